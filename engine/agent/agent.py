@@ -1,0 +1,76 @@
+"""One scenario, set up to run."""
+
+from collections.abc import Mapping
+
+from ..locales import literal, render
+from ..resilience.clock import run_in_virtual_time
+from ..scenario import Scenario
+from ..scenario.masking import masked
+from ..scenario.tables import ROLE_POLICY, TOOL_POLICY, RoleSettings
+from ..stories import story_of
+from ..trace.log import log_event
+from ..trace.record import Trace
+from ..trace.recorder import Listener, Recorder
+from ..trace.rows import Layer
+from .context import Context, Target
+from .jobs import Jobs
+from .model import LiveTool, Model
+from .planner import make_plan
+from .scripted import ScriptedModel
+from .synthesizer import synthesize
+from .workers import run_workers
+
+
+def run(scenario: Scenario, *, listener: Listener | None = log_event) -> Trace:
+    """Run in virtual time. The same scenario always gives the same trace, but for its id and date."""
+    return Agent(scenario).run(listener=listener)
+
+
+class Agent:
+    """Set up once, it can run on many seeds. With a live model or tool, await `answer` on a real loop."""
+
+    def __init__(
+        self, scenario: Scenario, *, model: Model | None = None, live_tools: Mapping[str, LiveTool] | None = None
+    ) -> None:
+        self.scenario = masked(scenario)
+        self.story = story_of(self.scenario)
+        self.question = literal(self.scenario.question) if self.scenario.question else self.story.question
+        self.reading = self.story.read(render(self.question, scenario.language), scenario.language)
+        self.model = model or ScriptedModel(self.reading)
+        self.live_tools = live_tools or {}
+        self.targets = {(target.layer, target.name): target for target in self._targets()}
+
+    def run(self, seed: int | None = None, *, listener: Listener | None = None) -> Trace:
+        return run_in_virtual_time(self.answer(seed, listener=listener))
+
+    async def answer(self, seed: int | None = None, *, listener: Listener | None = None) -> Trace:
+        scenario = self.scenario if seed is None else self.scenario.model_copy(update={"seed": seed})
+        recorder = Recorder(scenario, self.question, listener)
+        recorder.trace.live_tools, recorder.trace.live_model = list(self.live_tools), self.model.live
+        jobs = Jobs(recorder.trace.effects)
+        context = Context(
+            scenario, self.story, self.question, self.reading, self.model, self.live_tools, self.targets, recorder, jobs
+        )
+        try:
+            plan = await make_plan(context)
+            recorder.trace.plan = list(plan)
+            answer = await synthesize(context, await run_workers(context, plan))
+        except Exception as crash:
+            # Only a defence that is switched off lets an error get this far.
+            return recorder.finish(None, crash)
+        return recorder.finish(answer)
+
+    def _targets(self) -> list[Target]:
+        scenario, policy = self.scenario, self.scenario.retry.over(TOOL_POLICY)
+        targets = [
+            self._role("planner", "planner", scenario.planner),
+            self._role("synthesizer", "synthesizer", scenario.synthesizer),
+            *(self._role("worker", worker, scenario.worker(worker)) for worker in self.story.cast),
+        ]
+        for name, tool in self.story.tools.items():
+            settings, live = scenario.tool(name), name in self.live_tools
+            targets.append(Target("tool", name, settings.faults, settings.retry.over(policy), live, tool.writes))
+        return targets
+
+    def _role(self, layer: Layer, name: str, settings: RoleSettings) -> Target:
+        return Target(layer, name, settings.faults, settings.retry.over(ROLE_POLICY), self.model.live)

@@ -1,0 +1,45 @@
+"""What the parts of one run share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..locales import Message
+from ..resilience.faults import Faults
+from ..resilience.policy import Policy
+from ..scenario import Scenario
+from ..stories.story import Reading, Story
+from ..trace.recorder import Recorder
+from ..trace.rows import Layer
+from .jobs import Jobs
+from .model import LiveTool, Model
+
+
+@dataclass(slots=True)
+class Target:
+    """Something that can be called and can fail. A `live` one takes its own time, not the simulated latency."""
+
+    layer: Layer
+    name: str
+    faults: Faults
+    policy: Policy
+    live: bool = False
+    writes: bool = False
+
+    @property
+    def luck_name(self) -> str:
+        """With the layer, because a custom tool and a worker may share a name."""
+        return f"{self.layer}:{self.name}"
+
+
+@dataclass(slots=True)
+class Context:
+    scenario: Scenario
+    story: Story
+    question: Message
+    reading: Reading
+    model: Model
+    live_tools: Mapping[str, LiveTool]
+    targets: Mapping[tuple[Layer, str], Target]
+    recorder: Recorder
+    jobs: Jobs
+    attempts_at: dict[str, int] = field(default_factory=dict)

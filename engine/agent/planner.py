@@ -1,0 +1,50 @@
+"""Decides which workers to ask."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from ..locales import Message, say
+from ..trace.rows import Row
+from .call import Call
+from .context import Context
+
+Plan = Mapping[str, Message]
+
+
+class UnknownWorkerError(Exception):
+    """The model named a worker that the story does not have."""
+
+
+class UnusablePlanError(Exception):
+    """The model's plan cannot be read, or names no worker that exists."""
+
+
+async def make_plan(context: Context) -> Plan:
+    call = Call(context, context.targets["planner", "planner"], partial(_ask_model, context), summary=_summary)
+    try:
+        return await call.make()
+    except Exception:
+        if not context.scenario.defences.fallback_plan:
+            raise
+        # Asking everyone costs more than a plan would, but it misses nothing.
+        context.recorder.trace.fallbacks.append("planner")
+        return dict.fromkeys(context.story.cast, context.question)
+
+
+async def _ask_model(context: Context, row: Row) -> Plan:
+    recorder, cast = context.recorder, context.story.cast
+    wished = await context.model.plan(recorder, row)
+    plan = {worker: task for worker, task in wished.items() if worker in cast}
+    for worker in wished:
+        if worker not in cast:
+            unknown = recorder.begin("worker", worker, step=recorder.next_step(), parent=row)
+            recorder.fail(
+                unknown, UnknownWorkerError(), say("run.result.unknown_worker", workers=tuple(cast)), "permanent"
+            )
+    if wished and not plan:
+        raise UnusablePlanError
+    return plan
+
+
+def _summary(plan: Plan) -> Message:
+    return say("run.result.plan", workers=tuple(plan)) if plan else say("run.result.no_plan")

@@ -1,0 +1,80 @@
+"""Workers: each takes a task, calls its tools step by step, and reports."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ..locales import Message, say
+from ..trace.record import Report
+from ..trace.rows import Row
+from .call import Call
+from .context import Context
+from .dispatcher import dispatch, refuse_step
+from .model import Brief, FinalWord, Observation
+from .planner import Plan
+
+
+@dataclass(slots=True)
+class Work:
+    """What one worker brings back. If it failed for good, `failure` says why and it has nothing else."""
+
+    worker: str
+    step: int
+    final_word: FinalWord
+    observations: Sequence[Observation] = ()
+    failure: Message | None = None
+
+
+async def run_workers(context: Context, plan: Plan) -> list[Work]:
+    if not context.scenario.parallel or len(plan) == 1:
+        return [await _run_worker(context, worker, task) for worker, task in plan.items()]
+    try:
+        # A task group cancels the others when one raises, which is what `isolate_workers` guards against.
+        async with asyncio.TaskGroup() as group:
+            running = [group.create_task(_run_worker(context, worker, task)) for worker, task in plan.items()]
+    except ExceptionGroup as crash:
+        raise crash.exceptions[0] from None
+    return [task.result() for task in running]
+
+
+async def _run_worker(context: Context, worker: str, task: Message) -> Work:
+    story, defences = context.story, context.scenario.defences
+    brief = Brief(worker, task, [story.tools[name] for name in story.cast[worker]], honest=defences.report_failures)
+    call = Call(
+        context,
+        context.targets["worker", worker],
+        partial(_work, context, brief),
+        summary=lambda work: work.final_word.text,
+    )
+    try:
+        work = await call.make()
+    except Exception as error:
+        if not defences.isolate_workers:
+            raise
+        final_word = FinalWord(say("run.report.worker_failed", worker=worker, error=type(error).__name__))
+        work = Work(worker, call.step, final_word, failure=call.explain(story.worker_labels[worker], error))
+    context.recorder.report(Report(worker, task, work.final_word.text))
+    return work
+
+
+async def _work(context: Context, brief: Brief, row: Row) -> Work:
+    """One attempt. Its observations live only here, so an error that escapes takes them along."""
+    turns: list[list[Observation]] = []
+    observations: list[Observation] = []
+    while True:
+        move = await context.model.next_move(brief, turns, context.recorder, row)
+        if isinstance(move, FinalWord):
+            return Work(brief.worker, row.step, move, observations)
+        if observations and observations[-1].reason == "step_limit":
+            # Told to stop, it asked for more. What it was handed stands in for its report.
+            handed = say("text.sentences", parts=tuple(observation.sentence for observation in observations))
+            return Work(brief.worker, row.step, FinalWord(handed), observations)
+        turns.append([])
+        for wish in move:
+            out_of_steps = len(observations) >= context.scenario.max_steps
+            observation = refuse_step(context, wish, row) if out_of_steps else await dispatch(context, brief, wish, row)
+            turns[-1].append(observation)
+            observations.append(observation)
+            if out_of_steps:
+                break

@@ -1,0 +1,17 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..scenario import Scenario, load_scenario
+
+ScenarioFile = Annotated[Path, typer.Argument(metavar="FILE", help="A scenario in TOML. An empty file is a valid one.")]
+SeedOption = Annotated[int | None, typer.Option("--seed", metavar="N", help="Use this luck in place of the file's.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON for programs.")]
+
+
+def scenario_from(file: Path, seed: int | None = None) -> Scenario:
+    scenario = load_scenario(file)
+    return scenario if seed is None else scenario.changed({("seed",): seed})

@@ -1,0 +1,61 @@
+"""A run, printed for people or as JSON."""
+
+from ..locales import Language, Value, figure, render, say
+from ..trace.answer_text import answer_text, revelations
+from ..trace.as_json import trace_as_json
+from ..trace.record import Trace
+from ..trace.row_text import SIGNS, arguments_text, outcome_text, what_follows
+from ..trace.rows import Row
+from .output import print_json, print_table, print_text
+
+COLUMNS = ("step", "who", "tool", "arguments", "try", "result", "ms", "wait")
+LONGEST_ARGUMENTS = 40
+
+
+def print_trace(trace: Trace, *, as_json: bool) -> None:
+    if as_json:
+        print_json(trace_as_json(trace))
+        return
+    language = trace.scenario.language
+
+    def tell(key: str, **values: Value) -> None:
+        print_text(render(say(key, **values), language))
+
+    tell("answer.question", question=trace.question)
+    print_text()
+    print_rows(trace.rows, language)
+    print_text()
+    if trace.answer:
+        print_text(answer_text(trace.answer, language))
+    else:
+        tell("answer.crashed", error=trace.error)
+    for fallback in trace.fallbacks:
+        print_text()
+        tell(f"answer.fallback.{fallback}")
+    if revealed := revelations(trace):
+        print_text()
+        tell("answer.heading.revealed" if trace.answer else "answer.heading.lost")
+        for revelation in revealed:
+            print_text(f"- {render(revelation, language)}")
+    print_text()
+    outcome = say(f"names.outcome.{trace.outcome}")
+    tell("answer.footer", outcome=outcome, seconds=trace.duration, seed=str(trace.scenario.seed), id=trace.trace_id)
+
+
+def print_rows(rows: list[Row], language: Language) -> None:
+    headings = [render(say(f"names.column.{column}"), language) for column in COLUMNS]
+    print_table(headings, (_cells(row, language) for row in rows))
+
+
+def _cells(row: Row, language: Language) -> list[object]:
+    arguments = arguments_text(row.args)
+    return [
+        row.step,
+        row.worker or (row.target if row.layer != "tool" else None),
+        row.target if row.layer in ("tool", "model") else None,
+        arguments if len(arguments) <= LONGEST_ARGUMENTS else arguments[: LONGEST_ARGUMENTS - 1] + "…",
+        row.attempt,
+        f"{SIGNS[row.outcome]} {render(outcome_text(row), language)}",
+        figure(round(row.duration_ms)),
+        render(what_follows(row), language),
+    ]

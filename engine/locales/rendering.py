@@ -1,0 +1,69 @@
+"""Fills a message's gaps.
+
+Templates use `str.format` gaps, with these additions:
+
+- a number is written as 159,000 or 0.25 unless the gap has a format of its own;
+- a tuple is joined with commas, as sentences with `{parts:sentences}`, or as "a, b and c" with `{names:and}`;
+- `{tool:은/는}` appends the Korean particle that fits the word;
+- `KEY_one` is used in place of `KEY`, where a language has it, when `count` is 1.
+"""
+
+from functools import cache
+from string import Formatter
+
+from .catalogue import Language, catalogue
+from .message import Message, Value
+
+_FIRST_SYLLABLE, _LAST_SYLLABLE, _FINALS = ord("가"), ord("힣"), 28
+_FINAL_RIEUL = 8
+_SPOKEN_DIGITS = dict(zip("0123456789", "영일이삼사오육칠팔구", strict=True))
+
+
+def render(message: Message | None, language: Language) -> str:
+    if message is None:
+        return ""
+    templates = catalogue(language)
+    template = templates[message.key]
+    if message.values.get("count") == 1:
+        template = templates.get(message.key + "_one", template)
+    return "".join(
+        text + _fill(message.values[gap], style, language) if gap else text for text, gap, style in _parts(template)
+    )
+
+
+def figure(number: float) -> str:
+    """159,000 or 1.25; below 1, three significant digits, so that a short wait never reads as 0."""
+    decimals = 2 if abs(number) >= 1 else 9
+    rounded = number if abs(number) >= 1 else float(f"{number:.3g}")
+    return f"{rounded:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+@cache
+def _parts(template: str) -> tuple[tuple[str, str | None, str], ...]:
+    return tuple((text, gap, style or "") for text, gap, style, _ in Formatter().parse(template))
+
+
+def _fill(value: Value, style: str, language: Language) -> str:
+    if "/" in style:
+        return _with_particle(_fill(value, "", language), *style.split("/"))
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple):
+        words = [_fill(entry, "", language) for entry in value]
+        if style == "and" and len(words) > 1:
+            return render(Message("text.and", {"first": ", ".join(words[:-1]), "last": words[-1]}), language)
+        return (" " if style == "sentences" else ", ").join(filter(None, words))
+    if isinstance(value, int | float):
+        return format(value, style) if style else figure(value)
+    return render(value, language)
+
+
+def _with_particle(word: str, after_consonant: str, after_vowel: str) -> str:
+    last = word.rstrip(")”’\"' ")[-1:] or " "
+    syllable = ord(_SPOKEN_DIGITS.get(last, last))
+    if not _FIRST_SYLLABLE <= syllable <= _LAST_SYLLABLE:
+        # Spelling does not tell how a foreign word ends, so Korean writes both forms.
+        return f"{word}{after_consonant}({after_vowel})"
+    final = (syllable - _FIRST_SYLLABLE) % _FINALS
+    takes_vowel_form = final == 0 or (final == _FINAL_RIEUL and after_vowel == "로")
+    return word + (after_vowel if takes_vowel_form else after_consonant)

@@ -1,0 +1,32 @@
+"""The kinds of error, and the one question that matters about each: can waiting cure it?"""
+
+from ..locales import Message, literal, render
+
+
+class RateLimitError(Exception):
+    """The service asks for fewer requests. `retry_after` is the wait that it asks for, in seconds."""
+
+    def __init__(self, *args: object, retry_after: float | None = None) -> None:
+        super().__init__(*args)
+        self.retry_after = retry_after
+
+
+class QuotaError(Exception):
+    """The account's allowance is used up. It often arrives as a 429, but waiting cannot cure it."""
+
+
+class ToolError(Exception):
+    """A tool declines on purpose. Unlike other errors' messages, its reason is meant for the model."""
+
+    def __init__(self, reason: str | Message = "") -> None:
+        self.reason = reason if isinstance(reason, Message) else literal(str(reason))
+        super().__init__(render(self.reason, "en"))
+
+
+TRANSIENT_ERRORS: tuple[type[Exception], ...] = (ConnectionError, TimeoutError, RateLimitError)
+
+
+def requested_wait(error: BaseException) -> float | None:
+    """The wait that a rate limit asks for. One that makes no sense (negative, NaN, not a number) is ignored."""
+    seconds = error.retry_after if isinstance(error, RateLimitError) else None
+    return seconds if isinstance(seconds, int | float) and seconds >= 0 else None

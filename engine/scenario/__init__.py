@@ -1,0 +1,6 @@
+"""The validated settings of a run: the one source of limits and defaults."""
+
+from .files import dump_scenario, load_scenario, parse_scenario
+from .model import Scenario, make_scenario
+
+__all__ = ["Scenario", "dump_scenario", "load_scenario", "make_scenario", "parse_scenario"]

@@ -1,0 +1,61 @@
+"""Scenarios as TOML."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ..bad_input import InputError
+from ..locales import say
+from .limits import MAX_FILE_BYTES
+from .masking import masked
+from .model import Scenario, make_scenario
+from .validation import quote
+
+
+def load_scenario(path: Path) -> Scenario:
+    return parse_scenario(read_file(path))
+
+
+def parse_scenario(content: bytes | str) -> Scenario:
+    return make_scenario(parse_toml(content))
+
+
+def dump_scenario(scenario: Scenario) -> str:
+    return tomli_w.dumps(masked(scenario).to_dict())
+
+
+def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Reads one byte past the limit at most, which is enough for the parser to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InputError(say("input.unreadable", path=str(path), reason=error.strerror)) from None
+
+
+def parse_toml(content: bytes | str) -> dict[str, Any]:
+    raw = content.encode() if isinstance(content, str) else content
+    if len(raw) > MAX_FILE_BYTES:
+        raise InputError(say("input.file_too_large", kib=MAX_FILE_BYTES // 1024))
+    try:
+        source = raw.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(say("input.not_utf8", line=raw.count(b"\n", 0, error.start) + 1)) from None
+    try:
+        return tomllib.loads(source)
+    except tomllib.TOMLDecodeError as error:
+        raise _syntax_error(source, str(error)) from None
+    except (RecursionError, ValueError):
+        raise InputError(say("input.absurd")) from None
+
+
+def _syntax_error(source: str, complaint: str) -> InputError:
+    lines = source.rstrip().split("\n")
+    # Before Python 3.14 the position is only in the text, and is missing at the end of the file.
+    position = re.search(r"\(at line (\d+)", complaint)
+    number = min(int(position[1]), len(lines)) if position else len(lines)
+    detail = complaint.rpartition(" (at ")[0]
+    return InputError(say("input.syntax", line=str(number), text=quote(lines[number - 1].strip()), detail=detail))

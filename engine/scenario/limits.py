@@ -1,0 +1,18 @@
+"""What a scenario may ask for. docs/scenarios.md lists these for users."""
+
+FORMAT_VERSION = 1
+
+MAX_FILE_BYTES = 256 * 1024
+MAX_QUESTION_LENGTH = 2_000
+MAX_NAME_LENGTH = 100
+MAX_TEXT_LENGTH = 2_000
+MAX_TOOLS = 50
+MAX_ATTEMPTS = 50
+MAX_STEPS = 50
+MAX_SCRIPT_LENGTH = 6_000
+MAX_SECONDS = 86_400
+MAX_MULTIPLIER = 10
+MAX_SPREAD = 3
+MAX_ROWS = 6_000
+# The largest whole number that a browser holds exactly.
+MAX_SEED = 2**53 - 1

@@ -1,0 +1,49 @@
+"""A scenario without its secrets. Runs, links and saved files all start from this."""
+
+from typing import Any
+
+from ..trace.redaction import redact
+from . import limits
+from .model import Scenario, make_scenario
+from .tables import WORDING_KEYS
+from .validation import fold
+
+_ROOM_FOR_SUFFIXES = 12
+
+
+def masked(scenario: Scenario) -> Scenario:
+    if scenario.story != "custom":
+        question = scenario.question and _masked_text(scenario.question, limits.MAX_QUESTION_LENGTH)
+        return scenario if question == scenario.question else scenario.model_copy(update={"question": question})
+
+    data = scenario.to_dict()
+    tool_names, worker_names = _masked_names(list(scenario.tools)), _masked_names(list(scenario.cast))
+    for worker, tools in scenario.cast.items():
+        for name in tools:
+            tool = data["tools"][name]
+            tool |= {key: _masked_text(tool[key], limits.MAX_TEXT_LENGTH) for key in WORDING_KEYS if key in tool}
+            if worker_names[worker] != worker or tool_names[name] != name:
+                tool["worker"] = worker_names[worker]
+    data["tools"] = {tool_names[name]: tool for name, tool in data["tools"].items()}
+    data["workers"] = {worker_names[name]: worker for name, worker in data.get("workers", {}).items()}
+    data["question"] = _masked_text(data.get("question", ""), limits.MAX_QUESTION_LENGTH)
+    return make_scenario(data)
+
+
+def _masked_text(wording: Any, longest: int) -> Any:
+    if isinstance(wording, dict):
+        return {language: _masked_text(text, longest) for language, text in wording.items()}
+    # A mask can be longer than the secret that it replaces.
+    return redact(wording)[:longest]
+
+
+def _masked_names(names: list[str]) -> dict[str, str]:
+    """Names that differ only in their secrets are numbered, so that they stay apart."""
+    result = {name: name for name in names}
+    for name in names:
+        if redact(name) != name:
+            stem = redact(name)[: limits.MAX_NAME_LENGTH - _ROOM_FOR_SUFFIXES]
+            taken = {fold(other) for other in result.values()}
+            candidates = (stem, *(f"{stem} {number}" for number in range(2, len(names) + 2)))
+            result[name] = next(candidate for candidate in candidates if fold(candidate) not in taken)
+    return result

@@ -1,0 +1,176 @@
+"""A whole scenario, and the rules that span its tables."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BeforeValidator, model_validator
+
+from ..bad_input import InputError
+from ..locales import Language, say
+from ..resilience.policy import Policy
+from . import limits
+from .cast import CASTS, REPHRASED_TOOLS, Cast, StoryName
+from .tables import (
+    CUSTOM_KEYS,
+    OWN_WORKER_SUFFIX,
+    ROLE_POLICY,
+    TOOL_POLICY,
+    WORDING_KEYS,
+    Defences,
+    RetrySettings,
+    RoleSettings,
+    Seed,
+    Switch,
+    ToolSettings,
+    checked_name,
+    checked_worker_name,
+)
+from .validation import Table, choice, fold, number, quote, text, unknown_name, validate
+
+T = TypeVar("T")
+
+# Where a setting lives, such as ("tools", "search_web", "retry", "attempts").
+Path = tuple[str, ...]
+
+_DEFAULT_TOOL, _DEFAULT_ROLE = ToolSettings(), RoleSettings()
+
+
+def _version(value: object) -> int:
+    if isinstance(value, bool) or value not in (limits.FORMAT_VERSION, str(limits.FORMAT_VERSION)):
+        raise InputError(say("input.version", known=limits.FORMAT_VERSION, value=quote(value)))
+    return limits.FORMAT_VERSION
+
+
+def _named_tables(checked: Callable[[object], str]) -> BeforeValidator:
+    def check(value: object) -> dict[str, object]:
+        if not isinstance(value, dict):
+            raise InputError(say("input.not_a_table", value=quote(value)))
+        if len(value) > limits.MAX_TOOLS:
+            raise InputError(say("input.too_many", most=limits.MAX_TOOLS, count=len(value)))
+        seen = set()
+        for name in value:
+            if fold(checked(name)) in seen:
+                raise InputError(say("input.twice", name=quote(name)))
+            seen.add(fold(name))
+        return {checked(name): table for name, table in value.items()}
+
+    return BeforeValidator(check)
+
+
+class Scenario(Table):
+    """Make one with `make_scenario` or `parse_scenario`, and a changed copy with `changed`."""
+
+    version: Annotated[int, BeforeValidator(_version)] = limits.FORMAT_VERSION
+    story: Annotated[StoryName, choice(StoryName)] = "shop"
+    language: Annotated[Language, choice(Language)] = "en"
+    seed: Seed = 0
+    parallel: Switch = True
+    max_steps: Annotated[int, number(1, limits.MAX_STEPS, whole=True)] = 5
+    question: Annotated[str | None, text(limits.MAX_QUESTION_LENGTH)] = None
+    retry: RetrySettings = RetrySettings()
+    tools: Annotated[dict[str, ToolSettings], _named_tables(checked_name)] = {}  # noqa: RUF012
+    workers: Annotated[dict[str, RoleSettings], _named_tables(checked_worker_name)] = {}  # noqa: RUF012
+    planner: RoleSettings = _DEFAULT_ROLE
+    synthesizer: RoleSettings = _DEFAULT_ROLE
+    defences: Defences = Defences()
+
+    @property
+    def cast(self) -> Cast:
+        """Each worker with its tools, in order."""
+        if self.story != "custom":
+            return CASTS[self.story]
+        spellings: dict[str, str] = {}
+        cast: Cast = {}
+        for name, tool in self.tools.items():
+            worker = tool.worker or name + OWN_WORKER_SUFFIX
+            worker = spellings.setdefault(fold(worker), worker)
+            cast[worker] = (*cast.get(worker, ()), name)
+        return cast
+
+    @property
+    def tool_names(self) -> list[str]:
+        return [tool for tools in self.cast.values() for tool in tools]
+
+    def tool_named(self, name: str) -> str:
+        """The tool's name as the scenario spells it. Raises InputError if there is none such."""
+        return _spelling(name, self.tool_names, "input.unknown_tool")
+
+    def tool(self, name: str) -> ToolSettings:
+        return self.tools.get(name, _DEFAULT_TOOL)
+
+    def worker(self, name: str) -> RoleSettings:
+        return self.workers.get(name, _DEFAULT_ROLE)
+
+    def tool_policy(self, name: str) -> Policy:
+        return self.tool(name).retry.over(self.retry.over(TOOL_POLICY))
+
+    def worst_case_rows(self) -> int:
+        """Every attempt at every layer is used up, and each worker attempt calls all its tools again."""
+        rows = sum(role.retry.over(ROLE_POLICY).attempts for role in (self.planner, self.synthesizer))
+        for worker, tools in self.cast.items():
+            calls = []
+            for name in tools:
+                rephrased = name in REPHRASED_TOOLS and self.tool(name).can_be_empty
+                calls += [self.tool_policy(name).attempts] * (2 if rephrased else 1)
+            step_limit_row = len(calls) > self.max_steps
+            tool_rows = sum(sorted(calls, reverse=True)[: self.max_steps]) + step_limit_row
+            rows += self.worker(worker).retry.over(ROLE_POLICY).attempts * (1 + tool_rows)
+        return rows
+
+    def to_dict(self) -> dict[str, Any]:
+        """What a file would hold: the version, and whatever differs from the defaults."""
+        data = self.model_dump(mode="json", exclude_defaults=True)
+        for tool in data.get("tools", {}).values():
+            for key in WORDING_KEYS:
+                if key in tool and tool[key].get("en") == tool[key].get("ko"):
+                    tool[key] = tool[key]["en"]
+        return {"version": self.version, **data}
+
+    def changed(self, changes: Mapping[Path, object]) -> "Scenario":
+        """A validated copy. None puts a setting back to its default, or removes a table."""
+        data = self.to_dict()
+        for (*parents, key), value in changes.items():
+            table = data
+            for parent in parents:
+                table = table.setdefault(parent, {})
+            if value is None:
+                table.pop(key, None)
+            else:
+                table[key] = value
+        return make_scenario(data)
+
+    @model_validator(mode="after")
+    def _fits_its_story(self) -> Self:
+        if self.story == "custom" and not self.tools:
+            raise InputError(say("input.custom_needs_tool"))
+        if self.story != "custom":
+            _respell(self.tools, self.tool_names, "input.unknown_tool", _DEFAULT_TOOL)
+            for name, tool in self.tools.items():
+                for key in CUSTOM_KEYS:
+                    if getattr(tool, key) != getattr(_DEFAULT_TOOL, key):
+                        raise InputError(say("input.custom_only", key=f"tools.{name}.{key}"))
+        _respell(self.workers, self.cast, "input.unknown_worker", _DEFAULT_ROLE)
+        if (rows := self.worst_case_rows()) > limits.MAX_ROWS:
+            raise InputError(say("input.too_many_rows", rows=rows, most=limits.MAX_ROWS))
+        return self
+
+
+def make_scenario(data: Mapping[str, Any]) -> Scenario:
+    """Raises InputError."""
+    # A newer file's unknown keys are only a symptom, so its version is looked at first.
+    validate(Scenario, {key: value for key, value in data.items() if key == "version"})
+    return validate(Scenario, dict(data))
+
+
+def _spelling(name: str, known: Collection[str], problem: str) -> str:
+    for spelling in known:
+        if fold(spelling) == fold(name):
+            return spelling
+    raise InputError(unknown_name(problem, name, known))
+
+
+def _respell(tables: dict[str, T], known: Collection[str], problem: str, default: T) -> None:
+    """Use the story's spellings and drop tables that say nothing, so that equal settings compare equal."""
+    respelled = {_spelling(name, known, problem): table for name, table in tables.items()}
+    tables.clear()
+    tables.update({name: table for name, table in respelled.items() if table != default})

@@ -1,0 +1,41 @@
+"""The `custom` story: the scenario's own tools, each of which confirms one fact."""
+
+from ..locales import Message, bilingual, literal, say
+from ..scenario import Scenario
+from ..scenario.tables import OWN_WORKER_SUFFIX, ToolSettings, Translations
+from .story import Arguments, Finding, Lookup, Reading, Story, Tool
+
+
+def custom_story(scenario: Scenario) -> Story:
+    cast = scenario.cast
+    tools = {name: _tool(name, settings) for name, settings in scenario.tools.items()}
+    reading = Reading(
+        tasks={
+            worker: say("story.task.custom", tools=tuple(tools[name].label for name in names))
+            for worker, names in cast.items()
+        },
+        lookups={
+            name: Lookup(({},), _worded(settings.guess, say("story.guess.custom", tool=tools[name].label)))
+            for name, settings in scenario.tools.items()
+        },
+    )
+    labels = {
+        worker: say("story.worker.own", tool=tools[first].label)
+        if worker == first + OWN_WORKER_SUFFIX
+        else literal(worker)
+        for worker, (first, *_) in cast.items()
+    }
+    return Story(cast, tools, labels, say("story.question.custom"), lambda _question, _language: reading)
+
+
+def _tool(name: str, settings: ToolSettings) -> Tool:
+    label = _worded(settings.label, literal(name))
+    finding = Finding(_worded(settings.fact, say("story.found.custom", tool=label)))
+    description = f"{'Carry out' if settings.writes else 'Look up'}: {settings.label.en or settings.label.ko or name}"
+    return Tool(name, label, name, label, description, Arguments, lambda _: finding, settings.writes)
+
+
+def _worded(wording: Translations, default: Message) -> Message:
+    """A text given in one language only serves for both."""
+    either = wording.en or wording.ko
+    return bilingual(either, wording.ko or either) if either else default

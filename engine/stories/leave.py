@@ -1,0 +1,68 @@
+"""The `leave` story: read a balance, then write a request."""
+
+from datetime import date
+
+from pydantic import Field
+
+from ..locales import Language, say
+from ..resilience.errors import ToolError
+from ..scenario.cast import CASTS
+from .bundle import normal_form, sheet, vocabulary
+from .leave_wording import requested_leave
+from .story import Arguments, Finding, Lookup, Reading, built_in_story, built_in_tool
+
+# Who is signed in. No tool takes an employee as an argument, so no model can ask for another's record.
+ASKER = "E-1041"
+
+
+class LeaveRequest(Arguments):
+    start: date = Field(description="The first day off, as YYYY-MM-DD.")
+    days: float = Field(gt=0, le=366, multiple_of=0.5)
+
+
+def get_my_leave(_: Arguments) -> Finding | None:
+    """Get the asker's own leave balance."""
+    days_left = _days_left()
+    return None if days_left is None else Finding(say("story.found.balance", count=days_left))
+
+
+def request_leave(request: LeaveRequest) -> Finding | None:
+    """Submit a leave request for the asker. This creates a job, so call it once."""
+    days_left = _days_left() or 0
+    if request.days > days_left:
+        raise ToolError(say("story.refused.too_few_days", days=request.days, left=days_left))
+    return Finding(say("story.found.request", count=request.days, start=request.start.isoformat()))
+
+
+def _days_left() -> float | None:
+    for record in sheet("leave").rows:
+        if record["employee"] == ASKER:
+            return float(record["days_granted"]) - float(record["days_used"])
+    return None
+
+
+def _read(question: str, _: Language) -> Reading:
+    words, known = normal_form(question), vocabulary("leave")
+    offer = say("story.notice.offer.leave")
+    if not known["topic"].search(words):
+        return Reading(notice=say("text.sentences", parts=(say("story.notice.unplaced"), offer)))
+    if known["someone_else"].search(words):
+        return Reading(notice=say("text.sentences", parts=(say("story.notice.own_record_only"), offer)))
+
+    if not known["book"].search(words) or known["doubt"].search(words):
+        request = Lookup(skipped=say("story.skipped.not_requested"))
+    elif leave := requested_leave(words):
+        request = Lookup(({"start": leave[0].isoformat(), "days": leave[1]},), say("story.guess.request"))
+    else:
+        request = Lookup(skipped=say("story.skipped.unclear_dates"))
+    task = say("story.task.book_leave" if request.calls else "story.task.check_leave")
+    return Reading(
+        {"assistant": task}, {"get_my_leave": Lookup(({},), say("story.guess.balance")), "request_leave": request}
+    )
+
+
+_TOOLS = (
+    built_in_tool(get_my_leave, "balance", Arguments),
+    built_in_tool(request_leave, "request", LeaveRequest, writes=True),
+)
+LEAVE = built_in_story("leave", CASTS["leave"], {tool.name: tool for tool in _TOOLS}, _read)

@@ -1,0 +1,128 @@
+"""The `shop` and `price` stories: how their questions are read, and what the shop should do."""
+
+from functools import lru_cache
+
+from ..locales import Language, Message, render, say
+from ..scenario.cast import CASTS
+from .bundle import Sheet, normal_form, sheet, topics_in, vocabulary
+from .products import products_in
+from .shop_tools import ProductName, Query, get_product_info, search_docs, search_web
+from .story import Finding, Lookup, Reading, Recommendation, built_in_story, built_in_tool
+from .table_tool import TableQuery, run_pandas
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        built_in_tool(search_web, "market", Query),
+        built_in_tool(run_pandas, "stock", TableQuery),
+        built_in_tool(search_docs, "battery", Query),
+        built_in_tool(get_product_info, "price", ProductName),
+    )
+}
+POLICY_TOPICS = ("returns", "warranty")
+DOCUMENT_TOPICS = ("battery", *POLICY_TOPICS)
+WORKER_TOPICS = {
+    "market_researcher": ("market",),
+    "data_analyst": ("stock",),
+    "policy_officer": DOCUMENT_TOPICS,
+    "product_specialist": ("price",),
+}
+PRICE_WORKER_TOPICS = {"assistant": ("price", "market")}
+
+
+@lru_cache(maxsize=256)
+def _read(story: str, question: str, language: Language, catalogue: Sheet) -> Reading:
+    products, topics = products_in(question, catalogue), topics_in(question)
+    if products and vocabulary("shop")["everything"].search(normal_form(question)):
+        topics += ("market", "stock", "battery", "price")
+    workers = [
+        worker
+        for worker, covered in (WORKER_TOPICS if story == "shop" else PRICE_WORKER_TOPICS).items()
+        if set(covered) & set(topics)
+    ]
+    # The shop's policies are the same for every product, so a question about them need name none.
+    policy_only = bool(workers) and set(topics) <= set(POLICY_TOPICS)
+    notice = None
+    if not workers or not (products or policy_only):
+        problem = say("story.notice.unknown_product" if workers else "story.notice.unplaced")
+        offer = say(f"story.notice.offer.{story}", products=tuple(row["product"] for row in catalogue.rows))
+        notice, workers = say("text.sentences", parts=(problem, offer)), []
+    elif len(products) > 1:
+        notice = say("story.notice.one_product", product=products[0], others=products[1:])
+
+    product = products[0] if products else ""
+    documents = tuple(topic for topic in DOCUMENT_TOPICS if topic in topics) or ("battery",)
+    lookups = _product_lookups(product, language) if product else {}
+    if product or policy_only:
+        lookups["search_docs"] = _document_lookup(product, documents, language)
+    subject = product or say("story.any_product")
+    tasks = {worker: say(f"story.task.{worker}", product=subject, topics=_names(documents)) for worker in workers}
+    return Reading(tasks, lookups, notice)
+
+
+def _product_lookups(product: str, language: Language) -> dict[str, Lookup]:
+    queries = [render(say(f"story.query.{wording}", product=product), language) for wording in ("web", "web_again")]
+    table_query = {"table": "inventory", "filters": [{"column": "product", "op": "==", "value": product}]}
+    about = frozenset({product})
+    return {
+        "search_web": Lookup(tuple({"query": query} for query in queries), _guess("market", product), about),
+        "run_pandas": Lookup((table_query,), _guess("stock", product), about | {"stock"}),
+        "get_product_info": Lookup(({"name": product},), _guess("price", product), about),
+    }
+
+
+def _document_lookup(product: str, topics: tuple[str, ...], language: Language) -> Lookup:
+    queries = [
+        say(f"story.query.{wording}", product=product, topics=_names(topics)) for wording in ("docs", "docs_again")
+    ]
+    return Lookup(
+        tuple({"query": render(query, language).strip()} for query in queries),
+        say("text.sentences", parts=tuple(_guess(topic, product) for topic in topics)),
+        frozenset({*topics, product} if "battery" in topics else topics),
+        label=say("text.list", parts=tuple(say(f"story.item.{topic}") for topic in topics)),
+    )
+
+
+def _names(topics: tuple[str, ...]) -> tuple[Message, ...]:
+    return tuple(say(f"story.topic.{topic}") for topic in topics)
+
+
+def _guess(item: str, product: str) -> Message:
+    return say(f"story.guess.{item}", product=product)
+
+
+def _reorder(stock: Finding) -> Message | None:
+    if not {"stock", "reorder_point"} <= stock.facts.keys():
+        return None
+    amount = stock.facts["reorder_point"] - stock.facts["stock"]
+    return say("story.advice.reorder" if amount > 0 else "story.advice.enough_stock", amount=amount, **stock.facts)
+
+
+def _battery_note(manual: Finding) -> Message | None:
+    passage = manual.facts.get("battery")
+    return passage and say("story.advice.battery_note", passage=passage)
+
+
+def _competitor_response(market: Finding, ours: Finding) -> Message:
+    if "low" not in market.facts:
+        # Live results are pages to read, not prices to compute with.
+        return say("story.advice.compare_by_hand", **ours.facts)
+    middle = (market.facts["low"] + market.facts["high"]) // 2
+    side = "hold_price" if ours.facts["price"] <= middle else "justify_price"
+    return say(f"story.advice.{side}", middle=middle, **ours.facts)
+
+
+SHOP = built_in_story(
+    "shop",
+    CASTS["shop"],
+    TOOLS,
+    lambda question, language: _read("shop", question, language, sheet("catalogue")),
+    (
+        Recommendation("reorder", ("stock",), _reorder),
+        Recommendation("battery_note", ("battery",), _battery_note),
+        Recommendation("competitor_response", ("market", "price"), _competitor_response),
+    ),
+)
+PRICE = built_in_story(
+    "price", CASTS["price"], TOOLS, lambda question, language: _read("price", question, language, sheet("catalogue"))
+)

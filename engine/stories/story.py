@@ -1,0 +1,106 @@
+"""What a story is made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from ..locales import Language, Message, say
+from ..scenario.cast import Cast
+from ..trace.record import Link
+
+
+class Arguments(BaseModel):
+    """A tool's arguments. The dispatcher checks a model's call against them before the tool runs."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A tool's result: a sentence, the figures behind it, and the products and topics that it is `about`."""
+
+    text: Message
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    about: frozenset[str] = frozenset()
+    sample: bool = False
+    links: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """`function` takes an instance of `arguments`, and returns None when it finds nothing."""
+
+    name: str
+    label: Message
+    item: str
+    item_label: Message
+    description: str
+    arguments: type[Arguments]
+    function: Callable[[Any], Finding | None]
+    writes: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """How one tool serves a question.
+
+    `calls` holds the arguments to try: the first, then a rephrasing. With none, `skipped` says why. A finding
+    confirms the item only if it is about all of `about`.
+    """
+
+    calls: tuple[dict[str, Any], ...] = ()
+    guess: Message | None = None
+    about: frozenset[str] = frozenset()
+    label: Message | None = None
+    skipped: Message | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What a question's words call for: a task for each worker needed, and a lookup for each tool."""
+
+    tasks: Mapping[str, Message] = field(default_factory=dict)
+    lookups: Mapping[str, Lookup] = field(default_factory=dict)
+    notice: Message | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Recommendation:
+    """`write` takes the findings for the items that it `needs`, and returns None if they hold too little."""
+
+    id: str
+    needs: tuple[str, ...]
+    write: Callable[..., Message | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    cast: Cast
+    tools: Mapping[str, Tool]
+    worker_labels: Mapping[str, Message]
+    question: Message
+    read: Callable[[str, Language], Reading]
+    recommendations: tuple[Recommendation, ...] = ()
+
+
+def built_in_tool(
+    function: Callable[[Any], Finding | None], item: str, arguments: type[Arguments], *, writes: bool = False
+) -> Tool:
+    """The function's name is the tool's, and its docstring is what a live model is told about it."""
+    name = function.__name__
+    label, item_label = say(f"story.tool.{name}"), say(f"story.item.{item}")
+    return Tool(name, label, item, item_label, function.__doc__ or name, arguments, function, writes)
+
+
+def built_in_story(
+    name: str,
+    cast: Cast,
+    tools: Mapping[str, Tool],
+    read: Callable[[str, Language], Reading],
+    recommendations: tuple[Recommendation, ...] = (),
+) -> Story:
+    used = {tool: tools[tool] for names in cast.values() for tool in names}
+    labels = {worker: say(f"story.worker.{worker}") for worker in cast}
+    return Story(cast, used, labels, say(f"story.question.{name}"), read, recommendations)

@@ -1,0 +1,86 @@
+"""`run_pandas`: a structured query on a bundled table. Nothing here evaluates text."""
+
+import operator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field
+
+from ..locales import literal, say
+from ..resilience.errors import ToolError
+from .bundle import Sheet, normal_form, sheet, whole_number
+from .story import Arguments, Finding
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+NUMBER_COLUMNS = ("stock", "reorder_point")
+
+Column = Literal["product", "stock", "reorder_point"]
+
+
+class Filter(Arguments):
+    column: Column
+    op: Literal["==", "!=", "<", "<=", ">", ">="] = "=="
+    value: str | float
+
+
+class TableQuery(Arguments):
+    table: Literal["inventory"] = "inventory"
+    filters: tuple[Filter, ...] = Field((), max_length=10, description="Rows must pass all of these.")
+    columns: tuple[Column, ...] = Field((), max_length=10, description="The columns to return; all if empty.")
+    aggregate: Literal["sum", "mean", "min", "max", "count"] | None = None
+
+
+def run_pandas(query: TableQuery) -> Finding | None:
+    """Query the inventory table, which has the columns product, stock and reorder_point."""
+    return _answer(query, sheet(query.table))
+
+
+@lru_cache(maxsize=256)
+def _answer(query: TableQuery, table: Sheet) -> Finding | None:
+    # Cached because the Lab asks the same thing thousands of times, and pandas takes longer than a whole run.
+    rows = _filtered(table, query.filters)
+    if rows.empty:
+        return None
+    numbers = [column for column in NUMBER_COLUMNS if column in (query.columns or NUMBER_COLUMNS)]
+    about = frozenset({*numbers, *rows["product"]})
+    if query.aggregate:
+        totals = [f"{query.aggregate}({column}) = {rows[column].agg(query.aggregate):g}" for column in numbers]
+        text = literal(", ".join(totals or [f"count(product) = {len(rows)}"]))
+        return Finding(text, about=about if len(rows) == 1 else frozenset(numbers))
+    records = [{str(key): cell for key, cell in row.items()} for row in rows[["product", *numbers]].to_dict("records")]
+    lines = tuple(say("story.found." + ("_and_".join(numbers) or "product"), **record) for record in records)
+    return Finding(say("text.sentences", parts=lines), records[0] if len(records) == 1 else {}, about)
+
+
+def _filtered(table: Sheet, filters: tuple[Filter, ...]) -> "DataFrame":
+    import pandas as pd  # A third of a second, which commands that never query a table need not pay.
+
+    rows = pd.DataFrame(list(table.rows), columns=["product", *NUMBER_COLUMNS])
+    for column in NUMBER_COLUMNS:
+        rows[column] = rows[column].map(whole_number)
+    for condition in filters:
+        cells, compare = rows[condition.column], COMPARISONS[condition.op]
+        if rows.empty:
+            break
+        if condition.column == "product":
+            rows = rows[compare(cells.map(normal_form), normal_form(str(condition.value)))]
+        else:
+            rows = rows[compare(cells, _number(condition))]
+    return rows
+
+
+def _number(condition: Filter) -> float:
+    try:
+        return float(condition.value)
+    except ValueError:
+        raise ToolError(say("story.refused.not_a_number", column=condition.column)) from None

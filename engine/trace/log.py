@@ -1,0 +1,87 @@
+"""The log of a run. The `agent` logger and the page's log are the same lines, both derived from the rows."""
+
+import logging
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..locales import Message, render, say
+from .rows import Row
+
+if TYPE_CHECKING:
+    from .record import Trace
+
+SLOW_TOOL_SECONDS = 3
+LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
+
+logger = logging.getLogger("agent")
+
+
+class LogLine(NamedTuple):
+    time: float
+    level: int
+    message: Message
+
+
+def log_event(event: "Trace | Row") -> None:
+    """A listener for a run, which writes to the `agent` logger."""
+    if isinstance(event, Row):
+        lines = [_attempt_started(event)] if event.outcome == "running" else list(_attempt_ended(event))
+    else:
+        lines = [_run_ended(event) if event.answer or event.error else _run_started(event)]
+    for line in lines:
+        if logger.isEnabledFor(line.level):
+            logger.log(line.level, "%s", render(line.message, "en"))
+
+
+def log_lines(trace: "Trace") -> list[LogLine]:
+    """A finished run's log, in order of time."""
+    lines = [_run_started(trace), *_lines_under(None, _children(trace.rows)), _run_ended(trace)]
+    return sorted(lines, key=lambda line: round(line.time, 6))
+
+
+def _children(rows: list[Row]) -> dict[int | None, list[Row]]:
+    children: dict[int | None, list[Row]] = {}
+    for row in rows:
+        children.setdefault(row.parent, []).append(row)
+    return children
+
+
+def _lines_under(parent: int | None, children: dict[int | None, list[Row]]) -> Iterator[LogLine]:
+    # Nested, so that a worker's last line follows its tool's although both have the same time.
+    for row in children.get(parent, []):
+        yield _attempt_started(row)
+        yield from _lines_under(row.id, children)
+        yield from _attempt_ended(row)
+
+
+def _run_started(trace: "Trace") -> LogLine:
+    scenario = trace.scenario
+    return LogLine(0, logging.INFO, say("log.run_started", story=scenario.story, seed=str(scenario.seed)))
+
+
+def _run_ended(trace: "Trace") -> LogLine:
+    outcome = say(f"names.outcome.{trace.outcome}")
+    return LogLine(trace.duration, logging.INFO, say("log.run_ended", outcome=outcome, seconds=trace.duration))
+
+
+def _attempt_started(row: Row) -> LogLine:
+    return LogLine(row.start, logging.DEBUG, _about(row, "log.started"))
+
+
+def _attempt_ended(row: Row) -> Iterator[LogLine]:
+    if row.layer == "tool" and row.duration > SLOW_TOOL_SECONDS:
+        yield LogLine(row.end, logging.WARNING, _about(row, "log.slow"))
+    if row.outcome != "failed":
+        yield LogLine(row.end, logging.INFO, _about(row, f"log.{row.outcome}"))
+    elif row.gave_up:
+        yield LogLine(row.end, logging.ERROR, _about(row, f"log.gave_up.{row.gave_up}"))
+    else:
+        level = logging.WARNING if row.transient else logging.ERROR
+        yield LogLine(row.end, level, _about(row, "log.failed" if row.wait is None else "log.will_retry"))
+
+
+def _about(row: Row, key: str) -> Message:
+    # Arguments and results are left out on purpose: a log is kept longer and read by more people than a trace.
+    return say(
+        key, step=row.step, target=row.target, attempt=row.attempt, error=row.error, wait=row.wait, seconds=row.duration
+    )

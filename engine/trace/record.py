@@ -1,0 +1,128 @@
+"""Everything that one run leaves behind. The table, the timeline, the answer and the exports are views of it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..locales import Message
+from ..scenario import Scenario
+from .rows import Row
+
+Outcome = Literal["complete", "partial", "none", "crashed"]
+Status = Literal["confirmed", "unconfirmed", "invented", "hidden"]
+Reason = Literal[
+    "gave_up",
+    "permanent_error",
+    "refused",
+    "no_results",
+    "outcome_unknown",
+    "worker_failed",
+    "step_limit",
+    "not_looked_up",
+]
+
+# The message key of a recommendation that is omitted only because the question was about something else.
+NOT_ASKED = "answer.omitted.not_asked"
+
+
+@dataclass(slots=True)
+class Link:
+    title: str
+    url: str
+
+
+@dataclass(slots=True)
+class Item:
+    """One thing that the asker wanted to know. `claim` is the fact or, if invented, the guess."""
+
+    id: str
+    label: Message
+    status: Status
+    worker: str
+    tool: str
+    step: int | None = None
+    claim: Message | None = None
+    reason: Reason | None = None
+    why: Message | None = None
+    sample: bool = False
+    links: tuple[Link, ...] = ()
+
+
+@dataclass(slots=True)
+class Advice:
+    """A recommendation, or the note that it was left out. The asker never sees one that is not `shown`."""
+
+    id: str
+    text: Message
+    shown: bool = True
+
+
+@dataclass(slots=True)
+class Report:
+    """What a worker told the synthesizer."""
+
+    worker: str
+    task: Message
+    text: Message
+
+
+@dataclass(slots=True)
+class Effect:
+    """A write that really happened."""
+
+    tool: str
+    id: str
+
+
+@dataclass(slots=True)
+class Answer:
+    """`notice` says what the scripted model could not do; `prose` is what a live model wrote."""
+
+    items: list[Item] = field(default_factory=list)
+    recommendations: list[Advice] = field(default_factory=list)
+    omitted: list[Advice] = field(default_factory=list)
+    notice: Message | None = None
+    prose: str | None = None
+    unsupported: list[str] = field(default_factory=list)
+
+    @property
+    def misleads(self) -> bool:
+        return any(item.status in ("invented", "hidden") for item in self.items)
+
+
+@dataclass(slots=True)
+class Trace:
+    """A run that crashed has an `error` and no `answer`."""
+
+    trace_id: str
+    started_at: str
+    scenario: Scenario
+    question: Message
+    duration: float = 0.0
+    rows: list[Row] = field(default_factory=list)
+    plan: list[str] = field(default_factory=list)
+    reports: list[Report] = field(default_factory=list)
+    fallbacks: list[str] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
+    answer: Answer | None = None
+    error: str | None = None
+    live_tools: list[str] = field(default_factory=list)
+    live_model: bool = False
+
+    @property
+    def items(self) -> list[Item]:
+        return self.answer.items if self.answer else []
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.answer is None:
+            return "crashed"
+        confirmed = sum(item.status == "confirmed" for item in self.items)
+        if confirmed == 0:
+            return "none"
+        return "complete" if confirmed == len(self.items) else "partial"
+
+    def rows_for(self, target: str) -> list[Row]:
+        return [row for row in self.rows if row.target == target]
+
+    def item(self, item_id: str) -> Item:
+        return {item.id: item for item in self.items}[item_id]

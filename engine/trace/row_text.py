@@ -1,0 +1,23 @@
+"""A row in words, for the tables on the page and in the terminal."""
+
+import json
+from typing import Any
+
+from ..locales import Message, literal, say
+from .rows import Row
+
+SIGNS = {"running": "…", "ok": "✓", "empty": "∅", "failed": "✕"}
+
+
+def arguments_text(args: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in args.items())
+
+
+def outcome_text(row: Row) -> Message:
+    return literal(row.error) if row.error else say(f"names.row.{row.outcome}")
+
+
+def what_follows(row: Row) -> Message | None:
+    if row.gave_up:
+        return say(f"names.gave_up.{row.gave_up}")
+    return None if row.wait is None else say("text.seconds", seconds=row.wait)

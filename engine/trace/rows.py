@@ -1,0 +1,49 @@
+"""One attempt at one target."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..locales import Message
+from ..resilience.policy import GiveUp
+
+Layer = Literal["planner", "worker", "tool", "synthesizer", "model"]
+RowOutcome = Literal["running", "ok", "empty", "failed"]
+
+
+@dataclass(slots=True)
+class Row:
+    """Times are seconds from the run's start. The attempts of one call share a `step`."""
+
+    id: int
+    parent: int | None
+    step: int
+    layer: Layer
+    target: str
+    worker: str | None = None
+    args: dict[str, Any] = field(default_factory=dict)
+    attempt: int = 1
+    start: float = 0.0
+    duration: float = 0.0
+    outcome: RowOutcome = "running"
+    error: str | None = None
+    transient: bool = False
+    injected: bool = False
+    wait: float | None = None
+    gave_up: GiveUp | None = None
+    result: Message | None = None
+    note: Message | None = None
+
+    @property
+    def end(self) -> float:
+        return self.start + self.duration
+
+    @property
+    def duration_ms(self) -> float:
+        return round(self.duration * 1000, 3)
+
+    def fail(self, duration: float, error: str, decision: float | GiveUp | None, *, transient: bool) -> None:
+        self.duration, self.outcome, self.error, self.transient = duration, "failed", error, transient
+        if isinstance(decision, str):
+            self.gave_up = decision
+        else:
+            self.wait = decision
