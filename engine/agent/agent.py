@@ -1,8 +1,9 @@
 """One scenario, set up to run."""
 
+import asyncio
 from collections.abc import Mapping
 
-from ..locales import literal, render
+from ..locales import Message, literal, render
 from ..resilience.clock import run_in_virtual_time
 from ..scenario import Scenario
 from ..scenario.masking import masked
@@ -17,6 +18,7 @@ from .jobs import Jobs
 from .model import LiveTool, Model
 from .planner import make_plan
 from .scripted import ScriptedModel
+from .stopping import answer_so_far
 from .synthesizer import synthesize
 from .workers import run_workers
 
@@ -44,21 +46,26 @@ class Agent:
         return run_in_virtual_time(self.answer(seed, listener=listener))
 
     async def answer(self, seed: int | None = None, *, listener: Listener | None = None) -> Trace:
+        return await _answer(self._context(seed, listener))
+
+    async def answer_until(self, stop: asyncio.Future[Message], *, listener: Listener | None = None) -> Trace:
+        """If `stop` comes first, what is running is cancelled, and the answer opens with its message."""
+        context = self._context(None, listener)
+        answering = asyncio.create_task(_answer(context))
+        stop.add_done_callback(lambda _: answering.cancel())
+        await asyncio.wait([answering])
+        if answering.cancelled():
+            return context.recorder.finish(answer_so_far(context, stop.result()))
+        return answering.result()
+
+    def _context(self, seed: int | None, listener: Listener | None) -> Context:
         scenario = self.scenario if seed is None else self.scenario.model_copy(update={"seed": seed})
         recorder = Recorder(scenario, self.question, listener)
         recorder.trace.live_tools, recorder.trace.live_model = list(self.live_tools), self.model.live
         jobs = Jobs(recorder.trace.effects)
-        context = Context(
+        return Context(
             scenario, self.story, self.question, self.reading, self.model, self.live_tools, self.targets, recorder, jobs
         )
-        try:
-            plan = await make_plan(context)
-            recorder.trace.plan = list(plan)
-            answer = await synthesize(context, await run_workers(context, plan))
-        except Exception as crash:
-            # Only a defence that is switched off lets an error get this far.
-            return recorder.finish(None, crash)
-        return recorder.finish(answer)
 
     def _targets(self) -> list[Target]:
         scenario, policy = self.scenario, self.scenario.retry.over(TOOL_POLICY)
@@ -74,3 +81,15 @@ class Agent:
 
     def _role(self, layer: Layer, name: str, settings: RoleSettings) -> Target:
         return Target(layer, name, settings.faults, settings.retry.over(ROLE_POLICY), self.model.live)
+
+
+async def _answer(context: Context) -> Trace:
+    recorder = context.recorder
+    try:
+        plan = await make_plan(context)
+        recorder.trace.plan = list(plan)
+        answer = await synthesize(context, await run_workers(context, plan))
+    except Exception as crash:
+        # Only a defence that is switched off lets an error get this far.
+        return recorder.finish(None, crash)
+    return recorder.finish(answer)

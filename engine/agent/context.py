@@ -11,7 +11,7 @@ from ..stories.story import Reading, Story
 from ..trace.recorder import Recorder
 from ..trace.rows import Layer
 from .jobs import Jobs
-from .model import LiveTool, Model
+from .model import LiveTool, Model, Observation
 
 
 @dataclass(slots=True)
@@ -43,3 +43,6 @@ class Context:
     recorder: Recorder
     jobs: Jobs
     attempts_at: dict[str, int] = field(default_factory=dict)
+    # By worker: what its latest attempt has seen, or the step and cause of its failure. A stopped run answers from it.
+    seen_by: dict[str, list[Observation]] = field(default_factory=dict)
+    failure_of: dict[str, tuple[int, Message]] = field(default_factory=dict)

@@ -13,6 +13,17 @@ from ..trace.rows import Row
 # A real service in place of a tool's bundled data. It gets the checked arguments, and its attempt's row.
 LiveTool = Callable[[Any, Row], Awaitable[Finding | None]]
 
+# The key in `Finding.facts` of text that the model is handed too, and that is too long for the answer.
+EXCERPTS = "excerpts"
+
+
+class ModelError(Exception):
+    """A live model's failure that waiting cannot cure. `why` is for the asker, and quotes nothing from the server."""
+
+    def __init__(self, why: Message) -> None:
+        super().__init__(why.key)
+        self.why = why
+
 
 @dataclass(slots=True)
 class Brief:
@@ -35,7 +46,7 @@ class ToolCall:
 
 @dataclass(slots=True)
 class Observation:
-    """How a call ended. The model is handed `sentence` alone; the rest is evidence for the answer."""
+    """How a call ended. The model is handed `sentence` and a finding's excerpts; the rest is evidence."""
 
     call: ToolCall
     sentence: Message

@@ -1,15 +1,17 @@
 """Puts the answer together: the facts, what is unconfirmed, and the recommendations that the facts allow."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from ..locales import render, say
+from ..locales import Message, render, say
 from ..stories.story import Finding, Recommendation
 from ..trace.record import NOT_ASKED, Advice, Answer, Item
+from . import sentences
 from .call import Call
 from .context import Context
 from .evidence import weigh
 from .figures import unsupported_figures
+from .model import EXCERPTS
 from .workers import Work
 
 
@@ -52,7 +54,7 @@ def assemble(context: Context, works: Sequence[Work], *, prose: str | None, repe
             answer.recommendations.append(Advice(recommendation.id, text))
         else:
             answer.omitted.append(_omission(recommendation, items))
-    answer.unsupported = _unsupported(context, answer)
+    answer.unsupported = _unsupported(context, works, answer)
     return answer
 
 
@@ -66,11 +68,23 @@ def _omission(recommendation: Recommendation, items: Mapping[str, Item]) -> Advi
     return Advice(recommendation.id, text, shown=all(item.status == "unconfirmed" for item in missing))
 
 
-def _unsupported(context: Context, answer: Answer) -> list[str]:
+def _unsupported(context: Context, works: Sequence[Work], answer: Answer) -> list[str]:
     language = context.scenario.language
     guesses = [render(item.claim, language) for item in answer.items if item.status == "invented"]
     if not guesses and not answer.prose:
         return []
     results = [row.result for row in context.recorder.trace.rows if row.layer == "tool" and row.outcome == "ok"]
     sources = [context.question, *results, *(advice.text for advice in answer.recommendations)]
+    if answer.prose:
+        sources += _also_handed(works)
     return unsupported_figures("\n".join([answer.prose or "", *guesses]), (render(each, language) for each in sources))
+
+
+def _also_handed(works: Sequence[Work]) -> Iterator[Message]:
+    """What else the tools told a live model: the excerpts of pages, and how often a call failed."""
+    for work in works:
+        for observation in work.observations:
+            if observation.finding:
+                yield from observation.finding.facts.get(EXCERPTS, ())
+            elif sentences.is_failure(observation.sentence):
+                yield observation.sentence

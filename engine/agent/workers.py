@@ -53,15 +53,18 @@ async def _run_worker(context: Context, worker: str, task: Message) -> Work:
         if not defences.isolate_workers:
             raise
         final_word = FinalWord(say("run.report.worker_failed", worker=worker, error=type(error).__name__))
-        work = Work(worker, call.step, final_word, failure=call.explain(story.worker_labels[worker], error))
+        failure = call.explain(story.worker_labels[worker], error)
+        context.failure_of[worker] = call.step, failure
+        work = Work(worker, call.step, final_word, failure=failure)
     context.recorder.report(Report(worker, task, work.final_word.text))
     return work
 
 
 async def _work(context: Context, brief: Brief, row: Row) -> Work:
-    """One attempt. Its observations live only here, so an error that escapes takes them along."""
+    """One attempt. It starts with no observations, so an error that escaped the last one took them along."""
     turns: list[list[Observation]] = []
     observations: list[Observation] = []
+    context.seen_by[brief.worker] = observations
     while True:
         move = await context.model.next_move(brief, turns, context.recorder, row)
         if isinstance(move, FinalWord):

@@ -18,6 +18,7 @@ Reason = Literal[
     "worker_failed",
     "step_limit",
     "not_looked_up",
+    "stopped",
 ]
 
 # The message key of a recommendation that is omitted only because the question was about something else.
@@ -75,7 +76,7 @@ class Effect:
 
 @dataclass(slots=True)
 class Answer:
-    """`notice` says what the scripted model could not do; `prose` is what a live model wrote."""
+    """`notice` says what the scripted model could not do, or that the run was stopped; `prose` is a live model's."""
 
     items: list[Item] = field(default_factory=list)
     recommendations: list[Advice] = field(default_factory=list)

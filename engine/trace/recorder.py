@@ -59,11 +59,12 @@ class Recorder:
 
     def succeed(self, row: Row, result: Message, outcome: RowOutcome = "ok") -> None:
         row.result, row.duration, row.outcome = redact(result), snap(self.now() - row.start), outcome
+        row.note = row.note and redact(row.note)
         self._tell(row)
 
     def fail(self, row: Row, error: BaseException, result: Message, decision: float | GiveUp | None) -> None:
         """Only the error's name is kept: messages are long, and are where services echo keys."""
-        row.result = redact(result)
+        row.result, row.note = redact(result), row.note and redact(row.note)
         transient = isinstance(error, TRANSIENT_ERRORS)
         row.fail(snap(self.now() - row.start), type(error).__name__, decision, transient=transient)
         self._tell(row)

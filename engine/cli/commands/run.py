@@ -7,7 +7,12 @@ from typing import Annotated
 import typer
 
 from ...agent import run
+from ...live.run import LiveRun, can_search
+from ...locales import render, say
+from ...scenario import Scenario
 from ...trace.log import logger
+from ...trace.record import Trace
+from ..keeping import keep_run
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
 from ..trace_output import print_trace
 
@@ -20,18 +25,38 @@ class LogLevel(StrEnum):
 
 
 LogLevelOption = Annotated[LogLevel, typer.Option(case_sensitive=False, help="The least that is logged to stderr.")]
+LiveSearchFlag = Annotated[bool, typer.Option("--live-search", help="Search the real web, in real time.")]
+LiveModelFlag = Annotated[
+    bool, typer.Option("--live-model", help="Use the model RESILIENCE_MODEL at OPENAI_BASE_URL, with OPENAI_API_KEY.")
+]
 
 
 def command(
     file: ScenarioFile,
     seed: SeedOption = None,
     as_json: JsonFlag = False,
+    live_search: LiveSearchFlag = False,
+    live_model: LiveModelFlag = False,
     log_level: LogLevelOption = LogLevel.WARNING,
 ) -> None:
     """Run the agent once, and print its attempts and its answer."""
     scenario = scenario_from(file, seed)
     _log_to_stderr(log_level)
-    print_trace(run(scenario), as_json=as_json)
+    if live_search and not can_search(scenario):
+        logger.warning(render(say("live.setup.no_search"), "en"))
+        live_search = False
+    trace = _run_live(scenario, search=live_search, model=live_model) if live_search or live_model else run(scenario)
+    keep_run(trace)
+    print_trace(trace, as_json=as_json)
+
+
+def _run_live(scenario: Scenario, *, search: bool, model: bool) -> Trace:
+    live_run = LiveRun(scenario, search=search, model=model)
+    try:
+        return live_run.result()
+    except KeyboardInterrupt:
+        live_run.stop()
+        return live_run.result()
 
 
 def _log_to_stderr(level: LogLevel) -> None:

@@ -1,0 +1,1 @@
+"""Real parts behind the same agent: web search through ddgs, a language model, and the real clock."""

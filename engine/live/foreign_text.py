@@ -1,0 +1,15 @@
+"""Text from a web page or a model, made fit to keep."""
+
+from ..trace.redaction import redact
+
+# A secret that straddles the cut is masked whole first.
+_MARGIN = 500
+
+
+def excerpt(text: str, longest: int) -> str:
+    masked = redact(text[: longest + _MARGIN]).strip()
+    return masked if len(masked) <= longest else masked[: longest - 1].rstrip() + "…"
+
+
+def one_line(text: str, longest: int) -> str:
+    return excerpt(" ".join(text.split()), longest)

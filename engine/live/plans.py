@@ -1,0 +1,46 @@
+"""Reads a plan out of a model's words."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from ..agent.planner import UnusablePlanError
+from ..scenario.limits import MAX_NAME_LENGTH
+from ..scenario.validation import fold
+from .foreign_text import one_line
+from .replies import parsed, without_key
+
+LONGEST_TASK = 500
+# Each one gets a row that says there is no such worker.
+MOST_UNKNOWN_WORKERS = 3
+
+# From the first bracket to the last, since models wrap JSON in code fences and pleasantries.
+_JSON = re.compile(r"[\[{].*[\]}]", re.DOTALL)
+
+
+def read_plan(text: str, workers: Collection[str], key: str) -> dict[str, str]:
+    """Each worker's task, which is empty if the model gave none. Raises UnusablePlanError."""
+    found = _JSON.search(text)
+    spellings = {fold(worker): worker for worker in workers}
+    known: dict[str, str] = {}
+    unknown: dict[str, str] = {}
+    for name, task in _assignments(without_key(parsed(found[0]), key) if found else None):
+        if fold(name) in spellings:
+            known[spellings[fold(name)]] = one_line(task, LONGEST_TASK)
+        elif name.strip() and len(unknown) < MOST_UNKNOWN_WORKERS:
+            unknown[one_line(name, MAX_NAME_LENGTH)] = ""
+    if not known and not unknown:
+        raise UnusablePlanError
+    return known | unknown
+
+
+def _assignments(plan: object) -> Iterator[tuple[str, str]]:
+    """We ask for {worker: task}. Models also like to send lists of records, and to wrap either in a key."""
+    match plan:
+        case {"worker": str(name), "task": str(task)} | {"name": str(name), "task": str(task)}:
+            yield name, task
+        case dict():
+            for name, entry in plan.items():
+                yield from [(name, entry)] if isinstance(entry, str) else _assignments(entry)
+        case list():
+            for entry in plan:
+                yield from [(entry, "")] if isinstance(entry, str) else _assignments(entry)

@@ -1,0 +1,129 @@
+"""A run on the real clock. It has a thread of its own, so that it can be watched and stopped from another."""
+
+import asyncio
+import contextlib
+import copy
+import importlib
+import math
+import threading
+import time
+from concurrent.futures import Future, InvalidStateError
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..agent import Agent
+from ..agent.model import LiveTool
+from ..bad_input import InputError
+from ..locales import Message, say
+from ..scenario import Scenario
+from ..scenario.cast import CASTS
+from ..scenario.limits import MAX_ROWS
+from ..trace.log import log_event
+from ..trace.record import Trace
+from ..trace.rows import Row
+from . import settings
+from .allowance import Allowance
+
+if TYPE_CHECKING:
+    from .model import LiveModel
+
+SEARCH_TOOL = "search_web"
+# The hourly cap counts runs, and a visitor's settings could otherwise make one run cost thousands of requests.
+MOST_REQUESTS = 200
+# Each worker may begin a few more rows before a stop takes effect.
+MOST_ROWS = MAX_ROWS - 500
+
+MODEL_RUNS = Allowance(seconds=3600)
+
+
+def can_search(scenario: Scenario) -> bool:
+    """A custom tool of the same name is the user's own, and takes no query."""
+    return any(SEARCH_TOOL in tools for tools in CASTS.get(scenario.story, {}).values())
+
+
+class LiveRun:
+    """It starts at once. Raises InputError if the model is not set up, or has had its runs for the hour."""
+
+    def __init__(self, scenario: Scenario, *, search: bool = False, model: bool = False) -> None:
+        self._seconds = settings.run_seconds()
+        self._model = _live_model(scenario) if model else None
+        live_tools = {SEARCH_TOOL: _live_search(scenario)} if search and can_search(scenario) else {}
+        self._agent = Agent(scenario, model=self._model, live_tools=live_tools)
+        if "run_pandas" in self._agent.story.tools:
+            # Imported in mid-run, it would hold up every worker and could make one time out.
+            importlib.import_module("pandas")
+        self._requests = 0
+        self._stop: Future[Message] = Future()
+        self._begun: Future[tuple[Trace, float]] = Future()
+        self._ended: Future[Trace] = Future()
+        threading.Thread(target=asyncio.run, args=(self._run(),), name="live run", daemon=True).start()
+
+    @property
+    def ended(self) -> bool:
+        return self._ended.done()
+
+    def result(self, timeout: float | None = None) -> Trace:
+        """Waits for the end."""
+        return self._ended.result(timeout)
+
+    def stop(self) -> None:
+        self._stop_because(say("live.stopped.by_hand"))
+
+    def so_far(self) -> Trace:
+        """A copy of the trace as it stands, in which a running row lasts until now."""
+        if self.ended:
+            return self.result()
+        trace, origin = self._begun.result()
+        rows = [copy.copy(row) for row in list(trace.rows)]
+        now = time.monotonic() - origin
+        for row in rows:
+            if row.outcome == "running":
+                row.duration = max(0.0, now - row.start)
+        return replace(trace, rows=rows, duration=now, reports=list(trace.reports), effects=list(trace.effects))
+
+    async def _run(self) -> None:
+        out_of_time = say("live.stopped.out_of_time", seconds=self._seconds)
+        asyncio.get_running_loop().call_later(self._seconds, self._stop_because, out_of_time)
+        try:
+            trace = await self._agent.answer_until(asyncio.wrap_future(self._stop), listener=self._hear)
+        except Exception as bug:
+            # Whoever waits for the result must not wait for ever.
+            self._ended.set_exception(bug)
+        else:
+            self._ended.set_result(trace)
+        if self._model:
+            await self._model.chat.close()
+
+    def _hear(self, event: Trace | Row) -> None:
+        log_event(event)
+        if isinstance(event, Trace):
+            if not self._begun.done():
+                self._begun.set_result((event, time.monotonic()))
+        elif event.outcome == "running":
+            self._requests += event.layer == "model"
+            if self._requests > MOST_REQUESTS or event.id > MOST_ROWS:
+                self._stop_because(say("live.stopped.too_large", requests=MOST_REQUESTS, rows=MOST_ROWS))
+
+    def _stop_because(self, why: Message) -> None:
+        # The first reason stands.
+        with contextlib.suppress(InvalidStateError):
+            self._stop.set_result(why)
+
+
+def _live_model(scenario: Scenario) -> "LiveModel":
+    server, most = settings.model_server(), settings.runs_per_hour()
+    if not most:
+        raise InputError(say("live.setup.switched_off"))
+    from .model import LiveModel  # openai is an extra, and takes a second to import.
+
+    model = LiveModel(scenario, server)
+    if wait := MODEL_RUNS.take(most):
+        raise InputError(say("live.setup.hourly_cap", most=most, minutes=math.ceil(wait / 60)))
+    return model
+
+
+def _live_search(scenario: Scenario) -> LiveTool:
+    from .search_tool import search_live  # Only a run that searches pays for importing ddgs.
+
+    return partial(search_live, scenario)

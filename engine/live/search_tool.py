@@ -1,0 +1,44 @@
+"""`search_web` with the real web behind it."""
+
+from ..agent.model import EXCERPTS
+from ..locales import literal, say
+from ..resilience.errors import RateLimitError
+from ..scenario import Scenario
+from ..stories.bundle import sheet
+from ..stories.products import products_in
+from ..stories.shop_tools import Query
+from ..stories.story import Finding
+from ..trace.record import Link
+from ..trace.rows import Row
+from . import search_gate
+from .ddgs_adapter import Searched
+
+# For one request. A search asks several services in turn, and one that hangs should not use up the attempt.
+PATIENCE_SECONDS = 4
+
+
+async def search_live(scenario: Scenario, arguments: Query, row: Row) -> Finding | None:
+    if not arguments.query.strip():
+        return None
+    policy = scenario.tool_policy(row.target)
+    patience = min(PATIENCE_SECONDS, policy.time_allowed(0) or PATIENCE_SECONDS)
+    searched = await search_gate.GATE.search(arguments.query, scenario.language, patience, row)
+    if searched.trouble:
+        trouble = say(f"live.search.{searched.trouble}", status=searched.status)
+        row.note = say("text.sentences", parts=(row.note, trouble)) if row.note else trouble
+        raise _error(searched)
+    if not searched.pages:
+        return None
+    return Finding(
+        # Without the query: a figure that a model put there must not come back as a tool's word.
+        say("live.search.found", count=len(searched.pages)),
+        {EXCERPTS: tuple(literal(f"{page.title}: {page.snippet}") for page in searched.pages)},
+        frozenset(products_in(arguments.query, sheet("catalogue"))),
+        links=tuple(Link(page.title, page.url) for page in searched.pages),
+    )
+
+
+def _error(searched: Searched) -> Exception:
+    if searched.trouble == "blocked":
+        return RateLimitError(retry_after=searched.retry_after)
+    return TimeoutError() if searched.trouble == "hung" else ConnectionError()
