@@ -27,6 +27,19 @@ class CallResult(TypedDict):
     attempts: int
 
 
+class Watcher:
+    """Hears of each attempt. This one only logs; the recorder's also keeps the rows."""
+
+    def started(self, row: Row) -> None:
+        log_event(row)
+
+    def succeeded(self, row: Row, value: object) -> None:
+        log_event(row)
+
+    def failed(self, row: Row, error: Exception) -> None:
+        log_event(row)
+
+
 def safe_call(
     func: Callable[..., Any],
     /,
@@ -41,14 +54,23 @@ def safe_call(
     The n-th wait is base_delay × 2^(n−1) seconds. Only ConnectionError, TimeoutError, RateLimitError and the
     classes named in `transient` are retried. KeyboardInterrupt and SystemExit pass through.
     """
+    return watched_call(func, args, kwargs, doubling_policy(tries, base_delay), retried_errors(transient), Watcher())
+
+
+def watched_call(
+    func: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    policy: Policy,
+    retried: tuple[type[Exception], ...],
+    watcher: Watcher,
+) -> CallResult:
     if inspect.iscoroutinefunction(func):
         raise TypeError("safe_call takes an ordinary function, not an async one")
-    policy = doubling_policy(tries, base_delay)
-    retried = retried_errors(transient)
     name = redact(getattr(func, "__name__", type(func).__name__))
     for attempt in itertools.count(1):
         row = Row(id=attempt, parent=None, step=1, layer="tool", target=name, attempt=attempt)
-        log_event(row)
+        watcher.started(row)
         started = time.monotonic()
         try:
             value = func(*args, **kwargs)
@@ -56,7 +78,7 @@ def safe_call(
             retryable = isinstance(error, retried)
             decision = policy.decide(attempt, retryable=retryable, retry_after=requested_wait(error))
             row.fail(time.monotonic() - started, type(error).__name__, decision, transient=retryable)
-            log_event(row)
+            watcher.failed(row, error)
             if isinstance(decision, str):
                 return CallResult(
                     ok=False, value=None, error=redact(str(error)), error_type=row.error, attempts=attempt
@@ -64,7 +86,7 @@ def safe_call(
             time.sleep(decision)
         else:
             row.duration, row.outcome = time.monotonic() - started, "ok"
-            log_event(row)
+            watcher.succeeded(row, value)
             break
     return CallResult(ok=True, value=value, error=None, error_type=None, attempts=attempt)
 

@@ -1,0 +1,55 @@
+"""`list`: the operator's view of every stored run."""
+
+from typing import Annotated
+
+import typer
+
+from ...locales import render, say
+from ...store import Entry, shared_store
+from ..options import JsonFlag
+from ..output import print_json, print_table, print_text
+
+COLUMNS = ("id", "time", "source", "outcome", "failures", "question")
+LONGEST_QUESTION = 50
+
+
+def command(
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the newest N.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List every visitor's stored runs, newest first."""
+    store = shared_store()
+    entries, settings = store.all_runs(limit=limit), store.settings()
+    if as_json:
+        runs = [_as_json(entry) for entry in entries]
+        print_json({"path": str(store.path), "settings": settings.model_dump(exclude={"version"}), "runs": runs})
+        return
+    if entries:
+        print_table([render(say(f"traces.column.{name}"), "en") for name in COLUMNS], map(_cells, entries))
+        print_text()
+    print_text(render(say("traces.cli.listed", count=len(entries), path=str(store.path)), "en"))
+    print_text(render(settings.promise, "en"))
+
+
+def _as_json(entry: Entry) -> dict[str, object]:
+    return {
+        "trace_id": entry.trace_id,
+        "visit": entry.visit,
+        "source": entry.source,
+        "stored_at": entry.stored_at.isoformat(timespec="milliseconds"),
+        "outcome": entry.outcome,
+        "failures": entry.failures,
+        "question": render(entry.question, "en"),
+    }
+
+
+def _cells(entry: Entry) -> list[object]:
+    question = " ".join(render(entry.question, "en").split())
+    return [
+        entry.trace_id,
+        f"{entry.stored_at.astimezone():%Y-%m-%d %H:%M}",
+        render(say(f"traces.source.{entry.source}"), "en"),
+        render(say(f"names.outcome.{entry.outcome}"), "en"),
+        entry.failures,
+        question if len(question) <= LONGEST_QUESTION else question[: LONGEST_QUESTION - 1] + "…",
+    ]

@@ -1,0 +1,5 @@
+"""Traces of people's own functions."""
+
+from .recording import Recording
+
+__all__ = ["Recording"]

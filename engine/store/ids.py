@@ -1,0 +1,26 @@
+"""The ids of runs and visits: 128 random bits, written as 32 hexadecimal digits."""
+
+import re
+import secrets
+import unicodedata
+
+from ..bad_input import InputError
+from ..locales import say
+from ..scenario.validation import fold, quote
+
+_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])")
+_GAPS = re.compile(r"[\s\-\u200b]")
+
+
+def new_visit() -> str:
+    """Says nothing about the visitor, and is never shown to one: it is what allows listing and deleting."""
+    return secrets.token_hex(16)
+
+
+def trace_id_in(text: str) -> str:
+    """The id in what someone typed or pasted: in capitals, in groups, or with a link or a sentence around it."""
+    text = fold(unicodedata.normalize("NFKC", text))
+    found: set[str] = set(_ID.findall(text) or _ID.findall(_GAPS.sub("", text)))
+    if len(found) != 1:
+        raise InputError(say("traces.several_ids" if found else "traces.not_an_id", text=quote(text)))
+    return found.pop()

@@ -1,0 +1,174 @@
+"""Keeping, finding, listing and deleting runs."""
+
+import contextlib
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ..bad_input import InputError
+from ..locales import Message, say
+from ..trace.record import Outcome, Trace
+from .database import StoreError, bytes_in_use, check_sound, explained, opened, transaction
+from .packing import UNREADABLE, as_json, message_from, pack, unpack
+from .settings import StoreSettings, data_folder, read_settings
+from .together import WrittenTogether
+
+STORE_FILE = "traces.sqlite3"
+DAY = 86_400
+
+Source = Literal["playground", "command_line", "recorder"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A run as a list shows it. `failures` counts failed attempts."""
+
+    trace_id: str
+    visit: str
+    source: Source
+    stored_at: datetime
+    outcome: Outcome
+    failures: int
+    question: Message
+
+
+class StoredRun(NamedTuple):
+    entry: Entry
+    trace: Trace
+
+
+_COLUMNS = ", ".join(Entry.__match_args__)
+
+
+class Store:
+    """Safe to share between threads. Every method may raise StoreError, and then has changed nothing."""
+
+    def __init__(self, folder: Path, *, clock: Callable[[], float] = time.time) -> None:
+        self.path = folder / STORE_FILE
+        self._clock = clock
+        self._found_sound = False
+        self._writer = WrittenTogether(self._insert)
+
+    def settings(self) -> StoreSettings:
+        with explained(self.path):
+            try:
+                return read_settings(self.path.parent)
+            except InputError as error:
+                raise StoreError(self.path.parent, error.message) from None
+
+    def keep(self, trace: Trace, *, visit: str, source: Source) -> bool:
+        """True once the run is on the disk, and False if storing is switched off."""
+        settings = self.settings()
+        if not settings.enabled:
+            return False
+        packed = pack(trace)
+        if len(packed) > settings.max_bytes / 2:
+            raise StoreError(self.path, say("traces.problem.too_large", megabytes=settings.max_megabytes))
+        failures = sum(row.outcome == "failed" for row in trace.rows)
+        question = as_json(trace.question)
+        self._writer.write((trace.trace_id, visit, source, self._clock(), trace.outcome, failures, question, packed))
+        return True
+
+    def find(self, trace_id: str) -> StoredRun:
+        """Whoever knows an id may open that run. Raises InputError if there is none such."""
+        with self._reading() as (database, oldest):
+            query = f"SELECT {_COLUMNS}, trace FROM runs WHERE trace_id = ? AND stored_at >= ?"
+            found = database.execute(query, (trace_id, oldest)).fetchone()
+        if found is None:
+            raise InputError(say("traces.unknown", id=trace_id, policy=self.settings().promise))
+        try:
+            return StoredRun(_entry(*found[:-1]), unpack(found[-1]))
+        except UNREADABLE as error:
+            raise StoreError(self.path, say("traces.problem.unreadable_run")) from error
+
+    def runs_of(self, visit: str, *, limit: int | None = None) -> list[Entry]:
+        """One visit's runs, newest first."""
+        return self._list("visit = ?", (visit,), limit)
+
+    def delete_own(self, visit: str, trace_id: str | None = None) -> int:
+        """Deletes one run if this visit made it, or with no id all that it made. Returns how many went."""
+        return self._delete("visit = ? AND trace_id = coalesce(?, trace_id)", (visit, trace_id))
+
+    # For the operator alone: no page calls these three.
+
+    def all_runs(self, *, limit: int | None = None) -> list[Entry]:
+        return self._list("TRUE", (), limit)
+
+    def purge(self, *, older_than_days: float | None = None) -> int:
+        if older_than_days is None:
+            return self._delete("TRUE", ())
+        return self._delete("stored_at < ?", (self._clock() - older_than_days * DAY,))
+
+    def purge_run(self, trace_id: str) -> int:
+        return self._delete("trace_id = ?", (trace_id,))
+
+    def _list(self, condition: str, values: tuple[object, ...], limit: int | None) -> list[Entry]:
+        with self._reading() as (database, oldest):
+            # The + keeps SQLite off the index by age, which would have it sort every run to show a few.
+            query = f"SELECT {_COLUMNS} FROM runs WHERE {condition} AND +stored_at >= ? ORDER BY number DESC LIMIT ?"
+            found = database.execute(query, (*values, oldest, -1 if limit is None else limit)).fetchall()
+        return [_entry(*columns) for columns in found]
+
+    def _insert(self, runs: list[tuple[object, ...]]) -> None:
+        settings = self.settings()
+        with opened(self.path, create=True) as database, self._changing(database):
+            database.execute("DELETE FROM runs WHERE stored_at < ?", (self._oldest_kept(settings),))
+            database.executemany(f"INSERT OR IGNORE INTO runs ({_COLUMNS}, trace) VALUES (?,?,?,?,?,?,?,?)", runs)
+            while bytes_in_use(database) > settings.max_bytes:
+                if not database.execute("DELETE FROM runs WHERE number = (SELECT min(number) FROM runs)").rowcount:
+                    break
+
+    def _delete(self, condition: str, values: tuple[object, ...]) -> int:
+        with opened(self.path) as database, self._changing(database):
+            return database.execute(f"DELETE FROM runs WHERE {condition}", values).rowcount
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[tuple[sqlite3.Connection, float]]:
+        """A connection, and the time before which runs have expired. They leave now, if the file can be written."""
+        oldest = self._oldest_kept(self.settings())
+        with opened(self.path) as database:
+            if database.execute("SELECT 1 FROM runs WHERE stored_at < ? LIMIT 1", (oldest,)).fetchall():
+                with contextlib.suppress(sqlite3.Error, StoreError), self._changing(database):
+                    database.execute("DELETE FROM runs WHERE stored_at < ?", (oldest,))
+            yield database, oldest
+
+    @contextlib.contextmanager
+    def _changing(self, database: sqlite3.Connection) -> Iterator[None]:
+        # The whole file is checked before this process first writes to it, and again after any trouble.
+        if not self._found_sound:
+            check_sound(database, self.path)
+        try:
+            with transaction(database):
+                yield
+        except sqlite3.Error:
+            self._found_sound = False
+            raise
+        self._found_sound = True
+
+    def _oldest_kept(self, settings: StoreSettings) -> float:
+        return self._clock() - settings.retention_days * DAY
+
+
+def shared_store() -> Store:
+    """This process's store in the data folder."""
+    return _store_in(data_folder())
+
+
+@cache
+def _store_in(folder: Path) -> Store:
+    return Store(folder)
+
+
+def _entry(
+    trace_id: str, visit: str, source: Source, stored_at: float, outcome: Outcome, failures: int, question: str
+) -> Entry:
+    try:
+        asked = message_from(question)
+    except UNREADABLE:
+        asked = say("traces.problem.unreadable_run")
+    return Entry(trace_id, visit, source, datetime.fromtimestamp(stored_at, UTC), outcome, failures, asked)
