@@ -1,0 +1,101 @@
+"""`import`: another system's tool calls, summed up or fitted as a scenario."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...bad_input import InputError
+from ...locales import Message, figure, render, say
+from ...scenario import dump_scenario
+from ..options import JsonFlag
+from ..output import print_json, print_table, print_text, printable
+from ..trace_output import print_rows
+
+if TYPE_CHECKING:
+    from ...importing import Call, Fit, ToolSummary
+
+MOST_CALLS_PRINTED = 20
+MOST_TOOLS_PRINTED = 100
+
+TraceFile = Annotated[Path, typer.Argument(metavar="FILE", help="OTLP, Tempo, Jaeger or Phoenix JSON, or a CSV.")]
+ScenarioFlag = Annotated[bool, typer.Option("--scenario", help="Print a scenario fitted to the calls.")]
+
+
+def command(file: TraceFile, as_json: JsonFlag = False, as_scenario: ScenarioFlag = False) -> None:
+    """Read your own system's tool calls, and print each tool's failures and latency."""
+    from ...importing import fit_scenario, import_file, summarise
+    from ...importing.summary import summary_as_json
+
+    if as_json and as_scenario:
+        raise InputError(say("importing.one_form"))
+    imported = import_file(file)
+    for note in imported.notes:
+        print(f"Note: {printable(_english(note))}", file=sys.stderr)
+    tools = summarise(imported.calls)
+    if as_json:
+        print_json(summary_as_json(tools))
+    elif as_scenario:
+        _print_scenario(fit_scenario(tools))
+    else:
+        _print_calls(imported.calls)
+        _print_tools(tools)
+
+
+def _print_scenario(fit: Fit) -> None:
+    from ...importing.summary_text import interval_text, percent
+
+    samples = [
+        say(
+            "importing.fit.sample",
+            tool=name,
+            failures=tool.failures,
+            count=len(tool.calls),
+            rate=percent(tool.failure_rate),
+            interval=interval_text(tool),
+        )
+        for name, tool in fit.tools.items()
+    ]
+    for remark in (*samples, say("importing.fit.lower_bound"), *fit.notes):
+        print_text(f"# {_english(remark)}")
+    print(f"\n{dump_scenario(fit.scenario)}", end="")
+
+
+def _print_calls(calls: list[Call]) -> None:
+    from ...importing.as_rows import as_rows, in_order
+
+    print_rows(as_rows(in_order(calls)[:MOST_CALLS_PRINTED]), "en")
+    if len(calls) > MOST_CALLS_PRINTED:
+        print_text(_english(say("importing.first_calls", shown=MOST_CALLS_PRINTED, count=len(calls))))
+    print_text()
+
+
+def _print_tools(tools: list[ToolSummary]) -> None:
+    from ...importing.names import some_of
+    from ...importing.summary import ENOUGH_CALLS
+    from ...importing.summary_text import COLUMNS, interval_text, kinds_text, percent
+
+    print_table(
+        [_english(say(f"importing.column.{column}")) for column in COLUMNS],
+        (
+            [
+                *(tool.name, figure(len(tool.calls)), figure(tool.failures), percent(tool.failure_rate)),
+                *(interval_text(tool), _english(kinds_text(tool))),
+                *(None if latency is None else figure(latency) for latency in (tool.p50_ms, tool.p95_ms)),
+            ]
+            for tool in tools[:MOST_TOOLS_PRINTED]
+        ),
+    )
+    if len(tools) > MOST_TOOLS_PRINTED:
+        print_text(_english(say("importing.first_tools", shown=MOST_TOOLS_PRINTED, count=len(tools))))
+    print_text()
+    print_text(_english(say("importing.fit.lower_bound")))
+    if scarce := [tool.name for tool in tools if tool.too_few]:
+        print_text(_english(say("importing.fit.too_few", names=some_of(scarce), enough=ENOUGH_CALLS)))
+
+
+def _english(message: Message) -> str:
+    return render(message, "en")

@@ -1,0 +1,96 @@
+"""A CSV of calls, or this product's own CSV export, as calls."""
+
+import re
+
+from ..bad_input import InputError
+from ..locales import say
+from .calls import Call, Imported
+from .csv_numbers import AmbiguousNumberError, Numbers
+from .csv_starts import read_starts
+from .csv_statuses import read_status
+from .csv_table import Table, read_table, word
+from .failures import kind_of
+from .limits import MAX_DURATION_MS
+from .own_rows import retry_of
+
+NO_ERROR = ("", "none", "null", "nan", "na", "nil", "0", "false", "ok", "없음")
+_RETRY_COLUMNS = ("step", "attempt", "wait", "gave_up", "injected")
+_LAYERS = ("planner", "worker", "tool", "synthesizer", "model")
+# An export puts an apostrophe before whatever a spreadsheet would run as a formula.
+_GUARD = re.compile(r"^'(?='*\s*[=+\-@＝＋－＠]|[\t\r\n])")
+_ERROR_NAME = re.compile(r"[\w.]{1,60}")
+
+
+def read_csv(text: str) -> Imported:
+    """Raises InputError."""
+    table = read_table(text)
+    own_export = "layer" in table.columns and all(layer.lower() in _LAYERS for layer in table.cells("layer"))
+    if own_export:
+        table.rows = [row for row, layer in zip(table.rows, table.cells("layer"), strict=True) if word(layer) == "tool"]
+    if not table.rows:
+        raise InputError(say("importing.csv.no_calls"))
+    calls = _calls(table)
+    for call, milliseconds in zip(calls, _durations(table), strict=True):
+        call.duration_ms = milliseconds
+    for call, start in zip(calls, read_starts(table) or (), strict=False):
+        call.start = start
+    if own_export:
+        _add_details(calls, table)
+    return Imported(calls, table.notes)
+
+
+def _calls(table: Table) -> list[Call]:
+    calls, heading = [], table.header[table.columns["status"]]
+    contradictions = []
+    rows = zip(_texts(table, "tool"), table.cells("status"), _texts(table, "error"), strict=True)
+    for position, (tool, written_status, error) in enumerate(rows):
+        if not tool or not written_status:
+            raise InputError(table.at(position, "status" if tool else "tool", "empty"))
+        status = read_status(written_status, heading)
+        if status is None:
+            raise InputError(table.at(position, "status", "status"))
+        call = Call(tool, None, None, empty=status.empty)
+        error = error if error and word(error) not in NO_ERROR else ""
+        if status.failure:
+            name, message = (error, "") if not status.error and _ERROR_NAME.fullmatch(error) else (status.error, error)
+            call.failure, call.error, call.result = kind_of(name, message), name, message
+        elif error:
+            contradictions.append(position)
+            call.result = error
+        calls.append(call)
+    if contradictions:
+        table.notes.append(table.at(contradictions[0], "error", "contradiction", rows=len(contradictions)))
+    return calls
+
+
+def _durations(table: Table) -> list[float]:
+    cells, durations = table.cells("duration_ms"), []
+    numbers, column_unit = Numbers(cells, table.separator), table.units.get("duration_ms")
+    for position, cell in enumerate(cells):
+        try:
+            number, unit = numbers.read(cell)
+        except ValueError as error:
+            problem = "ambiguous" if isinstance(error, AmbiguousNumberError) else "number" if cell else "empty"
+            raise InputError(table.at(position, "duration_ms", problem)) from None
+        unit = unit or column_unit
+        if unit is None or number * unit > MAX_DURATION_MS:
+            raise InputError(table.at(position, "duration_ms", "too_long" if unit else "unit"))
+        durations.append(number if unit == 1 else round(number * unit, 6))
+    return durations
+
+
+def _add_details(calls: list[Call], table: Table) -> None:
+    texts = zip(calls, *(_texts(table, column) for column in ("worker", "args", "result", "trace_id")), strict=True)
+    for call, worker, args, result, run in texts:
+        call.worker, call.args, call.result, call.run = worker or None, args, result, run
+    columns = [table.cells(column) for column in _RETRY_COLUMNS]
+    for position, (call, *cells) in enumerate(zip(calls, *columns, strict=True)):
+        facts = {name: cell.replace(",", ".") for name, cell in zip(_RETRY_COLUMNS, cells, strict=True) if cell}
+        try:
+            call.retry = retry_of(facts)
+        except ValueError:
+            raise InputError(say("importing.csv.bad_retry", row=str(table.rows[position][0]))) from None
+
+
+def _texts(table: Table, column: str) -> list[str]:
+    return [_GUARD.sub("", cell).strip() if cell.startswith("'") else cell for cell in table.cells(column)]

@@ -1,0 +1,139 @@
+"""Finds the table in a CSV as people save it: its separator, its header, and which column is which."""
+
+import csv
+import io
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ..bad_input import InputError
+from ..locales import Message, Value, say
+from ..scenario.validation import quote
+from . import limits
+from .csv_numbers import UNITS
+
+SEPARATORS = ",;\t|"
+REQUIRED = ("tool", "status", "duration_ms")
+LONGEST_HEADER = 20_000
+
+# A column's headings, the most certain first. Case, spaces and punctuation don't count.
+HEADINGS = {
+    "tool": "tool toolname target 도구 도구이름 도구명 function name 이름",
+    "status": "status outcome statuscode httpstatus success 상태 상태코드 성공여부 result 결과",
+    "duration_ms": "duration latency elapsed responsetime 소요시간 응답시간 지연시간 걸린시간 실행시간",
+    "start": "start starttime startedat timestamp time date 시작 시작시간 시작시각 시각 일시",
+    "error": "error errortype errormessage exception 오류 에러 오류내용 오류메시지",
+    # Those of this product's own export.
+    **{name: name.replace("_", "") for name in ("layer", "worker", "args", "step", "attempt", "wait", "gave_up")},
+    **{name: name.replace("_", "") for name in ("injected", "result", "trace_id")},
+}
+_TIMED = ("duration_ms", "start")
+
+
+@dataclass(slots=True)
+class Table:
+    """`rows` are numbered as a spreadsheet shows them. `units` are milliseconds per unit, where a heading says."""
+
+    separator: str
+    header: list[str]
+    columns: dict[str, int]
+    units: dict[str, float]
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
+
+    def cells(self, column: str) -> list[str]:
+        index = self.columns.get(column)
+        if index is None:
+            return [""] * len(self.rows)
+        return [cells[index].strip() for _, cells in self.rows]
+
+    def at(self, position: int, column: str, problem: str, **values: Value) -> Message:
+        """A sentence about one cell, with its row and column."""
+        number, cells = self.rows[position]
+        index = self.columns[column]
+        what = say(f"importing.cell.{problem}", value=quote(cells[index].strip()), **values)
+        return say("importing.cell.at", row=str(number), column=quote(self.header[index].strip()), problem=what)
+
+
+def word(text: str) -> str:
+    """What is left of a heading or keyword without its case, width, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def read_table(text: str) -> Table:
+    """Raises InputError."""
+    lines = io.StringIO(text, newline="")
+    table, number = _find_header(lines)
+    skipped, width, tool = [], len(table.header), table.columns["tool"]
+    # The default is less than a long stack trace.
+    csv.field_size_limit(limits.MAX_BYTES)
+    try:
+        # Strict, or one stray quote would swallow the rows after it.
+        for cells in csv.reader(lines, delimiter=table.separator, skipinitialspace=True, strict=True):
+            number += 1
+            if not "".join(cells).strip():
+                continue
+            remark = cells[0].startswith(("#", "```")) and not "".join(cells[1:]).strip()
+            if len(cells) != width and not remark:
+                cells = _fitted(cells, table, number)
+            if remark or (cells[tool].lstrip("\ufeff") == table.header[tool] and cells[1:] == table.header[1:]):
+                skipped.append(number)
+            else:
+                table.rows.append((number, cells))
+    except csv.Error:
+        raise InputError(say("importing.csv.quotes", row=str(number + 1))) from None
+    if skipped:
+        table.notes.append(say("importing.note.skipped", count=len(skipped), row=str(skipped[0])))
+    return table
+
+
+def _find_header(lines: io.StringIO) -> tuple[Table, int]:
+    closest: dict[str, int] = {}
+    closest_row = titles = 0
+    for number, line in enumerate(islice(lines, limits.MAX_LINES_ABOVE_HEADER + 1), 1):
+        for separator in SEPARATORS:
+            header = next(csv.reader([line[:LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
+            columns, units, doubled = _columns(header)
+            if all(name in columns for name in REQUIRED):
+                if doubled:
+                    raise InputError(say("importing.csv.twice", row=str(number), column=quote(doubled)))
+                notes = [say("importing.note.titles", count=titles, row=str(number))] if titles else []
+                return Table(separator, header, columns, units, notes=notes), number
+            if len(columns.keys() & REQUIRED) > len(closest.keys() & REQUIRED):
+                closest, closest_row = columns, number
+        titles += bool(word(line[:LONGEST_HEADER]))
+    if not closest:
+        raise InputError(say("importing.file.unknown"))
+    missing = tuple(name for name in REQUIRED if name not in closest)
+    raise InputError(say("importing.csv.missing", row=str(closest_row), columns=missing))
+
+
+def _columns(header: list[str]) -> tuple[dict[str, int], dict[str, float], str | None]:
+    """Each known column's place, the units that headings give, and a heading that stands twice."""
+    words = [word(heading) for heading in header]
+    columns: dict[str, int] = {}
+    units: dict[str, float] = {}
+    doubled = None
+    for name, headings in HEADINGS.items():
+        suffixes = (*UNITS, "") if name in _TIMED else ("",)
+        spellings = [(heading + unit, unit) for heading in headings.split() for unit in suffixes]
+        for spelling, unit in [*spellings, ("ms", "ms")] if name == "duration_ms" else spellings:
+            if spelling in words and words.index(spelling) not in columns.values():
+                columns[name] = words.index(spelling)
+                doubled = header[columns[name]] if words.count(spelling) > 1 else doubled
+                if unit:
+                    units[name] = UNITS[unit]
+                break
+    return columns, units, doubled
+
+
+def _fitted(cells: list[str], table: Table, number: int) -> list[str]:
+    """Spreadsheets leave off empty cells at the end, or add some. A cell too many may be half of 100,5."""
+    width, duration = len(table.header), table.columns["duration_ms"]
+    if len(cells) < width:
+        return cells + [""] * (width - len(cells))
+    split_number = cells[duration].isdecimal() and cells[duration + 1].replace(".", "").isdecimal()
+    if "".join(cells[width:]).strip() or (split_number and table.separator == ","):
+        raise InputError(say("importing.csv.too_wide", row=str(number), column=str(width + 1), width=width))
+    return cells[:width]

@@ -1,0 +1,82 @@
+"""Whether a tool's output reports a failure, and which kind of failure an error's name or message describes."""
+
+import json
+import re
+from functools import lru_cache
+from typing import Any, Literal
+
+# The simulator's kinds that can be told apart from outside, and one for the rest.
+Kind = Literal["connection", "timeout", "rate_limit", "quota", "bug", "refusal", "other"]
+
+LONGEST_EXAMINED = 300
+
+# The first that fits wins: ConnectTimeout is a timeout, and a 429 about billing is no rate limit.
+_SIGNS: dict[Kind, str] = {
+    "quota": r"quota|billing|payment.?required|insufficient.?(?:credit|funds)|할당량|한도\s?(?:초과|소진)",
+    "rate_limit": r"rate.?limit|too.?many.?requests|throttl|resource.?exhausted|(?:요청|속도|호출)\s?제한",
+    "timeout": r"timed?.?out|deadline|시간\s?초과|타임\s?아웃",
+    "connection": r"connect|econn|network|unavailable|unreachable|socket|broken.?pipe|gateway|overloaded|enotfound"
+    r"|server.?error|\bdns|\bssl|protocol.?error|연결|접속|네트워크|서버\s?오류",
+    "bug": r"(?:key|type|value|attribute|index|name|syntax|reference|assertion|zerodivision|decode|validation)error"
+    r"|nullpointer|\bbug\b|버그",
+    "refusal": r"tool.?(?:error|exception)|refus|denied|forbidden|unauthori[sz]ed|authenticat|permission|not.?found"
+    r"|bad.?request|invalid.?(?:argument|request)|declined|rejected|거절|거부|권한",
+}
+_PATTERNS = {kind: re.compile(signs) for kind, signs in _SIGNS.items()}
+# A number counts as a status only where the text presents it as one: "order 429 is missing" is no rate limit.
+_HTTP_STATUS = re.compile(r"(?:^|(?:http(?:/[\d.]+)?|status|code|error)[\s:='\"_(]{0,4})([45]\d\d)(?![\w.,]\d|\w| ?ms)")
+# Wrappers that frameworks put around any error, whose message says more than their name.
+_VAGUE: tuple[Kind, ...] = ("other", "refusal", "rate_limit")
+
+
+def kind_of(error: str, message: str = "", http_status: int | None = None) -> Kind:
+    """An error's own name is believed before its status code, and both before the words of its message."""
+    named = _kind_in(error[:LONGEST_EXAMINED])
+    if named not in _VAGUE:
+        return named
+    if named == "other" and http_status:
+        named = kind_of_status(http_status) or named
+    if named not in _VAGUE:
+        return named
+    described = _kind_in(message[:LONGEST_EXAMINED])
+    return described if named == "other" or described == "quota" else named
+
+
+def kind_of_status(status: int) -> Kind | None:
+    """None for an HTTP status that is no failure."""
+    if status < 400:
+        return None
+    special: dict[int, Kind] = {402: "quota", 408: "timeout", 429: "rate_limit", 504: "timeout"}
+    return special.get(status, "refusal" if status < 500 else "connection")
+
+
+def error_in(output: object) -> str | None:
+    """What a tool's output says went wrong: a JSON object's non-empty `error`, or MCP's `isError`."""
+    if isinstance(output, str):
+        # Most outputs don't hold the word, and need not be parsed.
+        output = json_object(output) if 'rror"' in output else None
+    if not isinstance(output, dict):
+        return None
+    error = output.get("error") or (output.get("isError") is True and (output.get("content") or "isError"))
+    if not error:
+        return None
+    return error.strip() or None if isinstance(error, str) else json.dumps(error, ensure_ascii=False)
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _kind_in(text: str) -> Kind:
+    return _kind_in_words(text.lower()) if text else "other"
+
+
+@lru_cache(maxsize=1024)
+def _kind_in_words(text: str) -> Kind:
+    worded: Kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), "other")
+    status = _HTTP_STATUS.search(text) if worded != "quota" else None
+    return (kind_of_status(int(status[1])) if status else None) or worded

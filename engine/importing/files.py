@@ -1,0 +1,44 @@
+"""The one way in: bytes to calls, whatever the form of the file."""
+
+import re
+from pathlib import Path
+
+import charset_normalizer
+
+from ..bad_input import InputError
+from ..locales import say
+from ..scenario.files import read_file
+from . import limits
+from .calls import Imported
+from .csv_calls import read_csv
+from .json_calls import read_json
+from .names import tidy_names
+
+# UTF-8, Korean Excel's "CSV" and Excel's "Unicode text". With a one-byte encoding among them, short Korean
+# files are often mistaken for it.
+ENCODINGS = ["utf_8", "cp949", "utf_16"]
+
+# A CSV's title may begin with a bracket too, as in "[May] tool calls".
+_JSON_START = re.compile(r"""\s*(?:```.*\s*)?(?:\{\s*(?:["'}/]|\Z)|\[\s*(?:[\[\]{/]|\Z))""")
+
+
+def import_file(path: Path) -> Imported:
+    return import_bytes(read_file(path, limits.MAX_BYTES))
+
+
+def import_bytes(content: bytes) -> Imported:
+    """At least one call. Raises InputError."""
+    if len(content) > limits.MAX_BYTES:
+        raise InputError(say("importing.file.too_large", megabytes=limits.MAX_MEGABYTES))
+    # No threshold: traces are full of ids and punctuation, which the library would take for noise.
+    decoded = charset_normalizer.from_bytes(
+        content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+    ).best()
+    if decoded is None:
+        raise InputError(say("importing.file.not_text"))
+    text = str(decoded)
+    if not text or text.isspace():
+        raise InputError(say("importing.file.empty"))
+    imported = read_json(text) if _JSON_START.match(text) else read_csv(text)
+    imported.notes += tidy_names(imported.calls)
+    return imported

@@ -1,0 +1,46 @@
+"""Tools' names as they are shown and counted: masked, on one line, and the same in any letter case."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from ..locales import Message, say
+from ..scenario.validation import fold
+from ..trace.redaction import redact
+from .calls import Call
+
+LONGEST_NAME = 200
+MOST_NAMES_LISTED = 5
+# Masking looks this far past a cut, since a secret that is cut in half might no longer be recognised.
+_LOOK_AHEAD = 500
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
+
+
+def shown(text: str, longest: int) -> str:
+    """Somebody's text, masked and cut to one short line."""
+    line = _INVISIBLE.sub("", _COLOUR_CODE.sub("", " ".join(text[: longest + _LOOK_AHEAD].split())))
+    # JSON can spell half of a surrogate pair, which no page or terminal can show.
+    line = redact(unicodedata.normalize("NFC", line.encode(errors="replace").decode()).strip())
+    return line if len(line) <= longest else line[: longest - 1] + "…"
+
+
+def tidy_names(calls: list[Call]) -> list[Message]:
+    """Give each call its tool's most frequent spelling, and say which tools had several."""
+    spellings: dict[str, str] = {}
+    renamed: dict[str, str] = {}
+    merged: dict[str, None] = {}
+    for written, _ in Counter(call.tool for call in calls).most_common():
+        name = shown(written, LONGEST_NAME) or "?"
+        if fold(name) in spellings:
+            merged[spellings[fold(name)]] = None
+        renamed[written] = spellings.setdefault(fold(name), name)
+    for call in calls:
+        call.tool = renamed[call.tool]
+    return [say("importing.note.merged", names=some_of(list(merged)))] if merged else []
+
+
+def some_of(names: list[str]) -> Message:
+    listed, more = tuple(names[:MOST_NAMES_LISTED]), len(names) - MOST_NAMES_LISTED
+    return say("importing.note.and_more", names=listed, count=more) if more > 0 else say("text.list", parts=listed)

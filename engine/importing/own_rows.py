@@ -1,0 +1,50 @@
+"""The attempts in this product's own exports, which also know about retries."""
+
+from typing import Any, get_args
+
+from ..resilience.policy import GiveUp
+from .calls import Call, Retry
+from .failures import kind_of
+from .limits import MAX_DURATION_MS
+
+_WAYS_TO_GIVE_UP = get_args(GiveUp)
+
+
+def own_call(row: dict[str, Any], run: str) -> Call:
+    """From an entry of `attempts` in `run --json`. Raises ValueError, TypeError or KeyError for a broken one."""
+    error = str(row.get("error") or "")
+    outcome = str(row["outcome"]).strip().lower()
+    if outcome not in ("ok", "empty", "failed", "running"):
+        raise ValueError(outcome)
+    return Call(
+        str(row["target"]),
+        _amount(row["start"]),
+        _amount(row["duration_ms"]),
+        kind_of(error) if outcome == "failed" else None,
+        error,
+        row.get("result"),
+        row.get("args"),
+        run,
+        str(row.get("worker") or "") or None,
+        outcome == "empty",
+        retry_of(row),
+    )
+
+
+def retry_of(facts: dict[str, Any]) -> Retry | None:
+    if facts.get("step") is None or facts.get("attempt") is None:
+        return None
+    wait, gave_up = facts.get("wait"), facts.get("gave_up")
+    return Retry(
+        str(facts["step"]),
+        int(_amount(facts["attempt"])),
+        None if wait is None else _amount(wait),
+        gave_up if gave_up in _WAYS_TO_GIVE_UP else None,
+        str(facts.get("injected")).lower() == "true",
+    )
+
+
+def _amount(value: Any) -> float:
+    if not 0 <= float(value) <= MAX_DURATION_MS:
+        raise ValueError(value)
+    return float(value)

@@ -1,0 +1,71 @@
+"""When a span started and how long it took, in each form's own units."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+SECOND, MILLISECOND, MICROSECOND = 10**9, 10**6, 10**3
+
+# Start and duration in whole nanoseconds, which a float is too coarse to hold. None is "not recorded".
+Times = tuple[int | None, int | None]
+
+_EPOCH, _ONE_MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+_ISO_DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
+_NUMBER = re.compile(r"\s*[\d.]+(?:[eE][+-]?\d\d?)?\s*")
+
+
+def times_of(span: dict[str, Any]) -> Times:
+    """Raises ValueError, TypeError or ArithmeticError for a time that cannot be read."""
+    end = span.get("endTimeUnixNano") or span.get("end_time_unix_nano")
+    if end or "startTimeUnixNano" in span or "start_time_unix_nano" in span:
+        start = _scaled(span.get("startTimeUnixNano") or span.get("start_time_unix_nano") or 0, 1)
+        return start, _scaled(end, 1) - start if end else None
+    if "operationName" in span:
+        begun, took = span.get("startTime"), span.get("duration")
+        return None if begun is None else _scaled(begun, MICROSECOND), _duration(took, MICROSECOND)
+    begun = span.get("start_time", span.get("startTime", span.get("timestamp")))
+    end = span.get("end_time", span.get("endTime"))
+    if begun is not None and end:
+        # The end decides the unit of both, since a start may be 0.
+        unit = unit_of_epoch(end) if isinstance(end, int | float) else None
+        start = _moment(begun, unit)
+        return start, _moment(end, unit) - start
+    milliseconds = span.get("duration_ms", span.get("latency_ms", span.get("latencyMs")))
+    # JavaScript's console exporter writes a bare `duration` in microseconds.
+    took = (
+        _duration(span.get("duration"), MICROSECOND) if milliseconds is None else _duration(milliseconds, MILLISECOND)
+    )
+    return None if begun is None else _moment(begun, None), took
+
+
+def unit_of_epoch(number: float) -> int:
+    """Any date since 1973 has so many digits that they give its unit away. Smaller numbers are seconds."""
+    return 1 if number >= 1e17 else MICROSECOND if number >= 1e14 else MILLISECOND if number >= 1e11 else SECOND
+
+
+def _moment(value: Any, unit: int | None) -> int:
+    if type(value) is list:
+        seconds, nanoseconds = value
+        return _scaled(seconds, SECOND) + _scaled(nanoseconds, 1)
+    if type(value) is str and (value[4:5] == "-" or not _NUMBER.fullmatch(value)):
+        moment = datetime.fromisoformat(value.strip())
+        return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _ONE_MICROSECOND * MICROSECOND
+    return _scaled(value, unit or unit_of_epoch(float(value)))
+
+
+def _duration(value: Any, unit: int) -> int | None:
+    if type(value) is str and (parts := _ISO_DURATION.fullmatch(value)):
+        hours, minutes, seconds = (_scaled(part or 0, SECOND) for part in parts.groups())
+        return 3600 * hours + 60 * minutes + seconds
+    if type(value) is list:
+        return _moment(value, None)
+    return None if value is None else _scaled(value, unit)
+
+
+def _scaled(value: Any, unit: int) -> int:
+    if type(value) is int or (type(value) is str and value.isdigit()):
+        return int(value) * unit
+    if not _NUMBER.fullmatch(str(value).removeprefix("-")):
+        raise ValueError(value)
+    return round(Decimal(str(value)) * unit)
