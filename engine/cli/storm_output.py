@@ -1,0 +1,54 @@
+"""A storm's results for people."""
+
+from dataclasses import astuple, fields
+
+from ..locales import Message, figure, render, say
+from ..storm import Contention, Overload
+from ..storm.contention import run_contention
+from ..storm.history import Second
+from ..storm.overload import run_overload
+from ..storm.strategies import STRATEGIES, with_strategy
+from ..storm.verdict import compare_cures, judge
+from ..storm.wording import (
+    CURE_COLUMNS,
+    cost_sentence,
+    cure_rows,
+    race_sentence,
+    recovery_sentence,
+    strategies_sentence,
+)
+from .output import print_table, print_text
+
+MOST_SECONDS_SHOWN = 24
+
+
+def print_contention(storm: Contention, *, compare: bool) -> None:
+    if not compare:
+        print_text(_text(race_sentence(storm.clients, run_contention(storm))))
+        return
+    races = {strategy: run_contention(with_strategy(storm, strategy)) for strategy in STRATEGIES}
+    rows = [
+        (_text(say(f"storm.strategy.{name}")), figure(race.calls), figure(race.duration))
+        for name, race in races.items()
+    ]
+    print_table(_headings("strategy", "writes", "duration"), rows)
+    print_text("\n" + _text(strategies_sentence(races)))
+
+
+def print_overload(storm: Overload, *, compare: bool) -> None:
+    outcomes = compare_cures(storm) if compare else [judge(storm, run_overload(storm))]
+    series = outcomes[-1].history.series
+    step = -(-len(series) // MOST_SECONDS_SHOWN)
+    print_table([field.name for field in fields(Second)], [list(map(_text, astuple(row))) for row in series[::step]])
+    print_text(f"\n{_text(recovery_sentence(storm, outcomes[-1]))}\n{_text(cost_sentence(outcomes[-1]))}")
+    if compare:
+        print_text()
+        print_table(_headings(*CURE_COLUMNS), [list(map(_text, row)) for row in cure_rows(outcomes)])
+
+
+def _headings(*columns: str) -> list[str]:
+    return [_text(say(f"storm.column.{column}")) for column in columns]
+
+
+def _text(value: Message | float | None) -> str:
+    return figure(value) if isinstance(value, int | float) else render(value, "en")

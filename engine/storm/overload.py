@@ -1,0 +1,134 @@
+"""Callers retry against a service of limited capacity.
+
+The nesting, from outside in: retry policy, retry budget, circuit breaker, timeout, queue, server.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
+
+from ..locales import say
+from .allowance import Allowance
+from .breaker import Breaker
+from .budget import Budget
+from .draws import Stream, arrival_times, uniforms
+from .history import History, Second
+from .service import Service
+from .settings import Overload
+
+LESS_WORK = say("storm.input.less_overload")
+# A row shows the queue as its second ends, before anything that happens on the stroke of the next.
+_INSTANT = 1e-9
+
+
+def run_overload(storm: Overload, allowance: Allowance | None = None) -> History:
+    """Raises InputError if it is too much work."""
+    allowance = allowance or Allowance()
+    allowance.require(storm.rate * storm.seconds, LESS_WORK)
+    return _Simulation(storm, allowance).run()
+
+
+@dataclass(slots=True)
+class _Call:
+    started: float
+    attempt: int = 0
+    previous_wait: float | None = None
+    ticket: int = 0
+
+
+_Step = Callable[[float, _Call], None]
+
+
+class _Simulation:
+    def __init__(self, storm: Overload, allowance: Allowance) -> None:
+        self._storm, self._policy, self._allowance = storm, storm.policy, allowance
+        self._service = Service(storm.capacity, storm.outage, storm.queue_limit)
+        self._budget = Budget(storm.budget) if storm.budget else None
+        self._breaker = Breaker(storm.breaker) if storm.breaker else None
+        self._failure_draws = uniforms(storm.seed, Stream.FAILURES)
+        self._jitter_draws = uniforms(storm.seed, Stream.JITTER)
+        # The next step of each unfinished call, by time and then by order of scheduling.
+        self._agenda: list[tuple[float, int, _Step, _Call]] = []
+        self._order = count()
+        self._row = Second(0)
+
+    def run(self) -> History:
+        series = []
+        arrivals = arrival_times(self._storm.seed, self._storm.rate)
+        arrival = next(arrivals)
+        for second in range(self._storm.seconds):
+            self._row = Second(second)
+            while arrival < second + 1:
+                self._catch_up(arrival)
+                self._row.calls += 1
+                self._attempt(arrival, _Call(arrival))
+                arrival = next(arrivals)
+            self._catch_up(second + 1)
+            self._row.queue = self._service.queue_length(second + 1 - _INSTANT)
+            series.append(self._row)
+        self._agenda.clear()  # Its steps refer back to this object, which would keep both from being freed.
+        return History(series, self._breaker.phases(self._storm.seconds) if self._breaker else [])
+
+    def _catch_up(self, until: float) -> None:
+        agenda = self._agenda
+        while agenda and agenda[0][0] < until:
+            now, _, step, call = heappop(agenda)
+            step(now, call)
+
+    def _schedule(self, time: float, step: _Step, call: _Call) -> None:
+        heappush(self._agenda, (time, next(self._order), step, call))
+
+    def _attempt(self, now: float, call: _Call) -> None:
+        if not self._allowance.left:
+            raise self._allowance.used_up(LESS_WORK)
+        self._allowance.left -= 1
+        if self._breaker:
+            ticket = self._breaker.admit(now)
+            if ticket is None:
+                # Failing fast is the breaker's purpose, so this is not retried.
+                self._row.blocked += 1
+                self._row.lost += 1
+                return
+            call.ticket = ticket
+        call.attempt += 1
+        self._row.attempts += 1
+
+        served = self._service.accept(now)
+        if served is None:
+            self._row.refused += 1
+            self._retry_or_give_up(now, call)
+            return
+        fails = next(self._failure_draws) < self._storm.failure_probability
+        allowed = self._policy.time_allowed(now - call.started)
+        if allowed is not None and served >= now + allowed:
+            self._schedule(now + allowed, self._time_out, call)
+        else:
+            self._schedule(served, self._fail if fails else self._succeed, call)
+
+    def _succeed(self, now: float, call: _Call) -> None:
+        self._row.goodput += 1
+        if self._budget:
+            self._budget.earn()
+        if self._breaker:
+            self._breaker.record(call.ticket, now, ok=True)
+
+    def _fail(self, now: float, call: _Call) -> None:
+        self._row.errors += 1
+        self._retry_or_give_up(now, call)
+
+    def _time_out(self, now: float, call: _Call) -> None:
+        self._row.timeouts += 1
+        self._retry_or_give_up(now, call)
+
+    def _retry_or_give_up(self, now: float, call: _Call) -> None:
+        if self._breaker:
+            self._breaker.record(call.ticket, now, ok=False)
+        decision = self._policy.decide(
+            call.attempt, elapsed=now - call.started, draw=next(self._jitter_draws), previous_wait=call.previous_wait
+        )
+        if isinstance(decision, str) or (self._budget and not self._budget.spend()):
+            self._row.lost += 1
+        else:
+            call.previous_wait = decision
+            self._schedule(now + decision, self._attempt, call)

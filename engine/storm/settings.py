@@ -1,0 +1,137 @@
+"""A storm file: one of two models, and its settings."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Literal, get_args
+
+import tomli_w
+from pydantic import BeforeValidator, model_validator
+
+from ..bad_input import InputError
+from ..locales import say
+from ..resilience.policy import Jitter, Policy
+from ..scenario import limits
+from ..scenario.tables import TOOL_POLICY, Outage, Probability, RetrySettings, Seconds, Seed
+from ..scenario.validation import Table, choice, fold, number, quote, validate
+
+FORMAT_VERSION = 1
+MAX_CLIENTS = 10_000
+MAX_TRIALS = 100_000
+MAX_RATE = 1_000_000
+MAX_COUNT = 1_000_000
+SHORTEST_BREAK = 0.1
+
+Model = Literal["contention", "overload"]
+Cure = Literal["backoff", "budget", "breaker", "queue_limit"]
+CURES: tuple[Cure, ...] = get_args(Cure)
+
+Rate = Annotated[float, number(0, MAX_RATE, above=True)]
+Period = Annotated[float, number(SHORTEST_BREAK, limits.MAX_SECONDS)]
+
+
+class Waits(Table):
+    """The part of a retry policy that says how long to wait."""
+
+    base_delay: Seconds = TOOL_POLICY.base_delay
+    multiplier: Annotated[float, number(1, limits.MAX_MULTIPLIER)] = TOOL_POLICY.multiplier
+    max_delay: Seconds = TOOL_POLICY.max_delay
+    jitter: Annotated[Jitter, choice(Jitter)] = TOOL_POLICY.jitter
+
+    def over(self, policy: Policy) -> Policy:
+        return replace(policy, **vars(self))
+
+
+class EndlessRetry(Waits):
+    @model_validator(mode="before")
+    @classmethod
+    def _never_gives_up(cls, data: object) -> object:
+        for key in data if isinstance(data, dict) else ():
+            if fold(str(key)) in RetrySettings.model_fields.keys() - cls.model_fields.keys():
+                raise InputError(say("storm.input.endless", key=quote(key), allowed=tuple(cls.model_fields)))
+        return data
+
+
+class Backoff(Waits):
+    base_delay: Seconds = 1
+    jitter: Annotated[Jitter, choice(Jitter)] = "full"
+
+
+class BudgetSettings(Table):
+    ratio: Annotated[float, number(0, limits.MAX_ATTEMPTS)] = 0.1
+    tokens: Annotated[float, number(0, MAX_COUNT)] = 10
+
+
+class BreakerSettings(Table):
+    failure_ratio: Annotated[float, number(0, 1, above=True)] = 0.5
+    window: Period = 5
+    min_attempts: Annotated[int, number(1, MAX_COUNT, whole=True)] = 20
+    open_for: Period = 5
+
+
+def _version(value: object) -> int:
+    if isinstance(value, bool) or value not in (FORMAT_VERSION, str(FORMAT_VERSION)):
+        raise InputError(say("input.version", known=FORMAT_VERSION, value=quote(value)))
+    return FORMAT_VERSION
+
+
+class _Heading(Table):
+    version: Annotated[int, BeforeValidator(_version)] = FORMAT_VERSION
+    model: Annotated[Model | None, choice(Model)] = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Defaults are written out too, so that the file means the same whatever they become."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+class Contention(_Heading):
+    clients: Annotated[int, number(1, MAX_CLIENTS, whole=True)] = 100
+    trials: Annotated[int, number(1, MAX_TRIALS, whole=True)] = 200
+    seed: Seed = 0
+    retry: EndlessRetry = EndlessRetry()
+
+    @property
+    def policy(self) -> Policy:
+        return self.retry.over(Policy(attempts=sys.maxsize, timeout=None))
+
+
+class Overload(_Heading):
+    rate: Rate = 280
+    capacity: Rate = 300
+    seconds: Annotated[int, number(1, limits.MAX_SECONDS, whole=True)] = 120
+    seed: Seed = 0
+    failure_probability: Probability = 0
+    outage: Outage | None = None
+    queue_limit: Annotated[int | None, number(0, MAX_COUNT, whole=True)] = None
+    retry: RetrySettings = RetrySettings()
+    backoff: Backoff | None = None
+    budget: BudgetSettings | None = None
+    breaker: BreakerSettings | None = None
+
+    @property
+    def policy(self) -> Policy:
+        policy = self.retry.over(TOOL_POLICY)
+        return self.backoff.over(policy) if self.backoff else policy
+
+    @property
+    def cures(self) -> tuple[Cure, ...]:
+        return tuple(cure for cure in CURES if getattr(self, cure) is not None)
+
+    def with_only(self, *cures: Cure) -> "Overload":
+        return self.model_copy(update={cure: None for cure in CURES if cure not in cures})
+
+
+Storm = Contention | Overload
+
+
+def make_storm(data: Mapping[str, Any]) -> Storm:
+    """Raises InputError."""
+    # The version and the model decide which other keys exist, so they are looked at first.
+    heading = validate(_Heading, {key: value for key, value in data.items() if fold(key) in _Heading.model_fields})
+    if heading.model is None:
+        raise InputError(say("storm.input.no_model"))
+    return validate(Contention, dict(data)) if heading.model == "contention" else validate(Overload, dict(data))
+
+
+def dump_storm(storm: Storm) -> str:
+    return tomli_w.dumps(storm.to_dict())

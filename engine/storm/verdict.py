@@ -1,0 +1,90 @@
+"""Whether the service recovered, and whether a cure helped."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from .history import History, Second
+from .overload import run_overload
+from .settings import Cure, Overload
+
+Status = Literal["steady", "recovered", "not_recovered", "too_early"]
+Effect = Literal["cures", "helps", "eases", "sooner_but_costly", "no_help", "harms"]
+
+# The service is well over a stretch of this many seconds if at most this share of attempts goes unanswered.
+STRETCH = 5
+MOST_UNANSWERED = 0.1
+# Smaller differences than these are not worth a verdict.
+NOTABLE_SHARE_OF_CALLS = 0.01
+NOTABLE_SECONDS = 2
+CHANCE_IN_SIGMAS = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A run under some cures. `recovered_at` is the time from which the service stays well, if it was ever unwell."""
+
+    cures: tuple[Cure, ...]
+    history: History
+    status: Status
+    recovered_at: float | None
+
+    @property
+    def well_from(self) -> float:
+        return 0 if self.status == "steady" else math.inf if self.recovered_at is None else self.recovered_at
+
+
+def judge(storm: Overload, history: History) -> Outcome:
+    series = history.series
+    has_outage = storm.outage is not None and storm.outage[0] < min(storm.outage[1], storm.seconds)
+    outage_end = storm.outage[1] if storm.outage and has_outage else 0
+    last_stretch = max(0, len(series) - STRETCH)
+    if outage_end > last_stretch:
+        return Outcome(storm.cures, history, "too_early", None)
+
+    unwell = (start for start in range(last_stretch, -1, -1) if _is_unwell(series[start : start + STRETCH]))
+    well_from = max(next(unwell, -1) + 1, outage_end)
+    after = series[int(well_from) :]
+    useless = not any(row.goodput for row in after)
+    # With a long timeout nobody gives up yet, but a growing queue shows where it is going.
+    if well_from > last_stretch or queue_trend(after) == "growing" or (useless and any(row.lost for row in after)):
+        return Outcome(storm.cures, history, "not_recovered", None)
+    if useless and history.unfinished:
+        return Outcome(storm.cures, history, "too_early", None)
+    return Outcome(storm.cures, history, "recovered" if well_from else "steady", well_from or None)
+
+
+def queue_trend(series: list[Second]) -> Literal["growing", "shrinking", "level"]:
+    """Over the last quarter, and by more than chance would move it."""
+    tail = series[-max(STRETCH, len(series) // 4) :]
+    change = tail[-1].queue - tail[0].queue
+    if abs(change) <= CHANCE_IN_SIGMAS * math.sqrt(sum(row.attempts for row in tail)):
+        return "level"
+    return "growing" if change > 0 else "shrinking"
+
+
+def _is_unwell(stretch: list[Second]) -> bool:
+    # Errors by chance count as answers: they come with or without an overload.
+    unanswered = sum(row.unanswered for row in stretch)
+    return unanswered > MOST_UNANSWERED * (unanswered + sum(row.answered for row in stretch))
+
+
+def compare_cures(storm: Overload, run: Callable[[Overload], History] = run_overload) -> list[Outcome]:
+    """On the same arrivals: no cure first, then each of the storm's cures alone, and last all of them together."""
+    choices = dict.fromkeys([(), *((cure,) for cure in storm.cures), storm.cures])
+    return [judge(variant, run(variant)) for variant in (storm.with_only(*cures) for cures in choices)]
+
+
+def effect_of(cured: Outcome, uncured: Outcome) -> Effect:
+    # Successes are compared, not losses: long waits would hide losses among the unfinished calls.
+    saved = cured.history.succeeded - uncured.history.succeeded
+    notable = NOTABLE_SHARE_OF_CALLS * uncured.history.calls
+    sooner = cured.well_from + NOTABLE_SECONDS <= uncured.well_from and cured.well_from < math.inf
+    if saved < -notable:
+        return "sooner_but_costly" if sooner else "harms"
+    if sooner and uncured.status == "not_recovered":
+        return "cures"
+    if cured.status == "not_recovered":
+        return "eases" if saved > notable else "no_help"
+    return "helps" if saved > notable or sooner else "no_help"

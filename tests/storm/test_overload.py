@@ -1,0 +1,139 @@
+from statistics import mean
+
+import pytest
+
+from engine.bad_input import InputError
+from engine.locales import LANGUAGES, render
+from engine.storm import make_storm, storm_figures
+from engine.storm.allowance import Allowance
+from engine.storm.budget import Budget
+from engine.storm.overload import run_overload
+from engine.storm.settings import BudgetSettings
+from engine.storm.verdict import compare_cures, effect_of, judge
+from engine.storm.wording import cost_sentence, effect_sentence, recovery_sentence
+
+TRAP = {
+    "model": "overload",
+    "rate": 84,
+    "capacity": 100,
+    "seconds": 60,
+    "outage": [10, 20],
+    "retry": {"attempts": 2, "timeout": 1, "base_delay": 0},
+}
+
+
+def figures(**changes):
+    return storm_figures(TRAP | changes)
+
+
+def verdict(**changes):
+    storm = make_storm(TRAP | changes)
+    return render(recovery_sentence(storm, judge(storm, run_overload(storm))), "en")
+
+
+def test_one_retry_keeps_the_service_down_after_the_outage():
+    result = figures()
+    tail = result["series"][30:]
+    assert mean(row["attempts"] for row in tail) == pytest.approx(2 * 84, rel=0.05)
+    assert {row["goodput"] for row in tail} == {0}
+    assert (result["status"], result["recovered_at"]) == ("not_recovered", None)
+
+
+def test_without_retries_it_is_back_when_the_backlog_has_drained():
+    # 840 queue up and drain at 100 − 84 a second, until the rest fits in the timeout: 20 + 740 / 16.
+    assert figures(seconds=120, retry={"attempts": 1, "timeout": 1})["recovered_at"] == pytest.approx(66, abs=10)
+
+
+def test_nothing_is_served_in_the_outage_and_the_queue_keeps_its_limit():
+    series = figures(queue_limit=30)["series"]
+    assert [row["second"] for row in series if not row["goodput"]] == list(range(10, 20))
+    assert max(row["queue"] for row in series) == 30
+
+
+def test_a_budget_holds_the_load_of_a_dead_service_to_one():
+    dead = {"outage": None, "capacity": 1000, "failure_probability": 1, "retry": {"base_delay": 0}}
+    assert figures(**dead)["load"] == pytest.approx(3, abs=0.01)
+    held = figures(**dead, budget={"tokens": 10})
+    assert held["attempts"] == held["calls"] + 10
+    assert held["status"] == "not_recovered"
+
+
+def test_ten_tenths_buy_a_retry_and_savings_are_capped():
+    budget = Budget(BudgetSettings(ratio=0.1, tokens=1))
+    assert [budget.spend(), budget.spend()] == [True, False]
+    for successes in (10, 100):
+        for _ in range(successes):
+            budget.earn()
+        assert [budget.spend(), budget.spend()] == [True, False]
+
+
+def test_an_open_breaker_sends_nothing():
+    result = figures(breaker={})
+    opened = next(phase for phase in result["breaker"] if phase["state"] == "open")
+    inside = [row for row in result["series"] if opened["start"] <= row["second"] <= opened["end"] - 1]
+    assert inside
+    assert all(row["attempts"] == 0 and row["blocked"] for row in inside)
+    assert result["breaker"][-1]["state"] == "closed"
+
+
+def test_cures_meet_the_same_arrivals_and_only_some_help():
+    storm = make_storm(TRAP | {"rate": 93, "backoff": {}, "budget": {}, "breaker": {}, "queue_limit": 30})
+    uncured, *cured = compare_cures(storm)
+    assert len({tuple(row.calls for row in each.history.series) for each in (uncured, *cured)}) == 1
+    assert {each.cures: effect_of(each, uncured) for each in cured} == {
+        ("backoff",): "no_help",
+        ("budget",): "no_help",
+        ("breaker",): "cures",
+        ("queue_limit",): "cures",
+        storm.cures: "cures",
+    }
+    for language in LANGUAGES:
+        assert all(render(effect_sentence(each, uncured), language) for each in cured)
+        assert f"{uncured.history.lost:,}" in render(cost_sentence(uncured), language)
+
+
+@pytest.mark.parametrize(
+    ("changes", "effect"),
+    [
+        ({"outage": None, "queue_limit": 0}, "harms"),
+        ({"outage": None, "budget": {}}, "no_help"),
+        ({"outage": None, "rate": 150, "queue_limit": 30}, "eases"),
+        ({"rate": 40, "outage": [10, 14], "queue_limit": 30}, "helps"),
+    ],
+)
+def test_a_cure_is_judged_by_what_it_did(changes, effect):
+    uncured, *_, cured = compare_cures(make_storm(TRAP | changes))
+    assert effect_of(cured, uncured) == effect
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"outage": None}, "kept up throughout"),
+        ({"outage": [100, 200]}, "kept up throughout"),
+        ({"outage": [10, 10]}, "kept up throughout"),
+        ({"outage": None, "failure_probability": 0.3, "capacity": 500}, "kept up throughout"),
+        ({"outage": [10, 58]}, "too soon to tell"),
+        ({"outage": [10, 600]}, "too soon to tell"),
+        ({"queue_limit": 30}, "recovered at 20 s, as soon as"),
+        ({"budget": {}, "rate": 80, "outage": [5, 25], "seconds": 90}, "queue is shrinking"),
+        ({"outage": None, "rate": 130, "retry": {"timeout": 600}}, "New calls alone"),
+    ],
+)
+def test_the_verdict_claims_only_what_the_run_shows(changes, words):
+    assert words in verdict(**changes)
+
+
+def test_a_run_without_calls_has_no_rates():
+    result = figures(rate=1e-9, outage=None)
+    assert (result["calls"], result["load"], result["success_rate"]) == (0, None, None)
+
+
+def test_a_seed_repeats_its_run_and_another_does_not():
+    assert figures(seconds=5) == figures(seconds=5)
+    assert figures(seconds=5)["series"] != figures(seconds=5, seed=2**53 - 1)["series"]
+
+
+def test_retries_count_towards_the_limit_on_work():
+    with pytest.raises(InputError, match="stopped at the limit of 6,000"):
+        run_overload(make_storm(TRAP), Allowance(6000))
