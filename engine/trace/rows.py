@@ -45,5 +45,5 @@ class Row:
         self.duration, self.outcome, self.error, self.transient = duration, "failed", error, transient
         if isinstance(decision, str):
             self.gave_up = decision
-        else:
-            self.wait = decision
+        elif decision is not None:
+            self.wait = float(decision)

@@ -1,0 +1,17 @@
+"""The Playground: set failures and retries, run the agent, watch it, and read an honest answer."""
+
+from pages.ui import session
+from pages.ui.playground.presets import preset_picker, situation_picker
+from pages.ui.playground.sidebar import settings_sidebar
+from pages.ui.playground.stage import stage
+from pages.ui.shell import start_page
+
+start_page("playground")
+
+if session.visit().plain:
+    situation_picker()
+else:
+    settings_sidebar()
+    preset_picker()
+
+stage()

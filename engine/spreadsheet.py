@@ -1,0 +1,28 @@
+"""CSV that a spreadsheet opens as it was meant."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+TEXT_MARK = "'"
+
+
+def to_csv(headings: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """With a byte-order mark, without which Excel garbles Korean."""
+    content = io.StringIO()
+    csv.writer(content).writerows([_as_text(cell) for cell in row] for row in (headings, *rows))
+    return content.getvalue().encode("utf-8-sig")
+
+
+def original_text(cell: str) -> str:
+    """Undoes the guard on a cell that `to_csv` wrote."""
+    return cell[1:] if cell.startswith(TEXT_MARK) and _needs_guard(cell[1:]) else cell
+
+
+def _as_text(cell: object) -> object:
+    return TEXT_MARK + cell if isinstance(cell, str) and _needs_guard(cell) else cell
+
+
+def _needs_guard(cell: str) -> bool:
+    return cell.lstrip(TEXT_MARK + " \n").startswith(FORMULA_STARTS)

@@ -1,0 +1,23 @@
+"""Carries settings over to another story."""
+
+from ..scenario import Scenario, make_scenario
+from ..scenario.cast import CASTS, StoryName
+from ..scenario.tables import CUSTOM_KEYS
+
+
+def with_story(scenario: Scenario, story: StoryName) -> Scenario:
+    """Tools and workers that both stories have keep their settings. `custom` starts as a copy of the present cast."""
+    data = scenario.to_dict()
+    tools, workers = data.get("tools", {}), data.get("workers", {})
+    if story == "custom":
+        data["tools"] = {
+            name: tools.get(name, {}) | {"worker": worker} for worker, names in scenario.cast.items() for name in names
+        }
+    else:
+        data["workers"] = {worker: workers[worker] for worker in CASTS[story] if worker in workers}
+        data["tools"] = {
+            name: {key: value for key, value in tools.get(name, {}).items() if key not in CUSTOM_KEYS}
+            for names in CASTS[story].values()
+            for name in names
+        }
+    return make_scenario(data | {"story": story, "question": None})

@@ -1,0 +1,36 @@
+"""The answer card, as HTML for the player and for the report."""
+
+from engine.locales import Language, Message, say
+from engine.stories import story_of
+from engine.stories.names import friendly_name
+from engine.trace.answer_text import revelations
+from engine.trace.plain import guidance
+from engine.trace.record import Trace
+
+from ..markup import fill
+from .prose import highlighted
+
+
+def answer_card(trace: Trace, language: Language, *, plain: bool = False, link: str | None = None) -> str:
+    """`link` is the address at which the run can be replayed."""
+    story, answer = story_of(trace.scenario), trace.answer
+
+    def tool_name(tool: object) -> Message:
+        return friendly_name(story, "tool", str(tool))
+
+    def with_friendly_tool(message: Message) -> Message:
+        return say(message.key, **message.values | {"tool": tool_name(message.values.get("tool"))})
+
+    return fill(
+        "answer/answer.html",
+        language,
+        trace=trace,
+        answer=answer,
+        plain=plain,
+        link=link,
+        confirmed=sum(item.status == "confirmed" for item in trace.items),
+        revealed=[with_friendly_tool(message) for message in revelations(trace)],
+        prose=highlighted(answer.prose, answer.unsupported) if answer and answer.prose else [],
+        tool_name=tool_name,
+        guidance=guidance,
+    )

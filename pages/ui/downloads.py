@@ -1,0 +1,33 @@
+"""A run as a file."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from engine.locales import Language
+from engine.trace.as_csv import trace_as_csv
+from engine.trace.as_json import trace_as_json
+from engine.trace.record import Trace
+
+from .report import report_html
+from .session import language, t
+
+
+def download(label: str, content: Callable[[], bytes | str], file_name: str, key: str) -> None:
+    """The file is made on the click, in another thread, so `content` must not touch the session. Nothing reruns."""
+    st.download_button(label, content, file_name, key=key, on_click="ignore", icon=":material/download:")
+
+
+def run_downloads(key: str, trace: Trace, *, plain: bool = False) -> None:
+    files: dict[str, Callable[[Trace, Language], bytes | str]] = {"html": partial(report_html, plain=plain)}
+    if not plain:
+        files |= {"csv": trace_as_csv, "json": _json_text}
+    for kind, make in files.items():
+        label = t("share.download.plain" if plain else f"share.download.{kind}")
+        download(label, partial(make, trace, language()), f"run-{trace.trace_id[:8]}.{kind}", f"download-{kind}-{key}")
+
+
+def _json_text(trace: Trace, language: Language) -> str:
+    return json.dumps(trace_as_json(trace, language), ensure_ascii=False, indent=2)

@@ -1,0 +1,57 @@
+"""What a tool's sliders amount to, in words."""
+
+from typing import NamedTuple
+
+from engine.locales import Message, figure, say
+from engine.resilience.faults import TRANSIENT_FAILURES
+from engine.resilience.forecast import WaitRange, chance_of_failing, wait_ranges
+from engine.scenario import Scenario
+
+MOST_LISTED = 5
+
+
+class Forecast(NamedTuple):
+    """`overrides` are the folded settings that take over from a slider."""
+
+    consequences: Message
+    overrides: list[Message]
+
+
+def forecast(scenario: Scenario, tool: str) -> Forecast:
+    faults, policy = scenario.tool(tool).faults, scenario.tool_policy(tool)
+    waits = [_wait_text(wait) for wait in wait_ranges(policy)]
+    if len(waits) > MOST_LISTED:
+        waits[MOST_LISTED - 1 : -1] = ["…"]
+    chance = chance_of_failing(faults, policy, stop_on_permanent=scenario.defences.stop_on_permanent)
+    consequences = say(
+        "settings.forecast.line",
+        attempts=say("settings.forecast.attempts", count=policy.attempts),
+        waits=say("settings.forecast.waits", waits=tuple(waits)) if waits else None,
+        chance=None if chance is None else say("settings.forecast.chance", chance=_percentage(chance)),
+    )
+
+    overrides = []
+    if faults.script:
+        listed = tuple(say(f"names.failure.{entry}") for entry in faults.script[:MOST_LISTED])
+        more = ("…",) if len(faults.script) > MOST_LISTED else ()
+        overrides.append(say("settings.override.script", script=listed + more))
+    if faults.outage:
+        overrides.append(say("settings.override.outage", start=faults.outage[0], end=faults.outage[1]))
+    if faults.failure == "empty" or (faults.failure not in TRANSIENT_FAILURES and scenario.defences.stop_on_permanent):
+        overrides.append(say("settings.override.permanent", failure=say(f"names.failure.{faults.failure}")))
+    if faults.retry_after and "rate_limit" in (faults.failure, *faults.script):
+        overrides.append(say("settings.override.retry_after", seconds=faults.retry_after))
+    if policy.deadline:
+        overrides.append(say("settings.override.deadline", seconds=policy.deadline))
+    return Forecast(consequences, overrides)
+
+
+def _wait_text(wait: WaitRange) -> str:
+    return figure(wait.longest) if wait.shortest == wait.longest else f"{figure(wait.shortest)}–{figure(wait.longest)}"
+
+
+def _percentage(chance: float) -> str:
+    """Rounding never turns unlikely into impossible, or likely into certain."""
+    if 0 < chance < 0.0001:
+        return "<0.01%"
+    return ">99.9%" if 0.999 < chance < 1 else f"{100 * chance:.3g}%"

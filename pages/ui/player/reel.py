@@ -1,0 +1,94 @@
+"""A trace's rows, worded for one language and view: what the table, the narration and the timeline show."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from engine.locales import Language, Message, figure, render, say
+from engine.stories.names import friendly_name
+from engine.stories.story import Story
+from engine.trace.moments import Moment, moments
+from engine.trace.plain import narrate
+from engine.trace.row_text import SIGNS, arguments_text, outcome_text, what_follows
+from engine.trace.rows import Layer, Row
+
+COLUMNS = ("step", "who", "tool", "arguments", "try", "result", "ms", "wait")
+LONGEST_CELL = 300
+
+
+class Reel:
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        story: Story | None,
+        language: Language,
+        *,
+        duration: float | None = None,
+        plain: bool = False,
+        growing: bool = False,
+        live: bool = False,
+    ) -> None:
+        self.rows, self.language, self.plain, self.growing, self.live = rows, language, plain, growing, live
+        self.duration = max((row.end for row in rows), default=0.0) if duration is None else duration
+        self._story = story
+        self._names: dict[tuple[Layer, str], str] = {}
+
+    def words(self, message: Message | None) -> str:
+        return render(message, self.language)
+
+    def name(self, layer: Layer, target: str) -> str:
+        if (layer, target) not in self._names:
+            self._names[layer, target] = self.words(friendly_name(self._story, layer, target))
+        return self._names[layer, target]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [self.words(say(f"names.column.{column}")) for column in COLUMNS]
+
+    def result(self, row: Row) -> str:
+        if self.plain:
+            return f"{SIGNS[row.outcome]} {self.words(say(f'plain.row.{row.outcome}'))}"
+        notes = [outcome_text(row), row.note]
+        if self.live and (row.injected or (row.outcome == "failed" and row.layer in ("tool", "model"))):
+            notes.append(say("player.injected" if row.injected else "player.not_injected"))
+        return f"{SIGNS[row.outcome]} " + " · ".join(self.words(note) for note in notes if note)
+
+    def cells(self, row: Row) -> list[str]:
+        is_call = row.layer in ("tool", "model")
+        who = self.name("worker", row.worker) if row.worker else "" if is_call else self.name(row.layer, row.target)
+        return [
+            str(row.step),
+            who,
+            self.name(row.layer, row.target) if is_call else "",
+            arguments_text(row.args)[:LONGEST_CELL] if row.args else "",
+            str(row.attempt),
+            self.result(row),
+            figure(round(row.duration_ms)),
+            self.words(what_follows(row)),
+        ]
+
+    def narration(self, moment: Moment) -> str:
+        return self.words(narrate(moment, friendly_name(self._story, moment.row.layer, moment.row.target)))
+
+    def for_browser(self) -> dict[str, Any]:
+        """Each beat is `[time, index into entries, whether that entry is settled]`."""
+        happenings = moments(self.rows)
+        if self.plain:
+            lines = [(moment, line) for moment in happenings if (line := self.narration(moment))]
+            entries = [
+                {"id": moment.row.id, "outcome": moment.row.outcome if moment.is_end else "running", "cells": [line]}
+                for moment, line in lines
+            ]
+            beats = [[moment.time, index, True] for index, (moment, _) in enumerate(lines)]
+        else:
+            index_of = {row.id: index for index, row in enumerate(self.rows)}
+            entries = [{"id": row.id, "outcome": row.outcome, "cells": self.cells(row)} for row in self.rows]
+            beats = [[moment.time, index_of[moment.row.id], moment.is_end] for moment in happenings]
+        return {
+            "headings": None if self.plain else self.headings,
+            "running": f"{SIGNS['running']} {self.words(say('names.row.running'))}",
+            "signs": SIGNS,
+            "entries": entries,
+            "beats": beats,
+            "duration": self.duration,
+        }

@@ -1,0 +1,61 @@
+"""Inputs for single settings of the scenario. Limits are the engine's, and so are the messages about them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from engine.scenario.model import Path
+
+from .. import session
+from ..session import t
+from ..widgets import mirror, mirror_choice
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The inputs for one table. `key` starts each widget's key, since a tool's name may be any text."""
+
+    key: str
+    path: Path = ()
+
+    def under(self, table: str) -> "Fields":
+        return Fields(f"{self.key}-{table}", (*self.path, table))
+
+    def set(self, name: str, value: object, inherited: object = None) -> None:
+        """A value equal to the `inherited` one is left unsaid, so it goes on following that."""
+        session.change({(*self.path, name): None if value == inherited else value})
+
+    def number(self, name: str, value: float | None, *, step: float = 0.1, inherited: float | None = None) -> None:
+        """Left empty, it goes back to its default."""
+        whole = isinstance(step, int)
+        shown = value if whole or value is None else float(value)
+        st.number_input(
+            value=None,
+            step=step,
+            format="%d" if whole else "%g",
+            placeholder=t("settings.none"),
+            **self._described(name),
+            **mirror(f"{self.key}-{name}", shown, lambda new: self.set(name, new, inherited)),
+        )
+
+    def choice(self, name: str, value: str, options: Sequence[str], names: str, inherited: str | None = None) -> None:
+        labels = {option: t(f"{names}.{option}") for option in options}
+        st.selectbox(
+            options=options,
+            format_func=labels.__getitem__,
+            **self._described(name),
+            **mirror_choice(f"{self.key}-{name}", value, lambda new: self.set(name, new, inherited)),
+        )
+
+    def text(self, name: str, value: str, parse: Callable[[str], object], placeholder: str = "") -> None:
+        bound = mirror(f"{self.key}-{name}", value, lambda new: self.set(name, parse(new)), keep_refused=True)
+        st.text_input(placeholder=placeholder, **self._described(name), **bound)
+
+    def switch(self, name: str, value: bool, section: str = "field") -> None:
+        bound = mirror(f"{self.key}-{name}", value, lambda new: self.set(name, new))
+        st.toggle(**self._described(name, section), **bound)
+
+    def _described(self, name: str, section: str = "field") -> dict[str, Any]:
+        return {"label": t(f"settings.{section}.{name}"), "help": t(f"settings.{section}_help.{name}")}

@@ -1,0 +1,33 @@
+"""Saves and loads the settings as TOML."""
+
+import streamlit as st
+
+from engine.bad_input import InputError
+from engine.locales import say
+from engine.scenario import Scenario, dump_scenario, parse_scenario
+
+from .. import session
+from ..downloads import download
+from ..markup import notice
+from ..session import t, words
+
+UPLOAD_KEY = "scenario-upload"
+
+
+def scenario_file_form(scenario: Scenario) -> None:
+    # The question is edited in a fragment, so by the time of the click the visit may hold a newer scenario.
+    visit = session.visit()
+    download(t("share.save"), lambda: dump_scenario(visit.scenario), "scenario.toml", "save-scenario")
+    st.file_uploader(t("share.load"), type=["toml", "txt"], max_upload_size=1, key=UPLOAD_KEY, on_change=_load)
+    if report := st.session_state.pop("scenario-upload-report", None):
+        notice(words(report[0]), report[1])
+
+
+def _load() -> None:
+    if upload := st.session_state[UPLOAD_KEY]:
+        try:
+            session.set_scenario(parse_scenario(upload.getvalue()))
+            report = say("share.loaded"), "info"
+        except InputError as error:
+            report = say("share.not_loaded", problem=error.message), "error"
+        st.session_state["scenario-upload-report"] = report

@@ -1,0 +1,126 @@
+"""The Playground's settings."""
+
+from typing import get_args
+
+import streamlit as st
+
+from engine.scenario import Scenario
+from engine.scenario.cast import StoryName
+from engine.scenario.tables import ROLE_POLICY, TOOL_POLICY
+from engine.stories import story_of
+from engine.stories.switching import with_story
+
+from .. import session
+from ..forecast import forecast
+from ..live import live_settings
+from ..markup import caption, fill
+from ..session import language, t, words
+from ..widgets import fold, mirror_choice, remembered, show_refusal
+from .fields import Fields
+from .scenario_file import scenario_file_form
+from .target_form import custom_tool_fields, fault_fields, main_sliders, retry_fields
+
+TOOLS_A_PAGE = 6
+
+
+def settings_sidebar() -> None:
+    scenario = session.scenario()
+    with st.sidebar, st.container(gap="xsmall"):
+        st.subheader(t("settings.tools"), anchor=False)
+        for place in _places_in_sight(len(scenario.tool_names)):
+            _tool_card(scenario, scenario.tool_names[place], place)
+        sections = {
+            "defences": (_defences, "shield"),
+            "roles": (_roles, "groups"),
+            "retry": (_default_retry, "replay"),
+            "run": (_run_settings, "tune"),
+            "file": (scenario_file_form, "description"),
+        }
+        switched_off = sum(not is_on for _, is_on in scenario.defences)
+        if switched_off:
+            caption(t("settings.defences_off", count=switched_off))
+        for name, (draw, icon) in sections.items():
+            section = fold(t(f"settings.section.{name}"), f"section-{name}", icon=f":material/{icon}:")
+            if section.open:
+                with section:
+                    draw(scenario)
+                    show_refusal(name)
+        live_settings()
+
+
+def _places_in_sight(tools: int) -> range:
+    if tools <= TOOLS_A_PAGE:
+        return range(tools)
+    pages = [range(first, min(first + TOOLS_A_PAGE, tools)) for first in range(0, tools, TOOLS_A_PAGE)]
+    labels = [t("settings.tool_page", first=page.start + 1, last=page.stop, count=tools) for page in pages]
+    chosen: int = st.selectbox(
+        t("settings.tools"),
+        range(len(pages)),
+        format_func=labels.__getitem__,
+        label_visibility="collapsed",
+        **remembered(f"tool-page-{tools}", 0),
+    )
+    return pages[chosen]
+
+
+def _tool_card(scenario: Scenario, name: str, place: int) -> None:
+    fields, settings = Fields(f"tool{place}", ("tools", name)), scenario.tool(name)
+    inherited = scenario.retry.over(TOOL_POLICY)
+    label = words(story_of(scenario).tools[name].label)
+    with st.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
+        st.html(fill("playground/tool_name.html", language(), label=label, name=name))
+        main_sliders(fields, settings, inherited)
+        st.html(fill("playground/forecast.html", language(), forecast=forecast(scenario, name)))
+        more = fold(t("settings.more"), f"more-{place}", type="compact")
+        if more.open:
+            with more:
+                fault_fields(fields, settings)
+                retry_fields(fields.under("retry"), scenario.tool_policy(name), inherited)
+                if scenario.story == "custom":
+                    custom_tool_fields(fields, settings)
+        show_refusal(f"{fields.key}-")
+
+
+def _defences(scenario: Scenario) -> None:
+    caption(t("settings.defences_intro"))
+    fields = Fields("defences", ("defences",))
+    for name, is_on in scenario.defences:
+        fields.switch(name, is_on, section="defence")
+
+
+def _roles(scenario: Scenario) -> None:
+    workers = story_of(scenario).worker_labels
+    roles = [
+        (("planner",), t("names.layer.planner"), scenario.planner),
+        *((("workers", name), words(label), scenario.worker(name)) for name, label in workers.items()),
+        (("synthesizer",), t("names.layer.synthesizer"), scenario.synthesizer),
+    ]
+    labels = [f"{place + 1}. {label}" for place, (_, label, _) in enumerate(roles)]
+    chosen = st.selectbox(
+        t("settings.role"),
+        range(len(roles)),
+        format_func=labels.__getitem__,
+        **remembered(f"role-{scenario.story}-{len(roles)}", 0),
+    )
+    path, _, settings = roles[chosen]
+    fields = Fields(f"roles{chosen}", path)
+    main_sliders(fields, settings, ROLE_POLICY)
+    fault_fields(fields, settings)
+    retry_fields(fields.under("retry"), settings.retry.over(ROLE_POLICY), ROLE_POLICY)
+
+
+def _default_retry(scenario: Scenario) -> None:
+    caption(t("settings.retry_intro"))
+    retry_fields(Fields("retry", ("retry",)), scenario.retry.over(TOOL_POLICY), TOOL_POLICY)
+
+
+def _run_settings(scenario: Scenario) -> None:
+    names = {story: t(f"names.story.{story}") for story in get_args(StoryName)}
+    story = mirror_choice(
+        "run-story", scenario.story, lambda new: session.set_scenario(with_story(session.scenario(), new))
+    )
+    st.selectbox(t("settings.field.story"), list(names), format_func=names.__getitem__, **story)
+    fields = Fields("run")
+    fields.number("seed", scenario.seed, step=1)
+    fields.number("max_steps", scenario.max_steps, step=1)
+    fields.switch("parallel", scenario.parallel)

@@ -1,0 +1,87 @@
+"""The settings of one target: three sliders in sight, and the rest for when it is unfolded."""
+
+import re
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from engine.resilience.faults import Failure
+from engine.resilience.policy import Jitter, Policy
+from engine.scenario.limits import MAX_ATTEMPTS
+from engine.scenario.tables import WORDING_KEYS, TargetSettings, ToolSettings, Translations
+
+from ..session import language, t
+from ..widgets import mirror
+from .fields import Fields
+
+USUAL_RETRIES = 8
+USUAL_BASE_DELAY = 5.0
+
+
+def main_sliders(fields: Fields, settings: TargetSettings, inherited: Policy) -> None:
+    policy, retry = settings.retry.over(inherited), fields.under("retry")
+    # A file may go past a slider's usual end. The slider then grows, and Streamlit needs a new key for that.
+    most_retries = USUAL_RETRIES if policy.attempts - 1 <= USUAL_RETRIES else MAX_ATTEMPTS - 1
+    longest_delay = next(end for end in (USUAL_BASE_DELAY, 60.0, 86_400.0) if policy.base_delay <= end)
+
+    def set_probability(percent: float) -> None:
+        fields.set("failure_probability", round(percent / 100, 9))
+
+    def set_retries(retries: int) -> None:
+        retry.set("attempts", retries + 1, inherited.attempts)
+
+    def set_delay(seconds: float) -> None:
+        retry.set("base_delay", round(seconds, 9), inherited.base_delay)
+
+    with st.container(horizontal=True, wrap=False, gap="small"):
+        percent = round(100.0 * settings.failure_probability, 7)
+        probability = mirror(f"{fields.key}-probability", percent, set_probability)
+        st.slider(t("settings.probability"), 0.0, 100.0, step=1.0, format="%g%%", **probability)
+        retries = mirror(f"{fields.key}-retries-{most_retries}", policy.attempts - 1, set_retries)
+        st.slider(t("settings.retries"), 0, most_retries, **retries)
+        delay = mirror(f"{fields.key}-delay-{longest_delay:.0f}", float(policy.base_delay), set_delay)
+        st.slider(t("settings.base_delay"), 0.0, longest_delay, step=0.1, format=t("settings.slider_seconds"), **delay)
+
+
+def fault_fields(fields: Fields, settings: TargetSettings) -> None:
+    is_tool = isinstance(settings, ToolSettings)
+    failures = [failure for failure in get_args(Failure) if is_tool or failure != "empty"]
+    fields.choice("failure", settings.failure, failures, "names.failure")
+    fields.text("script", ", ".join(settings.script), _entries, "connection, timeout, ok")
+    left, right = st.columns(2)
+    with left:
+        outage = ", ".join(f"{edge:.10g}" for edge in settings.outage or ())
+        fields.text("outage", outage, _entries, "0, 8")
+        fields.number("latency", settings.latency)
+    with right:
+        fields.number("retry_after", settings.retry_after, step=1.0)
+        fields.number("latency_spread", settings.latency_spread)
+
+
+def retry_fields(fields: Fields, policy: Policy, inherited: Policy) -> None:
+    fields.choice("jitter", policy.jitter, get_args(Jitter), "names.jitter", inherited.jitter)
+    columns = st.columns(2)
+    steps = {"attempts": 1, "base_delay": 0.1, "multiplier": 0.5, "max_delay": 1.0, "timeout": 1.0, "deadline": 1.0}
+    for place, (name, step) in enumerate(steps.items()):
+        with columns[place % 2]:
+            fields.number(name, getattr(policy, name), step=step, inherited=getattr(inherited, name))
+
+
+def custom_tool_fields(fields: Fields, settings: ToolSettings) -> None:
+    for name in WORDING_KEYS:
+        wording: Translations = getattr(settings, name)
+        shown = getattr(wording, language()) or wording.en or wording.ko or ""
+        fields.text(name, shown, partial(_reworded, wording))
+    fields.text("worker", settings.worker or "", lambda name: name.strip() or None)
+    fields.switch("writes", settings.writes)
+
+
+def _entries(typed: str) -> list[str] | None:
+    """A list as people type it: with commas, spaces or a range's dash, and perhaps a file's brackets and quotes."""
+    return [entry for entry in re.split(r"""[\s,;~–→\[\]"']+|(?<=\d)-""", typed) if entry] or None
+
+
+def _reworded(wording: Translations, typed: str) -> object:
+    """A translation in the other language is kept."""
+    return typed if wording.en == wording.ko else wording.model_dump() | {language(): typed}

@@ -1,0 +1,99 @@
+"""One visitor's state. The scenario here is the truth, and widgets only mirror it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import streamlit as st
+
+from engine.locales import Language, Message, Value, render, say
+from engine.presets import presets
+from engine.scenario import Scenario
+from engine.scenario.masking import masked
+from engine.scenario.model import Path
+from engine.trace.record import Trace
+
+SCENARIO_PARAMETER = "s"
+
+
+@dataclass
+class Visit:
+    scenario: Scenario
+    preset: str | None
+    plain: bool = False
+    result: Trace | None = None
+
+
+def visit() -> Visit:
+    try:
+        current: Visit = st.session_state["visit"]
+    except KeyError:
+        name, preset = next(iter(presets().items()))
+        korean = (st.context.locale or "").lower().partition("-")[0] == "ko"
+        current = st.session_state["visit"] = Visit(_in_language(preset.scenario, "ko" if korean else "en"), name)
+    return current
+
+
+def language() -> Language:
+    return visit().scenario.language
+
+
+def t(key: str, /, **values: Value) -> str:
+    """A catalogue's text in the visitor's language."""
+    return render(say(key, **values), language())
+
+
+def words(message: Message | None) -> str:
+    return render(message, language())
+
+
+def scenario() -> Scenario:
+    return visit().scenario
+
+
+def set_scenario(new: Scenario, *, preset: str | None = None) -> None:
+    """Replace all the settings. The visitor keeps their language."""
+    visit().preset = preset
+    _adopt(_in_language(new, language()))
+
+
+def change(changes: Mapping[Path, object]) -> None:
+    """Change some settings, as `Scenario.changed` does. On InputError nothing has changed."""
+    _adopt(scenario().changed(changes))
+
+
+def set_language(new: Language) -> None:
+    visit().scenario = _in_language(scenario(), new)
+
+
+def set_result(trace: Trace) -> None:
+    """Show a finished run in the Playground, and store it."""
+    from .keeping import keep_run  # It needs this module.
+
+    keep_run(trace)
+    visit().result = trace
+
+
+def result_is_stale() -> bool:
+    result = visit().result
+    return result is not None and _in_language(result.scenario, language()) != scenario()
+
+
+def is_preset(name: str) -> bool:
+    """Whether the settings are exactly this preset's."""
+    return _in_language(presets()[name].scenario, language()) == scenario()
+
+
+def open_in_playground(new: Scenario) -> None:
+    set_scenario(new)
+    visit().result = None
+    st.switch_page("app.py")
+
+
+def _adopt(new: Scenario) -> None:
+    visit().scenario = masked(new)
+    # The address must not go on promising the settings of the link that was opened.
+    st.query_params.pop(SCENARIO_PARAMETER, None)
+
+
+def _in_language(settings: Scenario, wanted: Language) -> Scenario:
+    return settings if settings.language == wanted else settings.model_copy(update={"language": wanted})

@@ -1,0 +1,73 @@
+"""Driving the app as a visitor would."""
+
+import shutil
+
+from playwright.sync_api import expect
+
+PATIENCE_MS = 45_000
+PROJECTOR = {"width": 1366, "height": 768}
+PHONE = {"width": 390, "height": 844}
+
+
+def chromium_path():
+    return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+def launch(playwright):
+    # Every host but this one fails to resolve, so nothing can leave the machine.
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    return playwright.chromium.launch(executable_path=chromium_path(), args=[offline, "--disable-gpu"])
+
+
+def open_page(browser, url, **options):
+    """A new visitor. `options` are Playwright's: locale, color_scheme, viewport, reduced_motion."""
+    page = browser.new_context(**{"viewport": PROJECTOR, "locale": "en-US"} | options).new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(url)
+    page.locator(".st-key-navigation").wait_for()
+    settle(page)
+    return page
+
+
+def settle(page):
+    """Wait until the server has finished drawing, and check that it drew no traceback."""
+    page.wait_for_timeout(300)
+    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def widget(page, key):
+    """By the start of its key, since translated widgets have the language at the end of theirs."""
+    return page.locator(f'[class*="st-key-{key}"]').first
+
+
+def press(page, key):
+    page.locator(f".st-key-{key} button:visible").first.click()
+    settle(page)
+
+
+def choose(page, key, option):
+    widget(page, key).get_by_role("combobox").click()
+    page.get_by_role("option", name=option).click()
+    settle(page)
+
+
+def go_to(page, label):
+    page.locator(".st-key-navigation").get_by_role("link", name=label).click()
+    settle(page)
+
+
+def switch_language(page, label):
+    page.locator(".st-key-language").get_by_text(label).click()
+    settle(page)
+
+
+def run_to_the_end(page):
+    """Press Run in the Playground, skip the playback, and return the answer card."""
+    old_card = page.locator(".answer .id").all_inner_texts()
+    press(page, "run")
+    for trace_id in old_card:
+        expect(page.get_by_text(trace_id)).to_have_count(0)
+    page.locator(".skip").dispatch_event("click")
+    expect(page.locator(".answer").first).to_be_visible()
+    return page.locator(".answer").first
