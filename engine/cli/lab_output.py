@@ -1,0 +1,119 @@
+"""The Lab's results, printed for people or as JSON. It brings in NumPy, so commands import it only when run."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import rich.progress
+import tomli_w
+from rich.console import Console
+
+from ..lab.advice import Advice, advise, retry_table
+from ..lab.advice_text import advice_as_json, evidence_sentences, setting_sentence, target_sentence
+from ..lab.agent_runs import run_agents
+from ..lab.call_summary import summarize_calls
+from ..lab.draws import run_seeds
+from ..lab.estimates import Estimate
+from ..lab.fast_path import simulate_calls
+from ..lab.limits import MAX_CALLS, check_runs
+from ..lab.odds import odds_of
+from ..lab.progress import Progress
+from ..lab.tool_call import tool_call
+from ..lab.trials import Target
+from ..lab.wording import percent, percent_range
+from ..locales import Language, Message, figure, render, say
+from ..scenario import Scenario
+from .output import print_json, print_table, print_text
+
+
+def simulate_agent(scenario: Scenario, runs: int, *, as_json: bool) -> None:
+    with _progress_bar() as progress:
+        odds = odds_of(run_agents([scenario], runs, progress)[0])
+    if as_json:
+        print_json(odds.as_json())
+        return
+    language = scenario.language
+    _tell(language, say("lab.odds.runs_done", count=odds.runs))
+    outcomes = [(say(f"names.outcome.{outcome}"), share) for outcome, share in odds.outcomes.items()]
+    _print_shares(language, "outcome", outcomes)
+    _print_shares(language, "item", list(odds.items.values()))
+    print_text()
+    print_table(
+        _headings(language, "tool", "attempts", "waited", "spoiled"),
+        (
+            [name, figure(tool.attempts_per_run), figure(tool.waited_per_run), percent(tool.spoiled)]
+            for name, tool in odds.tools.items()
+        ),
+    )
+    print_text()
+    _tell(language, odds.blame(), say("lab.odds.times", **odds.duration._asdict()))
+    _tell(language, say("lab.odds.slowest_seed", seed=str(odds.slowest_seed)))
+    if odds.failed_seed is not None:
+        _tell(language, say("lab.odds.failed_seed", seed=str(odds.failed_seed)))
+
+
+def simulate_tool(scenario: Scenario, tool: str, runs: int, *, as_json: bool) -> None:
+    check_runs(runs, MAX_CALLS)
+    call = tool_call(scenario, tool)
+    with _progress_bar() as progress:
+        summary = summarize_calls(simulate_calls(call, run_seeds(scenario.seed, runs), progress))
+    if as_json:
+        print_json(summary.as_json())
+        return
+    success = summary.success
+    _tell(
+        scenario.language,
+        say("lab.odds.calls_done", count=runs, tool=call.name),
+        say("lab.odds.success", share=percent(success.value), interval=percent_range(success.low, success.high)),
+        say("lab.odds.load", load=summary.attempts_per_call),
+        say("lab.odds.times", **summary.duration._asdict()),
+    )
+
+
+def tune(scenario: Scenario, tool: str, success: float, p95: float, *, as_json: bool) -> None:
+    with _progress_bar() as progress:
+        result = advise(scenario, tool, Target(success, p95), progress)
+    language = scenario.language
+    if as_json:
+        print_json(advice_as_json(result, language))
+    elif isinstance(result, Advice):
+        _print_advice(result, language)
+    else:
+        _tell(language, say("lab.advice.impossible"), result.why)
+        for advice in result.nearest:
+            print_text()
+            _tell(language, say("lab.advice.nearest", target=target_sentence(advice)))
+            _print_advice(advice, language)
+
+
+def _print_advice(advice: Advice, language: Language) -> None:
+    _tell(language, setting_sentence(advice), *evidence_sentences(advice))
+    print_text()
+    print_text(tomli_w.dumps({"retry": retry_table(advice.policy)}).rstrip())
+
+
+def _print_shares(language: Language, heading: str, shares: list[tuple[Message, Estimate]]) -> None:
+    print_text()
+    print_table(
+        _headings(language, heading, "share", "interval"),
+        (
+            [render(label, language), percent(share.value), render(percent_range(share.low, share.high), language)]
+            for label, share in shares
+        ),
+    )
+
+
+def _headings(language: Language, *columns: str) -> list[str]:
+    return [render(say(f"lab.column.{column}"), language) for column in columns]
+
+
+def _tell(language: Language, *messages: Message) -> None:
+    for message in messages:
+        print_text(render(message, language))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    with rich.progress.Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda share: bar.update(task, completed=share)

@@ -1,0 +1,39 @@
+"""How a setting fares when failures come together, as real ones do."""
+
+import dataclasses
+from typing import NamedTuple
+
+from ..locales import Message, say
+from ..resilience.faults import TRANSIENT_FAILURES
+from .fast_path import simulate_calls
+from .tool_call import ToolCall
+from .wording import percent
+
+LENGTHS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300)
+CALLS = 4_000
+MOST = 0.9
+
+
+class Survival(NamedTuple):
+    outage: float
+    success: float
+
+
+def outage_survival(call: ToolCall, seeds: range) -> list[Survival]:
+    """The service goes down just as the call starts, for each of several lengths."""
+    faults = dataclasses.replace(call.faults, script=())
+    if faults.failure not in TRANSIENT_FAILURES:
+        faults = dataclasses.replace(faults, failure="connection", failure_probability=0)
+
+    def success(length: float) -> float:
+        down = dataclasses.replace(call, start=0, faults=dataclasses.replace(faults, outage=(0, length)))
+        return float(simulate_calls(down, seeds[:CALLS]).succeeded.mean())
+
+    return [Survival(length, success(length)) for length in LENGTHS]
+
+
+def outage_sentence(survivals: list[Survival]) -> Message:
+    outlasted = [survival for survival in survivals if survival.success >= MOST]
+    shown = outlasted[-1] if outlasted else survivals[0]
+    key = "lab.advice.outlasts" if outlasted else "lab.advice.outlasts_nothing"
+    return say(key, seconds=shown.outage, share=percent(shown.success))

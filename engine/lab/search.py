@@ -1,0 +1,113 @@
+"""The search for advice: the fewest attempts first, and then the longest waits that fit."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..resilience.policy import Policy
+from .call_summary import CallSummary
+from .candidates import BASE_DELAYS, Family, families
+from .tool_call import ToolCall
+from .trials import Score, Target, Trials, confirm
+
+# Every so many base delays are tried where success does not simply grow with the wait.
+STRIDE = 6
+STEPS_UP = 2
+STEPS_BACK = (1, 3, 7, 15, 31)
+
+
+class Found(NamedTuple):
+    policy: Policy
+    figures: CallSummary
+
+
+class Search:
+    """The first half of `seeds` is for choosing, and the second is the fresh luck that checks the choice."""
+
+    def __init__(
+        self, call: ToolCall, seeds: range, target: Target, most_attempts: int, heartbeat: Callable[[], None]
+    ) -> None:
+        half = len(seeds) // 2
+        self._call, self._fresh, self._heartbeat = call, seeds[half:], heartbeat
+        self._trials = Trials(call, seeds[:half], target.sample_size(8, 3_000, 6_000), heartbeat)
+        self._attempts = range(1, most_attempts + 1)
+
+    def best(self, target: Target, deadline: float | None) -> Found | None:
+        if target.success > 0.05 and self._down_for() > target.p95:
+            return None
+        choices = families(self._call, deadline)
+        for attempts in self._attempts:
+            fits = [
+                (family, step)
+                for family in choices
+                if (step := self._longest_fit(family, attempts, target)) is not None
+            ]
+            for family, step in sorted(fits, key=lambda fit: _preference(*fit)):
+                if found := self._confirmed_near(family, attempts, step, target):
+                    return found
+        return None
+
+    def confirmed(self, policy: Policy, target: Target) -> Found | None:
+        figures = confirm(self._call.under(policy), self._fresh, target, self._heartbeat)
+        return Found(policy, figures) if figures else None
+
+    def frontier(self, deadline: float | None) -> list[Score]:
+        """What settings from the shortest waits to the longest useful ones achieve, whatever the target."""
+        if deadline and self._down_for() >= deadline:
+            return []
+        outage = self._call.faults.outage
+        longest = bisect_left(BASE_DELAYS, 2 * outage[1]) + 2 * STRIDE if outage else 1
+        return [
+            self._trials.score(family.policy(attempts, base_delay))
+            for family in families(self._call, deadline)
+            for base_delay in BASE_DELAYS[: longest : 2 * STRIDE]
+            for attempts in reversed(self._attempts)
+        ]
+
+    def _down_for(self) -> float:
+        """No call succeeds sooner than this, because it starts in an outage."""
+        faults, start = self._call.faults, self._call.start
+        return faults.outage[1] - start if faults.outage and faults.outage[0] <= start and not faults.script else 0
+
+    def _longest_fit(self, family: Family, attempts: int, target: Target) -> int | None:
+        """The position in BASE_DELAYS of the longest wait that meets the target."""
+
+        def score(step: int) -> Score:
+            return self._trials.score(family.policy(attempts, BASE_DELAYS[step]))
+
+        def misses(step: int) -> bool:
+            return score(step).success < target.success or score(step).p95 > target.p95
+
+        timing_matters = bool(self._call.faults.outage or family.deadline)
+        if score(0).p95 > target.p95 or (misses(0) and not timing_matters):
+            return None
+        # With a single attempt there is no wait, and the usual one is a fair start for whoever adds a retry.
+        longest = min(target.p95, Policy().base_delay if attempts == 1 else math.inf)
+        steps = range(max(1, bisect_right(BASE_DELAYS, longest)))
+        top = bisect_right(steps, target.p95, key=lambda step: score(step).p95) - 1
+        for step in (top, *reversed(range(0, top, STRIDE))):
+            if not misses(step):
+                return step + bisect_left(range(step + 1, min(step + STRIDE, top + 1)), True, key=misses)
+        return None
+
+    def _confirmed_near(self, family: Family, attempts: int, step: int, target: Target) -> Found | None:
+        """The small sample knows the edge only roughly, so the large one may move it to either side."""
+
+        def check(step: int) -> Found | None:
+            return self.confirmed(family.policy(attempts, BASE_DELAYS[step]), target)
+
+        if found := check(step):
+            for longer in range(step + 1, len(BASE_DELAYS))[: STEPS_UP if attempts > 1 else 0]:
+                if not (better := check(longer)):
+                    break
+                found = better
+            return found
+        # Shorter waits only ever make an outage worse, unless they leave more room before a deadline.
+        shorter = [step - back for back in (STEPS_BACK if family.deadline else STEPS_BACK[:2]) if back <= step]
+        return next(filter(None, map(check, shorter)), None)
+
+
+def _preference(family: Family, step: int) -> tuple[float, ...]:
+    """Growing waits, and the shortest roomy timeout, for the worst case's sake. Then the longest waits."""
+    return family.tight, -family.multiplier, 0 if family.tight else family.timeout, -step

@@ -1,0 +1,65 @@
+"""A map for one tool: attempts × base delay, every cell on the same luck."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from .draws import as_bits, run_seeds
+from .estimates import percentile
+from .exact import exact_figures
+from .fast_path import Calls, rounds
+from .tool_call import ToolCall
+
+ATTEMPTS = tuple(range(1, 11))
+BASE_DELAYS = (0.0, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
+CALLS_PER_CELL = 10_000
+
+Number = TypeVar("Number", int, float)
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """`load` is attempts per call. An exact figure is None where there is no closed form."""
+
+    attempts: int
+    base_delay: float
+    current: bool
+    success: float
+    p95: float
+    load: float
+    exact_success: float | None = None
+    exact_p95: float | None = None
+    exact_load: float | None = None
+
+
+def settings_map(call: ToolCall, seed: int) -> list[Cell]:
+    """One simulation serves a whole row, since a call with fewer attempts is the beginning of one with more."""
+    seeds = as_bits(run_seeds(seed, CALLS_PER_CELL))
+    columns = _including(ATTEMPTS, call.policy.attempts)
+    cells = []
+    for base_delay in _including(BASE_DELAYS, call.policy.base_delay):
+        varied = call.under(dataclasses.replace(call.policy, attempts=columns[-1], base_delay=base_delay))
+        simulated, exact = list(_figures(rounds(varied, seeds))), exact_figures(varied)
+        for attempts in columns:
+            current = (attempts, base_delay) == (call.policy.attempts, call.policy.base_delay)
+            cell = Cell(attempts, base_delay, current, *simulated[min(attempts, len(simulated)) - 1])
+            if attempts <= len(exact):
+                failure, load, p95 = exact[attempts - 1]
+                cell = dataclasses.replace(cell, exact_success=max(0.0, 1 - failure), exact_p95=p95, exact_load=load)
+            cells.append(cell)
+    return cells
+
+
+def _figures(after_each_round: Iterator[Calls]) -> Iterator[tuple[float, float, float]]:
+    for calls in after_each_round:
+        success = int(np.count_nonzero(calls.succeeded)) / CALLS_PER_CELL
+        yield success, percentile(calls.durations, 0.95), int(calls.attempts.sum()) / CALLS_PER_CELL
+
+
+def _including(axis: Sequence[Number], current: Number) -> list[Number]:
+    """The current setting takes the place of the nearest one, so that it is always on the map."""
+    nearest = min(axis, key=lambda value: abs(value - current))
+    return [current if value == nearest else value for value in axis]

@@ -1,0 +1,16 @@
+"""The Lab's figures as words."""
+
+from ..locales import Message, say
+
+MOST_DECIMALS = 6
+
+
+def percent(share: float) -> str:
+    """With as many decimals as it takes for a rare event not to read as never, nor 99.96% as always."""
+    distance = min(share, 1 - share) * 100
+    decimals = next((places for places in range(1, MOST_DECIMALS) if distance >= 10 ** (1 - places)), MOST_DECIMALS)
+    return f"{share * 100:.{decimals}f}".rstrip("0").rstrip(".") + "%"
+
+
+def percent_range(low: float, high: float) -> Message:
+    return say("lab.range", low=percent(low), high=percent(high))
