@@ -54,7 +54,7 @@ def as_rows(calls: list[Call]) -> list[Row]:
     for number, call in enumerate(in_order(calls), 1):
         step = steps.setdefault((call.run, call.retry.step) if call.retry else number, len(steps) + 1)
         start = (call.start or 0) - origin if placed else rows[-1].end if rows else 0
-        rows.append(_row(call, number, step, round(start, 6)))
+        rows.append(_row(call, number, step, round(float(start), 6)))
     return rows
 
 
@@ -69,6 +69,9 @@ def _row(call: Call, number: int, step: int, start: float) -> Row:
     if result not in (None, ""):
         text = result if isinstance(result, str) else json.dumps(result, ensure_ascii=False)
         row.result = literal(shown(text, LONGEST_TEXT))
+        # Our own errors' names say it all. Another system's message is often the only clue.
+        if call.failure and not call.retry:
+            row.note = literal(shown(text, LONGEST_NAME))
     if retry := call.retry:
         row.attempt, row.wait, row.gave_up, row.injected = retry.attempt, retry.wait, retry.gave_up, retry.injected
     return row

@@ -4,6 +4,7 @@ import re
 
 from ..bad_input import InputError
 from ..locales import say
+from ..spreadsheet import original_text
 from .calls import Call, Imported
 from .csv_numbers import AmbiguousNumberError, Numbers
 from .csv_starts import read_starts
@@ -16,8 +17,6 @@ from .own_rows import retry_of
 NO_ERROR = ("", "none", "null", "nan", "na", "nil", "0", "false", "ok", "없음")
 _RETRY_COLUMNS = ("step", "attempt", "wait", "gave_up", "injected")
 _LAYERS = ("planner", "worker", "tool", "synthesizer", "model")
-# An export puts an apostrophe before whatever a spreadsheet would run as a formula.
-_GUARD = re.compile(r"^'(?='*\s*[=+\-@＝＋－＠]|[\t\r\n])")
 _ERROR_NAME = re.compile(r"[\w.]{1,60}")
 
 
@@ -93,4 +92,4 @@ def _add_details(calls: list[Call], table: Table) -> None:
 
 
 def _texts(table: Table, column: str) -> list[str]:
-    return [_GUARD.sub("", cell).strip() if cell.startswith("'") else cell for cell in table.cells(column)]
+    return [original_text(cell).strip() for cell in table.cells(column)]

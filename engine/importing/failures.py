@@ -25,6 +25,7 @@ _SIGNS: dict[Kind, str] = {
 _PATTERNS = {kind: re.compile(signs) for kind, signs in _SIGNS.items()}
 # A number counts as a status only where the text presents it as one: "order 429 is missing" is no rate limit.
 _HTTP_STATUS = re.compile(r"(?:^|(?:http(?:/[\d.]+)?|status|code|error)[\s:='\"_(]{0,4})([45]\d\d)(?![\w.,]\d|\w| ?ms)")
+_THREE_DIGITS = re.compile(r"[45](?<!\d.)\d\d(?!\d)")
 # Wrappers that frameworks put around any error, whose message says more than their name.
 _VAGUE: tuple[Kind, ...] = ("other", "refusal", "rate_limit")
 
@@ -72,11 +73,16 @@ def json_object(text: str) -> dict[str, Any] | None:
 
 
 def _kind_in(text: str) -> Kind:
-    return _kind_in_words(text.lower()) if text else "other"
+    if not text:
+        return "other"
+    text = text.lower()
+    # Without their digits, messages that differ only in an id or a time are looked at once.
+    worded = _kind_in_words(text.encode(errors="replace").translate(None, b"0123456789"))
+    status = _HTTP_STATUS.search(text) if worded != "quota" and _THREE_DIGITS.search(text) else None
+    return (kind_of_status(int(status[1])) if status else None) or worded
 
 
 @lru_cache(maxsize=1024)
-def _kind_in_words(text: str) -> Kind:
-    worded: Kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), "other")
-    status = _HTTP_STATUS.search(text) if worded != "quota" else None
-    return (kind_of_status(int(status[1])) if status else None) or worded
+def _kind_in_words(words: bytes) -> Kind:
+    text = words.decode()
+    return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), "other")

@@ -1,6 +1,8 @@
 """The one way in: bytes to calls, whatever the form of the file."""
 
-import re
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import charset_normalizer
@@ -12,14 +14,12 @@ from . import limits
 from .calls import Imported
 from .csv_calls import read_csv
 from .json_calls import read_json
+from .json_documents import looks_like_json
 from .names import tidy_names
 
 # UTF-8, Korean Excel's "CSV" and Excel's "Unicode text". With a one-byte encoding among them, short Korean
 # files are often mistaken for it.
 ENCODINGS = ["utf_8", "cp949", "utf_16"]
-
-# A CSV's title may begin with a bracket too, as in "[May] tool calls".
-_JSON_START = re.compile(r"""\s*(?:```.*\s*)?(?:\{\s*(?:["'}/]|\Z)|\[\s*(?:[\[\]{/]|\Z))""")
 
 
 def import_file(path: Path) -> Imported:
@@ -39,6 +39,19 @@ def import_bytes(content: bytes) -> Imported:
     text = str(decoded)
     if not text or text.isspace():
         raise InputError(say("importing.file.empty"))
-    imported = read_json(text) if _JSON_START.match(text) else read_csv(text)
+    with _collector_paused():
+        imported = read_json(text) if looks_like_json(text) else read_csv(text)
     imported.notes += tidy_names(imported.calls)
     return imported
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles, and Python would search them for cycles again and again."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

@@ -11,7 +11,8 @@ from ..scenario.masking import masked
 from ..scenario.tables import TOOL_POLICY
 from ..scenario.validation import fold
 from .names import some_of
-from .summary import ENOUGH_CALLS, ToolSummary, quantile
+from .summary import ToolSummary, quantile
+from .summary_text import too_few_warning
 
 # A timeout this many standard deviations above the median cuts one call in 100, or one in 30,000.
 TIGHT, AMPLE = 2.33, 4
@@ -19,11 +20,15 @@ TIGHT, AMPLE = 2.33, 4
 
 @dataclass(slots=True)
 class Fit:
-    """`tools` has the sample behind each of the scenario's tools. `notes` say where the two differ."""
+    """`tools` has the sample behind each of the scenario's tools. `notes` say where the two differ.
+
+    `warning` names the tools whose sample is too small.
+    """
 
     scenario: Scenario
     tools: dict[str, ToolSummary]
     notes: list[Message]
+    warning: Message | None
 
 
 def fit_scenario(tools: list[ToolSummary], language: Language = "en") -> Fit:
@@ -37,9 +42,9 @@ def fit_scenario(tools: list[ToolSummary], language: Language = "en") -> Fit:
         for caveat in caveats + ["shortened"] * (name != tool.name):
             remarks.setdefault(caveat, []).append(name)
     scenario = masked(make_scenario({"story": "custom", "language": language, "tools": tables}))
-    figures = {"most": limits.MAX_TOOLS, "longest": limits.MAX_NAME_LENGTH, "enough": ENOUGH_CALLS}
+    figures = {"most": limits.MAX_TOOLS, "longest": limits.MAX_NAME_LENGTH}
     notes = [say(f"importing.fit.{key}", names=some_of(names), **figures) for key, names in remarks.items() if names]
-    return Fit(scenario, dict(zip(scenario.tools, kept, strict=True)), notes)
+    return Fit(scenario, dict(zip(scenario.tools, kept, strict=True)), notes, too_few_warning(kept))
 
 
 def _fit_tool(tool: ToolSummary) -> tuple[dict[str, Any], list[str]]:
@@ -55,7 +60,6 @@ def _fit_tool(tool: ToolSummary) -> tuple[dict[str, Any], list[str]]:
         if (timeout := _timeout(latency, table["latency_spread"], timeouts)) != TOOL_POLICY.timeout:
             table["retry"] = {"timeout": timeout}
     caveats = {
-        "too_few": tool.too_few,
         "mixed": len(tool.kinds.keys() - {"other"}) > 1,
         "unexplained": "other" in tool.kinds,
         "untimed": not answered,

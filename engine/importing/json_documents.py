@@ -8,10 +8,17 @@ from ..bad_input import InputError
 from ..locales import say
 from . import limits
 
-# White space, and the fence around JSON that was copied from a chat or a README.
-_BETWEEN = re.compile(r"(?:\s+|```.*)*+")
+# White space, comment lines, the marks of files that were joined, and the fence around JSON copied from a README.
+_BETWEEN = re.compile(r"(?:[\s\ufeff]+|(?:```|//|#)[^\r\n]*)*+")
+# A CSV's title may begin with a bracket too, as in "[May] tool calls".
+_START = re.compile(_BETWEEN.pattern + r"""(?:\{\s*(?:["'“}/]|\w+:|\Z)|\[\s*(?:[\[\]{/]|\Z))""")
+_ESCAPE = re.compile(rb'\\[\\"]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+
+
+def looks_like_json(text: str) -> bool:
+    return _START.match(text) is not None
 
 
 def documents(text: str) -> Iterator[object]:
@@ -35,7 +42,7 @@ def nested_too_deeply(text: str) -> bool:
     """Counts the brackets outside strings, which takes a fraction of the time of parsing."""
     import numpy as np
 
-    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    unescaped = _ESCAPE.sub(b"", text.encode(errors="replace"))
     marks = unescaped.translate(_STEPS, _NOT_STRUCTURE).replace(b'""', b"")
     steps = np.frombuffer(marks, np.int8)
     quotes = steps == ord('"')

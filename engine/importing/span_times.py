@@ -1,7 +1,7 @@
 """When a span started and how long it took, in each form's own units."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -10,7 +10,7 @@ SECOND, MILLISECOND, MICROSECOND = 10**9, 10**6, 10**3
 # Start and duration in whole nanoseconds, which a float is too coarse to hold. None is "not recorded".
 Times = tuple[int | None, int | None]
 
-_EPOCH, _ONE_MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+_EPOCH, _EPOCH_WITHOUT_ZONE = datetime(1970, 1, 1, tzinfo=UTC), datetime(1970, 1, 1)
 _ISO_DURATION = re.compile(r"PT(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 _NUMBER = re.compile(r"\s*[\d.]+(?:[eE][+-]?\d\d?)?\s*")
 
@@ -28,7 +28,7 @@ def times_of(span: dict[str, Any]) -> Times:
     end = span.get("end_time", span.get("endTime"))
     if begun is not None and end:
         # The end decides the unit of both, since a start may be 0.
-        unit = unit_of_epoch(end) if isinstance(end, int | float) else None
+        unit = unit_of_epoch(end) if type(end) is int or type(end) is float else None
         start = _moment(begun, unit)
         return start, _moment(end, unit) - start
     milliseconds = span.get("duration_ms", span.get("latency_ms", span.get("latencyMs")))
@@ -50,7 +50,8 @@ def _moment(value: Any, unit: int | None) -> int:
         return _scaled(seconds, SECOND) + _scaled(nanoseconds, 1)
     if type(value) is str and (value[4:5] == "-" or not _NUMBER.fullmatch(value)):
         moment = datetime.fromisoformat(value.strip())
-        return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _ONE_MICROSECOND * MICROSECOND
+        since = moment - (_EPOCH if moment.tzinfo else _EPOCH_WITHOUT_ZONE)
+        return (since.days * 86_400 + since.seconds) * SECOND + since.microseconds * MICROSECOND
     return _scaled(value, unit or unit_of_epoch(float(value)))
 
 

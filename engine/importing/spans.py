@@ -1,5 +1,6 @@
 """What one span says, in OTLP, Jaeger or flat form: is it a tool call, and did it fail?"""
 
+from functools import lru_cache
 from typing import Any
 
 from .attributes import Attributes, read_attributes
@@ -29,9 +30,10 @@ def attributes_of(span: Span) -> Attributes:
 
 def role_of(span: Span, attributes: Attributes) -> tuple[str, str] | None:
     """("tool", its name), ("agent", its name), or None for any other span."""
-    title = str(span.get("name") or span.get("operationName") or span.get("span_name") or "")
-    operation = str(attributes.get("operation") or "").strip().lower()
-    kind = str(attributes.get("kind") or span.get("span_kind") or span.get("spanKind") or "").strip().lower()
+    title = span.get("name") or span.get("operationName") or span.get("span_name") or ""
+    operation = attributes.get("operation")
+    kind = attributes.get("kind") or span.get("span_kind") or span.get("spanKind")
+    title, operation, kind = str(title), operation and _keyword(operation), kind and _keyword(kind)
     # A model's span may name the tool that it asked for, so a name counts only where no operation is stated.
     unstated = not operation and "kind" not in attributes and kind not in ("llm", "agent", "chain")
     implied = unstated and ("tool" in attributes or title.startswith("execute_tool "))
@@ -76,10 +78,10 @@ def _judge(call: Call, span: Span, attributes: Attributes) -> None:
     if type(status) is dict:
         message = status.get("message") or status.get("description") or message
         status = status.get("code") or status.get("status_code") or status.get("statusCode") or attributes.get("status")
-    code = str(status).strip().lower() if status else ""
+    code = status and _keyword(status)
     events = span.get("events") or span.get("logs")
     exception = _last_exception(events) if events else None
-    reported = error_in(call.result)
+    reported = call.result and error_in(call.result)
     flagged = "error_flag" in attributes and str(attributes["error_flag"]).lower() == "true"
     # An exception under the status Ok was caught, and the call went on to succeed.
     raised = exception is not None and code not in _OK
@@ -88,9 +90,14 @@ def _judge(call: Call, span: Span, attributes: Attributes) -> None:
     exception = exception or attributes
     call.error = str(attributes.get("error") or exception.get("exception") or "")
     message = str(message or exception.get("message") or reported or "")
-    http_status = str(attributes.get("http_status"))
+    http_status = _keyword(attributes.get("http_status"))
     call.failure = kind_of(call.error, message, int(http_status) if http_status.isdecimal() else None)
     call.result = message or call.result
+
+
+@lru_cache(maxsize=256, typed=True)
+def _keyword(value: object) -> str:
+    return str(value).strip().lower().removesuffix(".0")
 
 
 def _last_exception(events: list[Span]) -> Attributes | None:

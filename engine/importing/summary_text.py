@@ -1,7 +1,8 @@
 """A tool's summary in words, for the tables on the page and in the terminal."""
 
-from ..locales import Message, figure, say
-from .summary import ToolSummary
+from ..locales import Message, say
+from .names import some_of
+from .summary import ENOUGH_CALLS, ToolSummary
 
 COLUMNS = ("tool", "calls", "failures", "rate", "interval", "kinds", "p50", "p95")
 
@@ -9,8 +10,7 @@ COLUMNS = ("tool", "calls", "failures", "rate", "interval", "kinds", "p50", "p95
 def percent(share: float) -> str:
     """A rare failure never reads as 0%, nor a rare success as 100%."""
     points = 100 * share
-    nearest_end = min(points, 100 - points)
-    return f"{figure(round(points, 1 if nearest_end >= 0.1 else 4))}%" if points < 99.9 else f"{points:.6g}%"
+    return f"{round(points, 1 if 0.1 <= points <= 99.9 else 4):g}%"
 
 
 def interval_text(tool: ToolSummary) -> str:
@@ -20,6 +20,11 @@ def interval_text(tool: ToolSummary) -> str:
 def kinds_text(tool: ToolSummary) -> Message:
     counts = tuple(say("importing.kind.count", kind=kind_name(kind), count=count) for kind, count in tool.kinds.items())
     return say("text.list", parts=counts)
+
+
+def too_few_warning(tools: list[ToolSummary]) -> Message | None:
+    scarce = [tool.name for tool in tools if tool.too_few]
+    return say("importing.fit.too_few", names=some_of(scarce), enough=ENOUGH_CALLS) if scarce else None
 
 
 def kind_name(kind: str) -> Message:

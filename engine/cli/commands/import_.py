@@ -59,7 +59,7 @@ def _print_scenario(fit: Fit) -> None:
         )
         for name, tool in fit.tools.items()
     ]
-    for remark in (*samples, say("importing.fit.lower_bound"), *fit.notes):
+    for remark in filter(None, (*samples, say("importing.fit.lower_bound"), fit.warning, *fit.notes)):
         print_text(f"# {_english(remark)}")
     print(f"\n{dump_scenario(fit.scenario)}", end="")
 
@@ -74,9 +74,7 @@ def _print_calls(calls: list[Call]) -> None:
 
 
 def _print_tools(tools: list[ToolSummary]) -> None:
-    from ...importing.names import some_of
-    from ...importing.summary import ENOUGH_CALLS
-    from ...importing.summary_text import COLUMNS, interval_text, kinds_text, percent
+    from ...importing.summary_text import COLUMNS, interval_text, kinds_text, percent, too_few_warning
 
     print_table(
         [_english(say(f"importing.column.{column}")) for column in COLUMNS],
@@ -93,8 +91,8 @@ def _print_tools(tools: list[ToolSummary]) -> None:
         print_text(_english(say("importing.first_tools", shown=MOST_TOOLS_PRINTED, count=len(tools))))
     print_text()
     print_text(_english(say("importing.fit.lower_bound")))
-    if scarce := [tool.name for tool in tools if tool.too_few]:
-        print_text(_english(say("importing.fit.too_few", names=some_of(scarce), enough=ENOUGH_CALLS)))
+    if warning := too_few_warning(tools):
+        print_text(_english(warning))
 
 
 def _english(message: Message) -> str:

@@ -1,0 +1,44 @@
+"""Bring your own: a visitor's trace file or CSV, its tools' failures, and the way from there to the Lab."""
+
+import streamlit as st
+
+from engine.importing.limits import MAX_DEPTH, MAX_MEGABYTES
+
+from ..markup import asset, caption, notice
+from ..session import t, words
+from ..widgets import fold
+from . import state
+from .calls import show_calls
+from .findings import show_findings
+
+EXAMPLE = """tool,status,duration_ms,start,error
+search,ok,310,2026-05-31 09:00:00,
+search,error,5000,2026-05-31 09:00:02,TimeoutError
+stock,429,45,2026-05-31 09:00:03,"""
+
+
+def upload_section() -> None:
+    st.html(f"<style>{asset('uploads/uploads.css')}</style>")
+    # No list of extensions: the content decides the form, and collectors name their files as they please.
+    chosen = st.file_uploader(
+        t("importing.page.choose"), key=state.FILE_KEY, on_change=state.take_file, max_upload_size=MAX_MEGABYTES
+    )
+    caption(t("importing.page.privacy"))
+    if refusal := state.refusal():
+        notice(words(refusal), "error")
+    upload = state.upload()
+    if upload is None:
+        _show_forms()
+        return
+    show_findings(upload, removable=chosen is None)
+    show_calls(upload)
+    if (forms := fold(t("importing.page.forms"), "upload-forms")).open:
+        with forms:
+            _show_forms()
+
+
+def _show_forms() -> None:
+    traces, calls = st.columns(2, border=True)
+    traces.markdown(t("importing.page.traces", megabytes=MAX_MEGABYTES, depth=MAX_DEPTH))
+    calls.markdown(t("importing.page.csv"))
+    calls.code(EXAMPLE, language=None)

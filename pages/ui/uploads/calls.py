@@ -1,0 +1,59 @@
+"""An upload's calls in the shared player, a page at a time, so that 100,000 of them cost no more than 100."""
+
+import math
+
+import streamlit as st
+
+from engine.importing.as_rows import as_rows
+from engine.importing.calls import Call
+
+from ..markup import caption
+from ..player import play
+from ..session import t
+from ..widgets import remembered
+from .state import Upload
+
+CALLS_A_PAGE = 100
+EVERY_RUN = -1
+
+
+@st.fragment
+def show_calls(upload: Upload) -> None:
+    st.subheader(t("importing.page.calls"), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = _choose_run(upload)
+        only_failed = st.toggle(t("importing.page.only_failed"), **remembered(f"upload-failed-{upload.id}", False))
+        calls = upload.calls if run == EVERY_RUN else upload.runs[run].calls
+        if only_failed:
+            calls = [call for call in calls if call.failure]
+        selection = f"{upload.id}-{run}-{only_failed}"
+        first = _choose_page(calls, selection)
+    if not calls:
+        caption(t("importing.page.none_failed"))
+        return
+    rows = as_rows(calls[first : first + CALLS_A_PAGE])
+    told = [t("importing.page.range", first=first + 1, last=first + len(rows), total=len(calls))]
+    caption(" ".join(told if upload.placed else [*told, t("importing.page.unplaced")]))
+    play("upload", rows, run_id=f"{selection}-{first}", autoplay=False)
+
+
+def _choose_run(upload: Upload) -> int:
+    if len(upload.runs) == 1:
+        return EVERY_RUN
+    labels = {EVERY_RUN: t("importing.page.every_run")} | {
+        index: t("importing.page.run", number=index + 1, id=run.id[:12], calls=len(run.calls), failures=run.failures)
+        for index, run in enumerate(upload.runs)
+    }
+    memory = remembered(f"upload-run-{upload.id}", EVERY_RUN)
+    chosen: int = st.selectbox(t("importing.page.runs"), labels, format_func=labels.__getitem__, width=380, **memory)
+    return chosen
+
+
+def _choose_page(calls: list[Call], selection: str) -> int:
+    """The index of the page's first call."""
+    pages = math.ceil(len(calls) / CALLS_A_PAGE)
+    if pages <= 1:
+        return 0
+    memory = remembered(f"upload-page-{selection}", 1)
+    page: int = st.number_input(t("importing.page.page", pages=pages), 1, pages, width=180, **memory)
+    return (page - 1) * CALLS_A_PAGE

@@ -1,0 +1,66 @@
+"""The visitor's upload. It is read once, lives in their session alone, and outlasts a visit to another page."""
+
+import secrets
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from engine.bad_input import InputError
+from engine.importing import Fit, ToolSummary, fit_scenario, import_bytes, summarise
+from engine.importing.as_rows import Run, have_starts, in_order, worst_runs
+from engine.importing.calls import Call
+from engine.importing.names import shown
+from engine.locales import Message, say
+
+FILE_KEY = "upload-file"
+MOST_RUNS_LISTED = 100
+LONGEST_FILE_NAME = 80
+
+
+@dataclass(slots=True)
+class Upload:
+    """Whatever takes a pass over all the calls is worked out here, and not at each click."""
+
+    name: str
+    notes: list[Message]
+    calls: list[Call]
+    placed: bool
+    runs: list[Run]
+    tools: list[ToolSummary]
+    fit: Fit
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+
+
+def upload() -> Upload | None:
+    current: Upload | None = st.session_state.get("upload")
+    return current
+
+
+def refusal() -> Message | None:
+    """Why the file that is now in the upload box was not read."""
+    message: Message | None = st.session_state.get("upload-refusal")
+    return message if st.session_state.get(FILE_KEY) else None
+
+
+def take_file() -> None:
+    """A file that is refused leaves the last good one in place, and so does taking it out of the box again."""
+    file, was_refused = st.session_state[FILE_KEY], st.session_state.pop("upload-refusal", None)
+    if file is None:
+        if not was_refused:
+            forget()
+        return
+    name = shown(file.name, LONGEST_FILE_NAME)
+    try:
+        imported = import_bytes(file.getvalue())
+    except InputError as error:
+        st.session_state["upload-refusal"] = say("input.at", key=name, problem=error.message)
+        return
+    calls, tools = in_order(imported.calls), summarise(imported.calls)
+    runs = worst_runs(calls, MOST_RUNS_LISTED)
+    st.session_state["upload"] = Upload(
+        name, imported.notes, calls, have_starts(calls), runs, tools, fit_scenario(tools)
+    )
+
+
+def forget() -> None:
+    st.session_state.pop("upload", None)
