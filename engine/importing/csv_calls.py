@@ -9,9 +9,10 @@ from .calls import Call, Imported
 from .csv_numbers import AmbiguousNumberError, Numbers
 from .csv_starts import read_starts
 from .csv_statuses import read_status
-from .csv_table import Table, read_table, word
+from .csv_table import Table, read_table
 from .failures import kind_of
 from .limits import MAX_DURATION_MS
+from .names import word
 from .own_rows import retry_of
 
 NO_ERROR = ("", "none", "null", "nan", "na", "nil", "0", "false", "ok", "없음")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from http import HTTPStatus
 
-from .csv_table import word
 from .failures import Kind, kind_of, kind_of_status
+from .names import word
 
 WORKED = "ok okay success succeeded successful pass passed done complete completed statuscodeok 성공 정상 완료 ✓ ✔ ✅"
 EMPTY = "empty noresults 결과없음"

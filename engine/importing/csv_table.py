@@ -2,8 +2,6 @@
 
 import csv
 import io
-import re
-import unicodedata
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -12,6 +10,7 @@ from ..locales import Message, Value, say
 from ..scenario.validation import quote
 from . import limits
 from .csv_numbers import UNITS
+from .names import word
 
 SEPARATORS = ",;\t|"
 REQUIRED = ("tool", "status", "duration_ms")
@@ -28,6 +27,7 @@ HEADINGS = {
     **{name: name.replace("_", "") for name in ("layer", "worker", "args", "step", "attempt", "wait", "gave_up")},
     **{name: name.replace("_", "") for name in ("injected", "result", "trace_id")},
 }
+_MILLISECONDS = ("ms", "timems", "시간ms")
 _TIMED = ("duration_ms", "start")
 
 
@@ -54,11 +54,6 @@ class Table:
         index = self.columns[column]
         what = say(f"importing.cell.{problem}", value=quote(cells[index].strip()), **values)
         return say("importing.cell.at", row=str(number), column=quote(self.header[index].strip()), problem=what)
-
-
-def word(text: str) -> str:
-    """What is left of a heading or keyword without its case, width, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def read_table(text: str) -> Table:
@@ -111,17 +106,21 @@ def _find_header(lines: io.StringIO) -> tuple[Table, int]:
 
 def _columns(header: list[str]) -> tuple[dict[str, int], dict[str, float], str | None]:
     """Each known column's place, the units that headings give, and a heading that stands twice."""
-    words = [word(heading) for heading in header]
+    places: dict[str, list[int]] = {}
+    for index, heading in enumerate(header):
+        places.setdefault(word(heading), []).append(index)
     columns: dict[str, int] = {}
     units: dict[str, float] = {}
     doubled = None
     for name, headings in HEADINGS.items():
         suffixes = (*UNITS, "") if name in _TIMED else ("",)
         spellings = [(heading + unit, unit) for heading in headings.split() for unit in suffixes]
-        for spelling, unit in [*spellings, ("ms", "ms")] if name == "duration_ms" else spellings:
-            if spelling in words and words.index(spelling) not in columns.values():
-                columns[name] = words.index(spelling)
-                doubled = header[columns[name]] if words.count(spelling) > 1 else doubled
+        if name == "duration_ms":
+            spellings += [(heading, "ms") for heading in _MILLISECONDS]
+        for spelling, unit in spellings:
+            if spelling in places and places[spelling][0] not in columns.values():
+                columns[name], *again = places[spelling]
+                doubled = header[columns[name]] if again else doubled
                 if unit:
                     units[name] = UNITS[unit]
                 break

@@ -19,14 +19,14 @@ _SIGNS: dict[Kind, str] = {
     r"|server.?error|\bdns|\bssl|protocol.?error|연결|접속|네트워크|서버\s?오류",
     "bug": r"(?:key|type|value|attribute|index|name|syntax|reference|assertion|zerodivision|decode|validation)error"
     r"|nullpointer|\bbug\b|버그",
-    "refusal": r"tool.?(?:error|exception)|refus|denied|forbidden|unauthori[sz]ed|authenticat|permission|not.?found"
+    "refusal": r"toolerror|refus|denied|forbidden|unauthori[sz]ed|authenticat|permission|not.?found"
     r"|bad.?request|invalid.?(?:argument|request)|declined|rejected|거절|거부|권한",
 }
 _PATTERNS = {kind: re.compile(signs) for kind, signs in _SIGNS.items()}
 # A number counts as a status only where the text presents it as one: "order 429 is missing" is no rate limit.
 _HTTP_STATUS = re.compile(r"(?:^|(?:http(?:/[\d.]+)?|status|code|error)[\s:='\"_(]{0,4})([45]\d\d)(?![\w.,]\d|\w| ?ms)")
 _THREE_DIGITS = re.compile(r"[45](?<!\d.)\d\d(?!\d)")
-# Wrappers that frameworks put around any error, whose message says more than their name.
+# Kinds under which a spent quota can hide, and the lack of a kind.
 _VAGUE: tuple[Kind, ...] = ("other", "refusal", "rate_limit")
 
 

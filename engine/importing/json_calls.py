@@ -21,7 +21,7 @@ CONTAINERS = frozenset(
 )
 _SPAN_KEYS = frozenset(
     {"spanId", "spanID", "span_id", "context", "attributes", "operationName", "span_kind"}
-    | {"startTimeUnixNano", "start_time_unix_nano"}
+    | {"startTimeUnixNano", "start_time_unix_nano", "start_time", "context.span_id"}
 )
 # What Python raises when a value has another type or form than the convention gives it.
 _MISSHAPEN = (TypeError, ValueError, KeyError, AttributeError, ArithmeticError)
@@ -53,7 +53,7 @@ class _Reader:
             self.strangers += node is not None
         elif "outcome" in node and type(node.get("attempts")) is list:
             self._read_own_run(node)
-        elif not _SPAN_KEYS.isdisjoint(node) and "spans" not in node:
+        elif not _SPAN_KEYS.isdisjoint(node) and type(node.get("spans")) is not list:
             self._read_span(node)
             if children := node.get("child_spans") or node.get("children"):
                 self.visit(children)

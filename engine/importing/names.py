@@ -1,4 +1,4 @@
-"""Tools' names as they are shown and counted: masked, on one line, and the same in any letter case."""
+"""A file's names and words as they are compared and shown: masked, on one line, the same in any letter case."""
 
 import re
 import unicodedata
@@ -16,6 +16,11 @@ _LOOK_AHEAD = 500
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
+
+
+def word(text: str) -> str:
+    """What is left of a heading or keyword without its case, width, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def shown(text: str, longest: int) -> str:

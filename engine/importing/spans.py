@@ -7,13 +7,14 @@ from .attributes import Attributes, read_attributes
 from .calls import Call
 from .failures import error_in, kind_of
 from .limits import MAX_DURATION_MS
+from .names import word
 from .own_rows import retry_of
 from .span_times import MILLISECOND, SECOND, times_of
 
 Span = dict[str, Any]
 
-_ERROR = frozenset({"2", "error", "status_code_error", "statuscode.error"})
-_OK = frozenset({"1", "ok", "status_code_ok", "statuscode.ok"})
+_ERROR = frozenset({"2", "error", "statuscodeerror"})
+_OK = frozenset({"1", "ok", "statuscodeok"})
 # Google's agent kit sums up parallel calls in one more span, beside their own.
 _SUMMARIES = ("(merged tools)", "(merged)")
 _COLUMN_PREFIX = "attributes."
@@ -37,10 +38,10 @@ def role_of(span: Span, attributes: Attributes) -> tuple[str, str] | None:
     # A model's span may name the tool that it asked for, so a name counts only where no operation is stated.
     unstated = not operation and "kind" not in attributes and kind not in ("llm", "agent", "chain")
     implied = unstated and ("tool" in attributes or title.startswith("execute_tool "))
-    if operation == "execute_tool" or kind == "tool" or implied:
+    if operation == "executetool" or kind == "tool" or implied:
         name = str(attributes.get("tool") or attributes.get("inference_tool") or title.removeprefix("execute_tool "))
         return None if name in _SUMMARIES else ("tool", name)
-    if operation == "invoke_agent" or kind == "agent" or title.startswith("invoke_agent "):
+    if operation == "invokeagent" or kind == "agent" or title.startswith("invoke_agent "):
         return "agent", str(attributes.get("agent") or title.removeprefix("invoke_agent "))
     return None
 
@@ -97,7 +98,7 @@ def _judge(call: Call, span: Span, attributes: Attributes) -> None:
 
 @lru_cache(maxsize=256, typed=True)
 def _keyword(value: object) -> str:
-    return str(value).strip().lower().removesuffix(".0")
+    return word(str(value).removesuffix(".0"))
 
 
 def _last_exception(events: list[Span]) -> Attributes | None:

@@ -1,0 +1,44 @@
+import pytest
+
+from engine.agent import run
+from engine.importing.as_rows import as_rows
+from engine.scenario import make_scenario
+from engine.trace.as_csv import trace_as_csv
+from engine.trace.as_json import trace_as_json
+from engine.trace.otlp import trace_as_otlp
+from tests.support.trace_files import read
+
+EXPORTS = {"json": trace_as_json, "csv": trace_as_csv, "otlp": trace_as_otlp}
+TOOLS = {
+    "=SUM(A1)": {"script": ["connection", "timeout", "ok"], "latency": 0.123456},
+    "'-quoted": {"script": ["rate_limit"] * 3},
+    "검색": {"script": ["empty"]},
+    "bug": {"script": ["bug"]},
+    "quota": {"script": ["quota"]},
+    "no": {"script": ["refusal"]},
+}
+
+
+def facts(row):
+    timing = (row.duration_ms, row.wait, row.gave_up)
+    return (row.target, row.worker, row.args, row.attempt, row.outcome, row.error, row.transient, *timing)
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+@pytest.mark.parametrize("export", EXPORTS)
+@pytest.mark.parametrize("settings", [{"story": "custom", "tools": TOOLS}, {}], ids=["custom", "shop"])
+def test_an_export_comes_back_as_its_tool_rows(settings, export, language):
+    trace = run(make_scenario(settings), listener=None)
+    original = [row for row in trace.rows if row.layer == "tool"]
+    imported = read(EXPORTS[export](trace, language))
+    rows = as_rows(imported.calls)
+    assert [facts(row) for row in rows] == [facts(row) for row in original]
+    assert [row.start for row in rows] == pytest.approx([row.start - original[0].start for row in original], abs=1e-5)
+    assert len({row.step for row in rows}) == len({row.step for row in original})
+    assert imported.notes == []
+
+
+def test_each_simulated_failure_is_recognised():
+    trace = run(make_scenario({"story": "custom", "tools": TOOLS}), listener=None)
+    kinds = {call.failure for call in read(trace_as_json(trace)).calls}
+    assert kinds == {None, "connection", "timeout", "rate_limit", "bug", "quota", "refusal"}

@@ -1,0 +1,180 @@
+import json
+
+import pytest
+
+from engine.bad_input import InputError
+from engine.importing import limits
+from engine.importing.as_rows import as_rows, worst_runs
+from engine.importing.failures import kind_of
+from engine.locales import render
+from tests.support.trace_files import FORMS, Made, figures, flat_span, otlp_document, otlp_span, read
+
+CALLS = [Made("search", 0, 100), Made("search", 500, 300, "TimeoutError"), Made("재고", 250, 40)]
+SEARCH = Made("search")
+
+
+def notes(content):
+    return " ".join(render(note, "en") for note in read(content).notes)
+
+
+def failure(span):
+    return read([span]).calls[0].failure
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_rows(form):
+    imported = read(FORMS[form](CALLS))
+    assert [(row.target, row.start, row.duration_ms, row.outcome, row.error) for row in as_rows(imported.calls)] == [
+        ("search", 0, 100, "ok", None),
+        ("재고", 0.25, 40, "ok", None),
+        ("search", 0.5, 300, "failed", "TimeoutError"),
+    ]
+    assert imported.notes == []
+
+
+@pytest.mark.parametrize("code", [2, 2.0, "2", "STATUS_CODE_ERROR", "Error"])
+def test_the_status_error_in_each_spelling(code):
+    assert failure(otlp_span(SEARCH, status={"code": code})) == "other"
+
+
+@pytest.mark.parametrize("key", ["output.value", "gen_ai.tool.call.result", "gcp.vertex.agent.tool_response"])
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        ({"error": "rate limit reached"}, "rate_limit"),
+        ({"error": {"code": 503}}, "connection"),
+        ({"error": True}, "other"),
+        ({"isError": True, "content": [{"text": "timed out"}]}, "timeout"),
+        *(({"error": nothing}, None) for nothing in (None, "", " ", {}, [], False)),
+        ({"rows": [{"error": "inside the data"}]}, None),
+        ([{"error": "not an object"}], None),
+        ('the word "error" in prose', None),
+    ],
+)
+def test_an_error_returned_as_a_value_is_a_failure_under_an_ok_span(key, output, expected):
+    assert failure(flat_span(SEARCH, attributes={key: json.dumps(output)})) == expected
+    assert failure(flat_span(SEARCH, attributes={key: output})) == expected
+
+
+def test_an_output_in_otlp_s_own_structure():
+    output = {"kvlistValue": {"values": [{"key": "error", "value": {"stringValue": "quota used up"}}]}}
+    assert failure(otlp_span(SEARCH, attributes={"gen_ai.tool.call.result": output})) == "quota"
+
+
+def test_an_exception_is_a_failure_unless_the_status_overrules_it():
+    raised = Made("search", error="KeyError")
+    assert failure(flat_span(raised, status_code="UNSET")) == "bug"
+    assert failure(flat_span(raised, status_code="OK")) is None
+
+
+@pytest.mark.parametrize(
+    ("error", "message", "status", "kind"),
+    [
+        ("httpx.ConnectTimeout", "", None, "timeout"),
+        ("ConnectionRefusedError", "", None, "connection"),
+        ("RateLimitError", "Error code: 429 - insufficient_quota", None, "quota"),
+        ("RateLimitError", "connection pool is busy", None, "rate_limit"),
+        ("KeyError", "'timeout'", None, "bug"),
+        ("HTTPError", "", 504, "timeout"),
+        ("HTTPError", "503 Server Error", None, "connection"),
+        ("429", "", None, "rate_limit"),
+        ("", "HTTP 403", None, "refusal"),
+        ("", "order 429 is odd", None, "other"),
+        ("", "500 ms were not enough: timed out", None, "timeout"),
+        ("ToolException", "timed out", None, "timeout"),
+        ("ToolError", "", None, "refusal"),
+        ("", "응답 시간 초과", None, "timeout"),
+    ],
+)
+def test_kinds_of_failure(error, message, status, kind):
+    assert kind_of(error, message, status) == kind
+
+
+def test_only_tool_spans_are_calls():
+    model = otlp_span(Made("search", error="500"), 2, {"gen_ai.operation.name": "chat"}, name="chat")
+    request = {"spanId": "03", "name": "GET", "status": {"code": 2}}
+    summary = otlp_span(Made("(merged tools)"), 4)
+    assert figures(otlp_document([otlp_span(SEARCH), model, request, summary])) == {"search": (1, 0, 100)}
+
+
+def test_without_a_name_attribute_the_span_s_name_serves():
+    assert list(figures([otlp_span(SEARCH, attributes={"gen_ai.tool.name": None})])) == ["search"]
+    assert list(figures([flat_span(SEARCH, attributes={"tool.name": None})])) == ["step"]
+
+
+def test_a_call_belongs_to_the_nearest_agent_above_it_and_a_loop_of_parents_ends():
+    spans = [
+        otlp_span(SEARCH, 1, parentSpanId="b"),
+        otlp_span(SEARCH, 2, parentSpanId="x"),
+        *(
+            {"traceId": "ab" * 16, "spanId": own, "parentSpanId": parent, "name": name}
+            for own, parent, name in [
+                ("b", "c", "chat"),
+                ("c", "d", "invoke_agent buyer"),
+                ("d", "", "invoke_agent boss"),
+                ("x", "y", "loop"),
+                ("y", "x", "loop"),
+            ]
+        ),
+    ]
+    assert [row.worker for row in as_rows(read(spans).calls)] == ["buyer", None]
+
+
+def test_traces_with_the_most_failures_come_first():
+    spans = [otlp_span(call, traceId=trace) for call, trace in zip(CALLS, "aba", strict=True)]
+    assert [(run.id, len(run.calls), run.failures) for run in worst_runs(read(spans).calls, 5)] == [
+        ("b", 1, 1),
+        ("a", 2, 0),
+    ]
+
+
+def test_what_is_odd_is_counted_and_told():
+    spans = [otlp_span(SEARCH), otlp_span(SEARCH, endTimeUnixNano="0"), otlp_span(Made("search", 0, -5), 3), {"a": 1}]
+    assert figures(spans) == {"search": (3, 0, 100)}
+    assert [note.key.rpartition(".")[2] for note in read(spans).notes] == ["strangers", "repeats", "untimed"]
+    assert "2 calls have no end" in notes(spans)
+
+
+@pytest.mark.parametrize("wrapping", ["```json\n%s\n```", "// exported\n%s", "\ufeff%s\n\n"])
+def test_json_as_it_is_pasted(wrapping):
+    assert figures(wrapping % json.dumps([otlp_span(SEARCH)])) == {"search": (1, 0, 100)}
+
+
+@pytest.mark.parametrize(
+    ("content", "told"),
+    [
+        (b"", "empty"),
+        (b"\x1f\x8b\x08\x00\xff\xfe\x80", "not a text file"),
+        ("Dear diary", "neither a trace"),
+        ({"hello": 1}, "no spans"),
+        ([{"spanId": "1", "name": "GET"}], "no tool calls"),
+        ('{"data": []}\n{"data": [,]}', "line 2, column 11"),
+        ('{"data": []}\n{"data": [{"na', "breaks off at line 2"),
+        ([otlp_span(SEARCH), otlp_span(SEARCH, startTimeUnixNano="soon")], "Span 2, named 'execute_tool search'"),
+        ([otlp_span(SEARCH, endTimeUnixNano="1e999999999")], "Span 1"),
+        ('{"data": ' + "1" * 5000 + "}", "number too long"),
+        ({"version": 2, "outcome": "complete", "attempts": []}, "newer release"),
+    ],
+)
+def test_refusals_name_their_cause(content, told):
+    with pytest.raises(InputError, match=told):
+        read(content)
+
+
+def test_size_is_checked_before_anything_is_read():
+    with pytest.raises(InputError, match="50 MB"):
+        read(b"\xff" * (limits.MAX_BYTES + 1))
+
+
+@pytest.mark.parametrize("opening", ["[", '{"data":', '[[], "]\\"]\\\\", '])
+@pytest.mark.parametrize("depth", [limits.MAX_DEPTH + 1, 300, 100_000])
+def test_absurd_nesting_is_refused(opening, depth):
+    with pytest.raises(InputError, match="nested more than 100"):
+        read(opening * depth)
+
+
+def test_nesting_up_to_the_limit_is_read_and_brackets_in_text_do_not_count():
+    deep = '{"error": ' + "[" * 50_000
+    span = json.dumps(flat_span(SEARCH, attributes={"input.value": deep, "output.value": deep}))
+    around = limits.MAX_DEPTH - 2
+    assert [row.outcome for row in as_rows(read("[" * around + span + "]" * around).calls)] == ["ok"]
