@@ -1,12 +1,15 @@
 """The kinds of error, and the one question that matters about each: can waiting cure it?"""
 
+import time
+from email.utils import mktime_tz, parsedate_tz
+
 from ..locales import Message, literal, render
 
 
 class RateLimitError(Exception):
-    """The service asks for fewer requests. `retry_after` is the wait that it asks for, in seconds."""
+    """The service asks for fewer requests. `retry_after` is the wait asked for: seconds, or the header's text."""
 
-    def __init__(self, *args: object, retry_after: float | None = None) -> None:
+    def __init__(self, *args: object, retry_after: float | str | None = None) -> None:
         super().__init__(*args)
         self.retry_after = retry_after
 
@@ -27,6 +30,15 @@ TRANSIENT_ERRORS: tuple[type[Exception], ...] = (ConnectionError, TimeoutError, 
 
 
 def requested_wait(error: BaseException) -> float | None:
-    """The wait that a rate limit asks for. One that makes no sense (negative, NaN, not a number) is ignored."""
-    seconds = error.retry_after if isinstance(error, RateLimitError) else None
+    """The wait that a rate limit or a 503 asks for. One that makes no sense (negative, NaN, "soon") is ignored."""
+    asked = getattr(error, "retry_after", None) if isinstance(error, TRANSIENT_ERRORS) else None
+    seconds = _header_seconds(asked) if isinstance(asked, str) else asked
     return seconds if isinstance(seconds, int | float) and seconds >= 0 else None
+
+
+def _header_seconds(header: str) -> float | None:
+    """Retry-After is a number of seconds or a date."""
+    try:
+        return mktime_tz(moment) - time.time() if (moment := parsedate_tz(header)) else float(header)
+    except (ValueError, OverflowError):
+        return None

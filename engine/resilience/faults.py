@@ -1,6 +1,7 @@
 """Failures on purpose: which attempt fails, how long it takes, and what the failure does."""
 
 import asyncio
+import contextlib
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -64,7 +65,8 @@ async def act_out(
     if failure in HANGING_FAILURES:
         if failure == "lost_reply" and writes and latency < hang:
             await asyncio.sleep(latency)
-            await _work_unheard(work)
+            with contextlib.suppress(Exception):  # An error is a reply too, and is lost like any other.
+                await work()
             hang -= latency
         await asyncio.sleep(hang)
         raise TimeoutError("no reply")
@@ -84,10 +86,3 @@ async def act_out(
         case "empty":
             return None
     return await work()
-
-
-async def _work_unheard(work: Callable[[], Awaitable[object]]) -> None:
-    try:
-        await work()
-    except ToolError:
-        return  # A refusal is a reply too, and is lost like any other.

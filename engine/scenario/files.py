@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ from .limits import MAX_FILE_BYTES
 from .masking import masked
 from .model import Scenario, make_scenario
 from .validation import quote
+
+# tomllib's time and memory grow with the square of a dotted key's length, so one of 32 parts never reaches it.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_ENDLESS_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{32}}", re.MULTILINE | re.ASCII)
 
 
 def load_scenario(path: Path) -> Scenario:
@@ -37,13 +42,15 @@ def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def parse_toml(content: bytes | str) -> dict[str, Any]:
-    raw = content.encode() if isinstance(content, str) else content
+    raw = content.encode(errors="surrogatepass") if isinstance(content, str) else content
     if len(raw) > MAX_FILE_BYTES:
         raise InputError(say("input.file_too_large", kib=MAX_FILE_BYTES // 1024))
     try:
-        source = raw.decode("utf-8-sig")
+        source = re.sub(r"\r\n?", "\n", raw.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError(say("input.not_utf8", line=raw.count(b"\n", 0, error.start) + 1)) from None
+    if _ENDLESS_KEY.search(source):
+        raise InputError(say("input.absurd"))
     try:
         return tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
@@ -53,9 +60,12 @@ def parse_toml(content: bytes | str) -> dict[str, Any]:
 
 
 def _syntax_error(source: str, complaint: str) -> InputError:
-    lines = source.rstrip().split("\n")
+    lines = source.rstrip(" \t\n").split("\n")
     # Before Python 3.14 the position is only in the text, and is missing at the end of the file.
-    position = re.search(r"\(at line (\d+)", complaint)
+    position = re.search(r"\(at line (\d+), column (\d+)", complaint)
     number = min(int(position[1]), len(lines)) if position else len(lines)
+    culprit = lines[number - 1][int(position[2]) - 1 :][:1] if position else ""
+    if culprit not in ("", " ") and unicodedata.category(culprit) in ("Zs", "Cf"):
+        return InputError(say("input.odd_space", line=str(number), code=f"U+{ord(culprit):04X}"))
     detail = complaint.rpartition(" (at ")[0]
     return InputError(say("input.syntax", line=str(number), text=quote(lines[number - 1].strip()), detail=detail))

@@ -128,11 +128,12 @@ class Scenario(Table):
 
     def changed(self, changes: Mapping[Path, object]) -> "Scenario":
         """A validated copy. None puts a setting back to its default, or removes a table."""
-        data = self.to_dict()
+        data = self.model_dump(exclude_defaults=True)
         for (*parents, key), value in changes.items():
             table = data
             for parent in parents:
-                table = table.setdefault(parent, {})
+                # Removing a key makes no table: in the custom story, an empty one would be a new tool.
+                table = table.get(parent, {}) if value is None else table.setdefault(parent, {})
             if value is None:
                 table.pop(key, None)
             else:
@@ -144,7 +145,10 @@ class Scenario(Table):
         if self.story == "custom" and not self.tools:
             raise InputError(say("input.custom_needs_tool"))
         if self.story != "custom":
-            _respell(self.tools, self.tool_names, "input.unknown_tool", _DEFAULT_TOOL)
+            try:
+                _respell(self.tools, self.tool_names, "input.unknown_tool", _DEFAULT_TOOL)
+            except InputError as unknown:
+                raise InputError(say("text.sentences", parts=(unknown.message, say("input.own_tools")))) from None
             for name, tool in self.tools.items():
                 for key in CUSTOM_KEYS:
                     if getattr(tool, key) != getattr(_DEFAULT_TOOL, key):

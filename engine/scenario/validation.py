@@ -3,9 +3,10 @@
 import difflib
 import unicodedata
 from collections.abc import Collection
+from datetime import date, time
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 
 from ..bad_input import InputError
 from ..locales import Message, say
@@ -16,13 +17,16 @@ LONGEST_QUOTE = 60
 
 
 def fold(name: str) -> str:
-    """The form in which names are compared: case, surrounding spaces and Unicode composition don't count."""
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    """The form in which names are compared: case, surrounding spaces, width and composition don't count."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def quote(value: object) -> str:
-    # Masked first: a secret cut in half might no longer be recognised.
-    shown = str(value).lower() if isinstance(value, bool) else repr(redact(value))
+    try:
+        # Masked first: a secret cut in half might no longer be recognised.
+        shown = str(value).lower() if isinstance(value, bool | date | time) else repr(redact(value))
+    except (RecursionError, ValueError):
+        return "…"  # Nested too deeply to print, or a number of thousands of digits.
     return shown if len(shown) <= LONGEST_QUOTE else shown[:LONGEST_QUOTE] + "…"
 
 
@@ -39,14 +43,18 @@ class Table(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _known_keys(cls, data: object) -> object:
+    def _known_keys(cls, data: object, info: ValidationInfo) -> object:
         if not isinstance(data, dict):
             raise InputError(say("input.not_a_table", value=quote(data)))
         table = {}
         for key, value in data.items():
             name = fold(str(key))
             if name not in cls.model_fields:
-                raise InputError(unknown_name("input.unknown_key", str(key), cls.model_fields))
+                problem = unknown_name("input.unknown_key", str(key), cls.model_fields)
+                # In TOML, a line added at the end of a file lands in the last table.
+                if name in (info.context or ()) and not isinstance(value, dict):
+                    problem = say("text.sentences", parts=(problem, say("input.belongs_at_top")))
+                raise InputError(problem)
             if name in table:
                 raise InputError(say("input.twice", name=quote(key)))
             table[name] = value
@@ -59,7 +67,7 @@ TableT = TypeVar("TableT", bound=Table)
 def validate(table: type[TableT], data: object) -> TableT:
     """Raises InputError, with a sentence for each key that is wrong."""
     try:
-        return table.model_validate(data)
+        return table.model_validate(data, context=table.model_fields)
     except ValidationError as invalid:
         problems = []
         for error in invalid.errors()[:MOST_PROBLEMS_SHOWN]:

@@ -1,27 +1,57 @@
-"""Reads the bundled data. A file is read again when it changes, so an edit shows in the next run."""
+"""Reads the bundled tables. A file is read again when it changes, so an edit shows in the next run."""
 
 import csv
+import io
 import re
-import tomllib
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
+
+from ..locales import say
+from ..resilience.errors import ToolError
+from ..scenario.validation import quote
 
 DATA = Path(__file__).parent / "data"
+
+# The columns that each file must have, and what they hold.
+COLUMNS: dict[str, dict[str, type]] = {
+    "catalogue": {"product": str, "other_names": str, "kind_en": str, "kind_ko": str, "price": int, "rating": float},
+    "documents": {"product": str, "topic": str, "text_en": str, "text_ko": str},
+    "inventory": {"product": str, "stock": int, "reorder_point": int},
+    "leave": {"employee": str, "days_granted": float, "days_used": float},
+    "search_results": {"product": str, "price": int},
+}
+UNIQUE_COLUMNS = {"catalogue": "product", "inventory": "product", "leave": "employee"}
+
+# A spreadsheet may have saved 159000 as 159,000 or 159000.0. 159.000 could mean two things, so it is refused.
+_NUMBERS: dict[type, re.Pattern[str]] = {
+    int: re.compile(r"(\d{1,12}|\d{1,3}(?:,\d{3}){1,3})(?:\.00?)?"),
+    float: re.compile(r"(\d{1,3}(?:[.,]\d\d?)?)"),
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """One version of a CSV file. It hashes by identity, so whatever is computed from it can be cached on it."""
 
-    rows: tuple[dict[str, str], ...]
+    rows: tuple[dict[str, Any], ...]
 
 
 def sheet(name: str) -> Sheet:
+    """Raises ToolError for a file that was edited wrongly, so that the answer says which line to mend."""
     path = _path(DATA, name)
-    status = path.stat()
-    return _read(path, status.st_mtime_ns, status.st_size)
+    try:
+        status = path.stat()
+        return _read(path, status.st_mtime_ns, status.st_size)
+    except (OSError, UnicodeDecodeError, csv.Error):
+        raise ToolError(say("input.data_unreadable", file=path.name)) from None
+
+
+def normal_form(text: str) -> str:
+    """Lower case, single spaces, and full-width letters as ordinary ones."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 @cache
@@ -31,31 +61,32 @@ def _path(folder: Path, name: str) -> Path:
 
 @lru_cache(maxsize=16)
 def _read(path: Path, _modified: int, _size: int) -> Sheet:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = [
-            {column.strip().lower(): cell.strip() for column, cell in row.items() if column}
-            for row in csv.DictReader(file, restval="")
-        ]
-    return Sheet(tuple(row for row in rows if any(row.values())))
+    source, columns, unique = path.read_text("utf-8-sig"), COLUMNS[path.stem], UNIQUE_COLUMNS.get(path.stem)
+    delimiter = max(",;\t", key=source.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(source), delimiter=delimiter, skipinitialspace=True)
+    lines = (cells for cells in reader if any(map(str.strip, cells)))
+    header = [normal_form(cell).replace(" ", "_") for cell in next(lines, [])]
+    if not columns.keys() <= set(header):
+        raise ToolError(say("input.data_columns", file=path.name, columns=tuple(columns)))
+    rows, seen = [], {""}
+    for cells in lines:
+        place = {"file": path.name, "line": str(reader.line_num)}
+        if any(map(str.strip, cells[len(header) :])):
+            raise ToolError(say("input.data_cells", **place))
+        given = dict(zip(header, map(str.strip, cells), strict=False))
+        row = {column: _parsed(given.get(column, ""), column, kind, place) for column, kind in columns.items()}
+        if unique:
+            if normal_form(row[unique]) in seen:
+                raise ToolError(say("input.data_key", column=unique, value=quote(row[unique]), **place))
+            seen.add(normal_form(row[unique]))
+        rows.append(row)
+    return Sheet(tuple(rows))
 
 
-def whole_number(cell: str) -> int:
-    """A spreadsheet may have saved 159000 as 159,000."""
-    return int(cell.replace(",", ""))
-
-
-@cache
-def vocabulary(table: str) -> dict[str, re.Pattern[str]]:
-    words = tomllib.loads((DATA / "vocabulary.toml").read_text("utf-8-sig"))[table]
-    return {name: re.compile(pattern, re.ASCII) for name, pattern in words.items()}
-
-
-def normal_form(text: str) -> str:
-    """Lower case, single spaces, and full-width letters as ordinary ones."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-@lru_cache(maxsize=256)
-def topics_in(text: str) -> tuple[str, ...]:
-    words = normal_form(text)
-    return tuple(topic for topic, pattern in vocabulary("topics").items() if pattern.search(words))
+def _parsed(cell: str, column: str, kind: type, place: dict[str, str]) -> Any:
+    if kind is str:
+        return cell
+    if number := _NUMBERS[kind].fullmatch(cell):
+        return kind(number[1].replace(",", "" if kind is int else "."))
+    example = "30" if kind is int else "4.5"
+    raise ToolError(say("input.data_number", column=column, example=example, value=quote(cell), **place))

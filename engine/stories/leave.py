@@ -7,9 +7,10 @@ from pydantic import Field
 from ..locales import Language, say
 from ..resilience.errors import ToolError
 from ..scenario.cast import CASTS
-from .bundle import normal_form, sheet, vocabulary
+from .bundle import normal_form, sheet
 from .leave_wording import requested_leave
 from .story import Arguments, Finding, Lookup, Reading, built_in_story, built_in_tool
+from .vocabulary import vocabulary
 
 # Who is signed in. No tool takes an employee as an argument, so no model can ask for another's record.
 ASKER = "E-1041"
@@ -36,8 +37,8 @@ def request_leave(request: LeaveRequest) -> Finding | None:
 
 def _days_left() -> float | None:
     for record in sheet("leave").rows:
-        if record["employee"] == ASKER:
-            return float(record["days_granted"]) - float(record["days_used"])
+        if record["employee"].upper() == ASKER:
+            return float(record["days_granted"] - record["days_used"])
     return None
 
 

@@ -3,23 +3,52 @@
 import re
 from functools import lru_cache
 
-from .bundle import Sheet, normal_form, vocabulary
+from .bundle import Sheet, normal_form, sheet
+from .vocabulary import vocabulary
 
 
 @lru_cache(maxsize=256)
 def products_in(text: str, catalogue: Sheet) -> tuple[str, ...]:
-    """In order of mention. "fit5" and "핏 5의" name the Fit 5; "Fit 50" and "Fit 5 Pro" do not."""
+    """In order of mention. "fit5" and "핏 5의" name the Fit 5; "Fit 50", "Fit 5 Pro" and "Galaxy Fit 5" do not."""
     words = normal_form(text)
-    found = {product: match.start() for product, name in _names(catalogue).items() if (match := name.search(words))}
-    return tuple(sorted(found, key=found.__getitem__))
+    mentions = [
+        (match.start(), -match.end(), product)
+        for product, name in _names(catalogue).items()
+        for match in name.finditer(words)
+        if not match["brand"]
+    ]
+    # Where two start together, as "Fit 5" and "Fit 5 strap" would, the longer name is meant.
+    longest = {start: product for start, _, product in sorted(mentions, reverse=True)}
+    return tuple(dict.fromkeys(longest[start] for start in sorted(longest)))
+
+
+def catalogue_name(name: str, catalogue: Sheet) -> str:
+    """The catalogue's spelling of a product's name, or the name itself if it is not there."""
+    words = normal_form(name)
+    for product, pattern in _names(catalogue).items():
+        if (match := pattern.fullmatch(words)) and not match["brand"]:
+            return product
+    return name
+
+
+def product_sheet(name: str, catalogue: Sheet) -> Sheet:
+    """A file whose `product` column may have been typed as "fit5", with the catalogue's spellings."""
+    return _respelled(sheet(name), catalogue)
+
+
+@lru_cache(maxsize=16)
+def _respelled(table: Sheet, catalogue: Sheet) -> Sheet:
+    return Sheet(tuple(row | {"product": catalogue_name(row["product"], catalogue)} for row in table.rows))
 
 
 @lru_cache(maxsize=4)
 def _names(catalogue: Sheet) -> dict[str, re.Pattern[str]]:
-    another_model = rf"[a-z\d+]|\.\d|[ -]?(?:{vocabulary('shop')['variants'].pattern})(?![a-z])"
+    words = vocabulary("shop")
+    brand = rf"(?P<brand>(?:{words['brands'].pattern}) ?)??"
+    another_model = rf"[a-z\d+]|\.\d|[ -]?(?:{words['variants'].pattern})(?![a-z])"
     patterns = {}
     for row in catalogue.rows:
-        names = filter(None, [row["product"], *row["other_names"].split("|")])
-        spellings = "|".join("[ _-]?".join(map(re.escape, normal_form(name).split())) for name in names)
-        patterns[row["product"]] = re.compile(rf"(?<![a-z\d])(?:{spellings})(?!{another_model})")
+        names = filter(None, map(normal_form, [row["product"], *row["other_names"].split("|")]))
+        spellings = "|".join("[ _-]?".join(map(re.escape, name.split())) for name in names)
+        patterns[row["product"]] = re.compile(rf"(?<![a-z\d]){brand}(?:{spellings})s?(?!{another_model})")
     return patterns

@@ -1,14 +1,17 @@
 """The `shop` and `price` stories: how their questions are read, and what the shop should do."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from ..bad_input import InputError
 from ..locales import Language, Message, render, say
+from ..resilience.errors import ToolError
 from ..scenario.cast import CASTS
-from .bundle import Sheet, normal_form, sheet, topics_in, vocabulary
+from .bundle import Sheet, normal_form, sheet
 from .products import products_in
 from .shop_tools import ProductName, Query, get_product_info, search_docs, search_web
 from .story import Finding, Lookup, Reading, Recommendation, built_in_story, built_in_tool
 from .table_tool import TableQuery, run_pandas
+from .vocabulary import topics_in, vocabulary
 
 TOOLS = {
     tool.name: tool
@@ -30,10 +33,19 @@ WORKER_TOPICS = {
 PRICE_WORKER_TOPICS = {"assistant": ("price", "market")}
 
 
+def _read(story: str, question: str, language: Language) -> Reading:
+    try:
+        return _reading(story, question, language, sheet("catalogue"))
+    except ToolError as broken:
+        # Without the catalogue no question can be placed, so no run starts.
+        raise InputError(broken.reason) from None
+
+
 @lru_cache(maxsize=256)
-def _read(story: str, question: str, language: Language, catalogue: Sheet) -> Reading:
+def _reading(story: str, question: str, language: Language, catalogue: Sheet) -> Reading:
     products, topics = products_in(question, catalogue), topics_in(question)
-    if products and vocabulary("shop")["everything"].search(normal_form(question)):
+    words, known = normal_form(question), vocabulary("shop")
+    if products and (known["everything"].search(words) or (not topics and known["anything"].search(words))):
         topics += ("market", "stock", "battery", "price")
     workers = [
         worker
@@ -41,7 +53,7 @@ def _read(story: str, question: str, language: Language, catalogue: Sheet) -> Re
         if set(covered) & set(topics)
     ]
     # The shop's policies are the same for every product, so a question about them need name none.
-    policy_only = bool(workers) and set(topics) <= set(POLICY_TOPICS)
+    policy_only = bool(workers) and set(topics) <= set(POLICY_TOPICS) and not known["brands"].search(words)
     notice = None
     if not workers or not (products or policy_only):
         problem = say("story.notice.unknown_product" if workers else "story.notice.unplaced")
@@ -116,13 +128,11 @@ SHOP = built_in_story(
     "shop",
     CASTS["shop"],
     TOOLS,
-    lambda question, language: _read("shop", question, language, sheet("catalogue")),
+    partial(_read, "shop"),
     (
         Recommendation("reorder", ("stock",), _reorder),
         Recommendation("battery_note", ("battery",), _battery_note),
         Recommendation("competitor_response", ("market", "price"), _competitor_response),
     ),
 )
-PRICE = built_in_story(
-    "price", CASTS["price"], TOOLS, lambda question, language: _read("price", question, language, sheet("catalogue"))
-)
+PRICE = built_in_story("price", CASTS["price"], TOOLS, partial(_read, "price"))

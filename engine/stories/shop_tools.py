@@ -3,9 +3,10 @@
 from pydantic import Field
 
 from ..locales import bilingual, say
-from .bundle import sheet, topics_in, whole_number
-from .products import products_in
+from .bundle import Sheet, normal_form, sheet
+from .products import product_sheet, products_in
 from .story import Arguments, Finding
+from .vocabulary import topics_in
 
 
 class Query(Arguments):
@@ -18,23 +19,26 @@ class ProductName(Arguments):
 
 def search_web(arguments: Query) -> Finding | None:
     """Search the web for what a product and its rivals cost elsewhere."""
-    product = _product_in(arguments.query)
-    hits = [row for row in sheet("search_results").rows if row["product"] == product]
-    if not hits:
+    catalogue = sheet("catalogue")
+    product = _product_in(arguments.query, catalogue)
+    prices = [row["price"] for row in product_sheet("search_results", catalogue).rows if row["product"] == product]
+    if not product or not prices:
         return None
-    prices = [whole_number(hit["price"]) for hit in hits]
     facts = {"product": product, "low": min(prices), "high": max(prices)}
-    text = say("story.found.market", product=product, low=min(prices), high=max(prices), count=len(hits))
+    text = say("story.found.market", product=product, low=min(prices), high=max(prices), count=len(prices))
     return Finding(text, facts, frozenset({product}), sample=True)
 
 
 def search_docs(arguments: Query) -> Finding | None:
     """Search the manuals and the shop's policies. They cover battery life, returns and warranty."""
-    product, topics = _product_in(arguments.query), topics_in(arguments.query)
+    catalogue = sheet("catalogue")
+    product, topics = _product_in(arguments.query, catalogue), topics_in(arguments.query)
+    rows = [row for row in product_sheet("documents", catalogue).rows if row["product"] in ("", product)]
     passages = {
-        row["topic"]: bilingual(row["text_en"], row["text_ko"])
-        for row in sheet("documents").rows
-        if row["topic"] in topics and row["product"] in ("", product)
+        topic: bilingual(row["text_en"] or row["text_ko"], row["text_ko"] or row["text_en"])
+        # A product's own passage comes last, and so takes the place of the general one.
+        for row in sorted(rows, key=lambda row: row["product"])
+        if (topic := normal_form(row["topic"])) in topics and (row["text_en"] or row["text_ko"])
     }
     if not passages:
         return None
@@ -43,14 +47,15 @@ def search_docs(arguments: Query) -> Finding | None:
 
 def get_product_info(arguments: ProductName) -> Finding | None:
     """Get a product's kind, price and rating from the shop's own catalogue."""
-    product = _product_in(arguments.name)
-    for row in sheet("catalogue").rows:
+    catalogue = sheet("catalogue")
+    product = _product_in(arguments.name, catalogue)
+    for row in catalogue.rows:
         if row["product"] == product:
-            price, kind = whole_number(row["price"]), bilingual(row["kind_en"], row["kind_ko"])
-            text = say("story.found.price", product=product, kind=kind, price=price, rating=float(row["rating"]))
+            price, kind = row["price"], bilingual(row["kind_en"], row["kind_ko"])
+            text = say("story.found.price", product=product, kind=kind, price=price, rating=row["rating"])
             return Finding(text, {"product": product, "price": price}, frozenset({product}))
     return None
 
 
-def _product_in(text: str) -> str:
-    return next(iter(products_in(text, sheet("catalogue"))), "")
+def _product_in(text: str, catalogue: Sheet) -> str:
+    return next(iter(products_in(text, catalogue)), "")

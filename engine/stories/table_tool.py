@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from ..locales import literal, say
+from ..locales import figure, literal, say
 from ..resilience.errors import ToolError
-from .bundle import Sheet, normal_form, sheet, whole_number
+from .bundle import Sheet, normal_form, sheet
+from .products import catalogue_name, product_sheet
 from .story import Arguments, Finding
 
 if TYPE_CHECKING:
@@ -42,19 +43,20 @@ class TableQuery(Arguments):
 
 def run_pandas(query: TableQuery) -> Finding | None:
     """Query the inventory table, which has the columns product, stock and reorder_point."""
-    return _answer(query, sheet(query.table))
+    catalogue = sheet("catalogue")
+    return _answer(query, product_sheet(query.table, catalogue), catalogue)
 
 
 @lru_cache(maxsize=256)
-def _answer(query: TableQuery, table: Sheet) -> Finding | None:
+def _answer(query: TableQuery, table: Sheet, catalogue: Sheet) -> Finding | None:
     # Cached because the Lab asks the same thing thousands of times, and pandas takes longer than a whole run.
-    rows = _filtered(table, query.filters)
+    rows = _filtered(table, query.filters, catalogue)
     if rows.empty:
         return None
     numbers = [column for column in NUMBER_COLUMNS if column in (query.columns or NUMBER_COLUMNS)]
     about = frozenset({*numbers, *rows["product"]})
     if query.aggregate:
-        totals = [f"{query.aggregate}({column}) = {rows[column].agg(query.aggregate):g}" for column in numbers]
+        totals = [f"{query.aggregate}({column}) = {figure(rows[column].agg(query.aggregate))}" for column in numbers]
         text = literal(", ".join(totals or [f"count(product) = {len(rows)}"]))
         return Finding(text, about=about if len(rows) == 1 else frozenset(numbers))
     records = [{str(key): cell for key, cell in row.items()} for row in rows[["product", *numbers]].to_dict("records")]
@@ -62,18 +64,16 @@ def _answer(query: TableQuery, table: Sheet) -> Finding | None:
     return Finding(say("text.sentences", parts=lines), records[0] if len(records) == 1 else {}, about)
 
 
-def _filtered(table: Sheet, filters: tuple[Filter, ...]) -> "DataFrame":
+def _filtered(table: Sheet, filters: tuple[Filter, ...], catalogue: Sheet) -> "DataFrame":
     import pandas as pd  # A third of a second, which commands that never query a table need not pay.
 
     rows = pd.DataFrame(list(table.rows), columns=["product", *NUMBER_COLUMNS])
-    for column in NUMBER_COLUMNS:
-        rows[column] = rows[column].map(whole_number)
     for condition in filters:
         cells, compare = rows[condition.column], COMPARISONS[condition.op]
         if rows.empty:
             break
         if condition.column == "product":
-            rows = rows[compare(cells.map(normal_form), normal_form(str(condition.value)))]
+            rows = rows[compare(cells.map(normal_form), normal_form(catalogue_name(str(condition.value), catalogue)))]
         else:
             rows = rows[compare(cells, _number(condition))]
     return rows

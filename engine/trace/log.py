@@ -35,23 +35,24 @@ def log_event(event: "Trace | Row") -> None:
 
 def log_lines(trace: "Trace") -> list[LogLine]:
     """A finished run's log, in order of time."""
-    lines = [_run_started(trace), *_lines_under(None, _children(trace.rows)), _run_ended(trace)]
+    lines = [_run_started(trace), *_row_lines(trace.rows), _run_ended(trace)]
     return sorted(lines, key=lambda line: round(line.time, 6))
 
 
-def _children(rows: list[Row]) -> dict[int | None, list[Row]]:
+def _row_lines(rows: list[Row]) -> Iterator[LogLine]:
+    """Nested, so that a worker's last line follows its tool's although both have the same time."""
     children: dict[int | None, list[Row]] = {}
-    for row in rows:
+    for row in reversed(rows):
         children.setdefault(row.parent, []).append(row)
-    return children
-
-
-def _lines_under(parent: int | None, children: dict[int | None, list[Row]]) -> Iterator[LogLine]:
-    # Nested, so that a worker's last line follows its tool's although both have the same time.
-    for row in children.get(parent, []):
-        yield _attempt_started(row)
-        yield from _lines_under(row.id, children)
-        yield from _attempt_ended(row)
+    # A stack in place of recursion, because an imported trace may nest to any depth.
+    pending = [(row, False) for row in children.get(None, [])]
+    while pending:
+        row, started = pending.pop()
+        if not started:
+            yield _attempt_started(row)
+            pending += [(row, True), *((child, False) for child in children.get(row.id, []))]
+        elif row.outcome != "running":
+            yield from _attempt_ended(row)
 
 
 def _run_started(trace: "Trace") -> LogLine:

@@ -1,0 +1,90 @@
+"""Secrets that their own shape gives away: providers' keys, resident registration numbers and card numbers.
+
+Korean attaches particles straight to a word ("1234567입니다"), so `\\b` is no use here: every pattern says
+itself which neighbours it rules out.
+"""
+
+import re
+from collections.abc import Iterator
+
+from .named_secrets import Span
+
+_KEYS = [
+    re.compile(pattern, re.VERBOSE | re.ASCII)
+    for pattern in (
+        r"(?P<secret> -----BEGIN[A-Z ]*PRIVATE\ KEY----- [\s\S]*? (?:-----END[A-Z ]*-----|\Z))",
+        r"://[^\s/:@]{0,100}: (?P<secret>[^\s/]{1,200})@  # a password in an address",
+        r"(?i:(?<![a-z])bearer\s (?=[a-z]{0,40}[\d._-][a-z\d]|[a-z]{16}) (?P<secret>[\w.~+/=-]{5,}[\w=]))",
+        r"""(?i:(?<![a-z])(?<!idempotency.)key (?:\ is\ |\ ?[:=]\ ?) | (?<![가-힣])키[는:=]?\ ?)
+            (?=[\w-]{0,40}?(?:[A-Za-z]\d|\d[A-Za-z])) (?P<secret>[\w+/=-]{16,})  # a plain "key", if long and random""",
+        r"""(?<![A-Za-z\d]) (?P<secret>
+              (?:sk|pk|rk)[-_] (?=[\w-]{0,40}[\dA-Z]|[a-z]{16}|[a-z-]{20}) [\w-]{8,}  # OpenAI, Anthropic, Stripe
+            | (?:gh[pousr]|hf|gsk|npm)_ [A-Za-z\d]{16,}                     # GitHub, Hugging Face, Groq, npm
+            | (?:github_pat_|glpat-|xox[a-z]-|xai-|tvly-|pplx-|lsv2_|AIza|ya29\.) [\w-]{10,}
+            | A[KS]IA [A-Z\d]{16}                                           # AWS
+            | (?<![_-]) eyJ[\w-]{5,} \. [\w-]+ \. [\w-]*                    # a JSON web token
+        )""",
+    )
+]
+
+_DASH = r"[\-‐‑‒–—−－]"
+_STARTS_A_NUMBER = r"(?<!\d)(?<!\d\.)"
+_BIRTHDAY = r"(?:0[1-9]|1[0-2]) (?:0[1-9]|[12]\d|3[01])"
+_RESIDENT_NUMBER = re.compile(
+    rf"""{_STARTS_A_NUMBER} (?:
+          \d\d {_BIRTHDAY} (?:\s?{_DASH}\s?|\s) [1-8]
+        # With no gap it could be a barcode, so the digit for the century has to fit the year of birth.
+        | \d\d {_BIRTHDAY} [1256] | [0-3]\d {_BIRTHDAY} [3478]
+    ) \d{{6}} (?!\d)""",
+    re.VERBOSE,
+)
+_NAMED_NUMBER = re.compile(
+    rf"""(?:card|rrn|resident(?:\ registration)?|카드|주민(?:등록)?|외국인\ ?등록) \s? (?:number|no\.?|번호)?
+        (?:\ is|[은는가]|\ ?[:=\#])? \s? (?!\d{{4}}-\d\d-\d\d\b)
+        (?P<secret>\d(?:(?:\ ?{_DASH}\ ?|\ )?\d){{12,15}}) (?!{_DASH}?\d)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A lookahead, so that candidates may overlap: a year just before a card number makes one that starts too early.
+_CARD_NUMBER = re.compile(
+    rf"""{_STARTS_A_NUMBER} (?=(?P<secret>
+          \d{{4}} (?P<gap>\s?(?:{_DASH}|[./])\s?|\s{{1,2}})
+          (?: \d{{4}}(?P=gap)\d{{4}}(?P=gap)\d{{3,4}} | \d{{6}}(?P=gap)\d{{4,5}} )
+        | \d{{4}} (?:(?:{_DASH}|\ )?\d{{4}}){{3}} (?!\d)
+        | \d{{13,19}}
+    )(?!\d))""",
+    re.VERBOSE,
+)
+# Trace ids, span ids and UUIDs hold long runs of digits by chance.
+_HEX_ID = re.compile(
+    r"""(?<![a-z\d]) (?=[\d-]{0,35}[a-f])
+        (?: [a-f\d]{16} | [a-f\d]{32,64} | [a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12} ) (?![a-z\d])""",
+    re.VERBOSE | re.ASCII | re.IGNORECASE,
+)
+_FOUR_DIGITS = re.compile(r"\d{4}")
+_YEAR_OR_ROUND_PRICE = re.compile(r"(19|20)\d\d|\d+00")
+_FULL_WIDTH_DIGITS = str.maketrans("０１２３４５６７８９", "0123456789")
+
+
+def keys(text: str) -> Iterator[Span]:
+    return (match.span("secret") for pattern in _KEYS for match in pattern.finditer(text))
+
+
+def personal_numbers(text: str) -> Iterator[Span]:
+    if not _FOUR_DIGITS.search(text):
+        return
+    # Both replacements keep every character in its place.
+    text = _HEX_ID.sub(lambda found: "x" * len(found[0]), text.translate(_FULL_WIDTH_DIGITS))
+    yield from (match.span() for match in _RESIDENT_NUMBER.finditer(text))
+    yield from (match.span("secret") for match in _NAMED_NUMBER.finditer(text))
+    yield from (match.span("secret") for match in _CARD_NUMBER.finditer(text) if _is_card(match))
+
+
+def _is_card(candidate: re.Match[str]) -> bool:
+    groups = re.findall(r"\d+", candidate["secret"])
+    if candidate["gap"]:
+        # Grouped like a card, it is one even with a typing error, unless it is a list of years or round prices.
+        return not all(map(_YEAR_OR_ROUND_PRICE.fullmatch, groups))
+    digits = [int(digit) for digit in "".join(groups)]
+    luhn_sum = sum(digits[-1::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
+    # Timestamps start with 1, which no card does. Of thirteen digits, only a Visa's 4 is not a barcode.
+    return luhn_sum % 10 == 0 and (digits[0] == 4 if len(digits) == 13 else digits[0] > 1)

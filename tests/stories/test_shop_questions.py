@@ -1,0 +1,117 @@
+import pytest
+
+from engine.agent import run
+from tests.support.scenarios import always, answer, ask, ids, scenario
+
+EVERYTHING = ["market", "stock", "battery", "price"]
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_the_shops_own_question_needs_all_four_workers_and_computes_its_figures(language):
+    trace = run(scenario(language=language))
+    assert (trace.outcome, ids(trace.items)) == ("complete", EVERYTHING)
+    assert ids(trace.answer.recommendations) == ["reorder", "battery_note", "competitor_response"]
+    for figure in ("50,000", "300,000", "27", "18", "159,000", "4.8"):
+        assert figure in answer(trace)
+
+
+@pytest.mark.parametrize(
+    ("question", "items"),
+    [
+        ("How many Fit 5 are in stock?", ["stock"]),
+        ("how many fit5s do we have left", ["stock"]),
+        ("How much is left in stock of the FIT-5?", ["stock"]),
+        ("Should we order more Fit 5?", ["stock"]),
+        ("How much is the Fit five, and is it in stock?", ["stock", "price"]),
+        ("What do you charge for the Fit 5?", ["price"]),
+        ("How long does the Fit 5 last?", ["battery"]),
+        ("How much battery does the Fit 5's GPS use?", ["battery"]),
+        ("Fit 5 market price", ["market"]),
+        ("What are competitors charging for the Fit 5?", ["market"]),
+        ("Fit 5 있어요?", ["stock"]),
+        ("Tell me about Fit 5", EVERYTHING),
+        ("Tell me about the Fit 5 battery", ["battery"]),
+        ("How should we respond on the Fit 5?", EVERYTHING),
+        ("Ｆｉｔ　５ stock", ["stock"]),
+        ("핏5 재고 얼마야?", ["stock"]),
+        ("Fit5몇개 남았어요", ["stock"]),
+        ("핏 5 얼마예요?", ["price"]),
+        ("Fit 5는 얼마고 재고는 있어?", ["stock", "price"]),
+        ("핏5 얼마나 오래 가?", ["battery"]),
+        ("Fit 5 배터리 얼마나 가요?", ["battery"]),
+        ("Fit 5의 시장 가격이 얼마죠", ["market"]),
+        ("Fit 5에 대해 알려줘", EVERYTHING),
+    ],
+)
+def test_only_the_workers_that_the_words_call_for_are_asked(question, items):
+    trace = ask(question)
+    assert (ids(trace.items), trace.outcome) == (items, "complete")
+
+
+@pytest.mark.parametrize(
+    ("question", "figures"),
+    [
+        ("Pulse 2 stock and price?", ["18 in stock", "Order 22 more", "49,000"]),
+        ("Are any halo rings in stock?", ["6 in stock", "Order 4 more"]),
+        ("웨이브버즈 재고", ["120 in stock", "Order no more"]),
+        ("Boom 4 stock", ["0 in stock", "Order 25 more"]),
+        ("How should we respond on the Slate 11?", ["240,000", "12 hours", "429,000"]),
+    ],
+)
+def test_another_product_gets_its_own_figures(question, figures):
+    text = answer(ask(question))
+    assert [figure for figure in figures if figure not in text] == []
+    assert "Fit 5" not in text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many Fit 9 are in stock?",
+        "Fit 50 price",
+        "Fit 5 Pro price",
+        "Fit 5+ stock",
+        "Galaxy Fit 3 price",
+        "갤럭시핏3 가격",
+        "아이폰 재고 있어요?",
+        "What is the warranty on an Apple Watch?",
+        "What is the price of benefit 5?",
+        "How many are in stock?",
+    ],
+)
+def test_an_unknown_product_is_said_to_be_unknown(question):
+    trace = ask(question)
+    assert (trace.outcome, trace.plan, trace.items) == ("none", [], [])
+    assert "names no product" in answer(trace) and "Trek 8" in answer(trace)
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What's the weather?", "Is the Fit 5 waterproof?", "How much does the Fit 5 weigh?", "오늘 점심 뭐 먹지", "?"],
+)
+def test_a_question_that_cannot_be_placed_gets_an_offer_and_no_figures(question):
+    text = answer(ask(question))
+    assert "could not place" in text and "It can answer about" in text and "159,000" not in text
+
+
+def test_a_failed_planner_does_not_turn_an_unknown_product_into_the_fit_5():
+    trace = ask("How many Fit 9 are in stock?", planner=always("connection"))
+    assert len(trace.plan) == 4 and {item.reason for item in trace.items} == {"not_looked_up"}
+
+
+def test_of_two_products_the_first_is_answered_and_the_answer_says_so():
+    text = answer(ask("Stock of the Leaf 6 and the Fit 3?"))
+    assert "22 in stock" in text and "ask separately about: Fit 3" in text
+
+
+def test_a_policy_needs_no_product_and_makes_no_battery_note():
+    trace = ask("What is the return policy?")
+    assert "14 days" in answer(trace) and "12 months" not in answer(trace)
+    assert trace.answer.recommendations == []
+
+
+def test_the_price_story_looks_up_the_catalogue_then_the_web_and_nothing_else():
+    trace = ask("트렉 8 가격", "price")
+    assert [row.target for row in trace.rows if row.layer == "tool"] == ["get_product_info", "search_web"]
+    assert "329,000" in answer(trace)
+    assert ask("Fit 5 stock?", "price").items == []
