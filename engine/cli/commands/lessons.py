@@ -1,0 +1,32 @@
+"""`lessons`: checks lesson files before a class does."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...locales import render
+from ..output import complain, print_text
+
+
+def command(
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Default: every lesson.")] = None,
+) -> None:
+    """Run lessons and their code, and check what they claim. Exit status 1 if a claim is untrue."""
+    from ...lessons import failures, load_lesson, shelf
+
+    if files:
+        lessons, problems = [load_lesson(path) for path in files], []
+    else:
+        found = shelf()
+        lessons, problems = list(found.lessons.values()), found.problems
+    all_true = True
+    for lesson in lessons:
+        untrue = failures(lesson)
+        all_true &= not untrue
+        print_text(f"{'✕' if untrue else '✓'} {lesson.id}: {render(lesson.file.title.message, 'en')}")
+        for failure in untrue:
+            print_text(f"    {render(failure, 'en')}")
+    for problem in problems:
+        complain(render(problem, "en"))
+    raise typer.Exit(2 if problems else 0 if all_true else 1)

@@ -1,0 +1,181 @@
+"""The tables of a lesson file."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from ..bad_input import InputError
+from ..locales import Language, Message, bilingual, say
+from ..scenario.tables import Translations
+from ..scenario.validation import Table, checked_text, choice, number, quote, text
+from .expectations import Expectation
+
+FORMAT_VERSION = 1
+LETTERS = "ABCDEF"
+MOST_POINTS = 10
+MOST_CLAIMS = 50
+MOST_RUNS = 5_000
+LONGEST_CODE = 10_000
+LONGEST_NAME = 200
+
+Take = Literal["count", "sum", "min", "max", "first", "last"]
+
+
+class Words(Translations):
+    """One text for everybody, or `en` and `ko`. Where one is missing, the other stands in."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_text(cls, data: object) -> object:
+        return data if isinstance(data, dict) else {"en": data}
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if not (self.en or self.ko):
+            raise InputError(say("lessons.input.blank"))
+        return self
+
+    @property
+    def message(self) -> Message:
+        return bilingual(self.en or self.ko or "", self.ko or self.en or "")
+
+
+class Part(Table):
+    """A table with keys that must be given."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nothing_missing(cls, data: object) -> object:
+        if isinstance(data, dict):
+            given = {str(key).strip().casefold() for key in data}
+            missing = tuple(key for key, field in cls.model_fields.items() if field.is_required() and key not in given)
+            # A misspelt key is missing too, and the message about its spelling helps more.
+            if missing and given <= cls.model_fields.keys():
+                raise InputError(say("lessons.input.missing", keys=missing))
+        return data
+
+
+def _list_of(least: int, most: int) -> BeforeValidator:
+    def check(value: object) -> object:
+        entries = value if isinstance(value, list) else [value]
+        if not least <= len(entries) <= most:
+            raise InputError(say("lessons.input.entries", least=least, most=most, count=len(entries)))
+        return entries
+
+    return BeforeValidator(check)
+
+
+def _table(value: object) -> object:
+    if not isinstance(value, dict):
+        raise InputError(say("input.not_a_table", value=quote(value)))
+    return value
+
+
+def _version(value: object) -> int:
+    if isinstance(value, bool) or value not in (FORMAT_VERSION, str(FORMAT_VERSION)):
+        raise InputError(say("input.version", known=FORMAT_VERSION, value=quote(value)))
+    return FORMAT_VERSION
+
+
+Settings = Annotated[dict[str, Any], BeforeValidator(_table)]
+Name = Annotated[str, text(LONGEST_NAME)]
+Code = Annotated[str, BeforeValidator(lambda value: checked_text(value, LONGEST_CODE))]
+
+
+class Prediction(Part):
+    question: Words
+    choices: Annotated[tuple[Words, ...], _list_of(2, len(LETTERS))]
+    answer: Annotated[str, BeforeValidator(lambda value: str(value).strip().upper())]
+
+    @model_validator(mode="after")
+    def _answer_is_a_choice(self) -> Self:
+        if self.answer not in self.by_letter:
+            problem = say("input.choice", allowed=tuple(self.by_letter), value=quote(self.answer))
+            raise InputError(say("input.at", key="answer", problem=problem))
+        return self
+
+    @property
+    def by_letter(self) -> dict[str, Words]:
+        return dict(zip(LETTERS, self.choices, strict=False))
+
+
+class SideTable(Part):
+    label: Words
+    settings: Settings = {}  # noqa: RUF012
+
+
+class Claim(Part):
+    """What to read from each side's results, and what it should be."""
+
+    label: Words | None = None
+    read: Name
+    where: Annotated[dict[str, Expectation], BeforeValidator(_table)] = {}  # noqa: RUF012
+    take: Annotated[Take | None, choice(Take)] = None
+    left: Expectation | None = None
+    right: Expectation | None = None
+
+    @model_validator(mode="after")
+    def _claims_something(self) -> Self:
+        if self.left is None and self.right is None:
+            raise InputError(say("lessons.input.empty_claim"))
+        return self
+
+
+class Snippet(Part):
+    """One program for both languages: `ko` gives the Korean for phrases in its comments and strings."""
+
+    source: Code
+    prints: Annotated[tuple[Code, ...], _list_of(0, MOST_CLAIMS)] = ()
+    ko: Annotated[dict[Name, Code], BeforeValidator(_table)] = {}  # noqa: RUF012
+
+    @model_validator(mode="after")
+    def _is_python(self) -> Self:
+        for phrase in self.ko:
+            if phrase not in self.source:
+                raise InputError(say("lessons.input.stray_phrase", phrase=quote(phrase)))
+        for source in (self.source, self.translated(self.source, "ko")):
+            try:
+                compile(source, "lesson.py", "exec", dont_inherit=True)
+            except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+                line, detail = getattr(error, "lineno", None) or 1, getattr(error, "msg", str(error))
+                raise InputError(say("lessons.input.syntax", line=line, detail=detail)) from None
+        return self
+
+    def translated(self, text: str, language: Language) -> str:
+        if language != "ko" or not self.ko:
+            return text
+        phrases = "|".join(map(re.escape, sorted(self.ko, key=len, reverse=True)))
+        return re.sub(phrases, lambda match: self.ko[match[0]], text)
+
+
+class Heading(Table):
+    version: Annotated[int, BeforeValidator(_version)] = FORMAT_VERSION
+
+
+class LessonFile(Heading, Part):
+    title: Words
+    setup: Words
+    changed: Words | None = None
+    inspect: Words | None = None
+    odds_runs: Annotated[int | None, number(100, MOST_RUNS, whole=True)] = None
+    prediction: Prediction
+    notice: Annotated[tuple[Words, ...], _list_of(1, MOST_POINTS)]
+    scenario: Settings | None = None
+    storm: Settings | None = None
+    left: SideTable | None = None
+    right: SideTable | None = None
+    claims: Annotated[tuple[Claim, ...], _list_of(0, MOST_CLAIMS)] = ()
+    code: Snippet | None = None
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if self.storm is not None and (self.scenario is not None or self.inspect or self.odds_runs):
+            raise InputError(say("lessons.input.storm_alone"))
+        about_runs = (self.left, self.right, self.scenario, self.storm, self.changed, self.inspect, self.odds_runs)
+        if self.claims or any(part is not None for part in about_runs):
+            if missing := tuple(key for key in ("left", "right", "changed") if getattr(self, key) is None):
+                raise InputError(say("lessons.input.missing", keys=missing))
+        elif self.code is None:
+            raise InputError(say("lessons.input.nothing_to_show"))
+        return self

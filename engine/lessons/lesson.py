@@ -1,0 +1,93 @@
+"""A lesson, read from its file, with the settings of its two sides worked out."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..bad_input import InputError
+from ..locales import Language, Message, render, say
+from ..scenario import Scenario, make_scenario
+from ..scenario.files import parse_toml
+from ..scenario.masking import masked
+from ..scenario.validation import fold, validate
+from ..storm.settings import Storm, make_storm
+from ..trace.redaction import redact
+from .file_format import Heading, LessonFile, SideTable, Words
+
+SideName = Literal["left", "right"]
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """`settings` is what a scenario file or a storm file would hold. `changes` is the side's own part, as lines."""
+
+    name: SideName
+    label: Message
+    settings: dict[str, Any]
+    changes: tuple[str, ...]
+    is_storm: bool
+
+    def scenario(self, language: Language) -> Scenario:
+        """Unlike a scenario file, a lesson may give the question in both languages."""
+        settings = self.settings | {"language": language}
+        if isinstance(question := settings.get("question"), dict):
+            settings["question"] = render(validate(Words, question).message, language)
+        return masked(make_scenario(settings))
+
+
+# Compared by identity, so that what was worked out for a file is kept until the file changes.
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """`id` is its name in links. A lesson of code alone has no `sides`."""
+
+    id: str
+    file: LessonFile
+    sides: tuple[Side, ...]
+
+
+def parse_lesson(lesson_id: str, content: bytes | str) -> Lesson:
+    """Raises InputError. Nothing is run."""
+    data = parse_toml(content)
+    # A newer file's unknown keys are only a symptom, so its version is looked at first.
+    validate(Heading, {key: value for key, value in data.items() if fold(key) == "version"})
+    file = validate(LessonFile, data)
+    if not (file.left and file.right):
+        return Lesson(lesson_id, file, ())
+    sides = _side("left", file.left, file), _side("right", file.right, file)
+    left, right = map(_validated, sides)
+    if left.seed != right.seed:
+        raise InputError(say("lessons.input.other_luck"))
+    if left == right:
+        raise InputError(say("lessons.input.same_sides"))
+    return Lesson(lesson_id, file, sides)
+
+
+def _side(name: SideName, table: SideTable, file: LessonFile) -> Side:
+    settings = _merged(file.storm or file.scenario or {}, table.settings)
+    changes = tuple(map(redact, _lines(table.settings)))
+    return Side(name, table.label.message, settings, changes, is_storm=file.storm is not None)
+
+
+def _validated(side: Side) -> Scenario | Storm:
+    try:
+        return make_storm(side.settings) if side.is_storm else side.scenario("en")
+    except InputError as error:
+        raise InputError(say("lessons.input.in_settings", side=side.name, problem=error.message)) from None
+
+
+def _merged(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(shared)
+    for key, value in own.items():
+        spelling = next((known for known in shared if fold(known) == fold(key)), key)
+        below = shared.get(spelling)
+        merged[spelling] = _merged(below, value) if isinstance(below, dict) and isinstance(value, dict) else value
+    return merged
+
+
+def _lines(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in settings.items():
+        if isinstance(value, dict) and value:
+            yield from _lines(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key} = {json.dumps(value, ensure_ascii=False, default=str)}"
