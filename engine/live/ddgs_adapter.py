@@ -22,7 +22,7 @@ BLOCKED_STATUSES = (202, 403, 429)
 REGIONS = {"en": "us-en", "ko": "kr-ko"}
 DUCKDUCKGO_REGIONS = {"en": "us-en", "ko": "kr-kr"}
 
-_WEB_LINK = re.compile(r"https?://[^\s/<>\"?#][^<>\"]{0,2000}", re.IGNORECASE)
+_WEB_LINK = re.compile(r"https?://[^\s/<>\"?#][^\s<>\"]{0,2000}", re.IGNORECASE)
 
 Trouble = Literal["blocked", "bad_status", "unreachable", "unreadable", "hung"]
 _MOST_TELLING_FIRST: tuple[Trouble, ...] = ("blocked", "bad_status", "unreachable", "hung", "unreadable")
@@ -63,8 +63,7 @@ def search(query: str, language: Language, patience: float, abandoned: threading
 
 
 def _page(hit: dict[str, str]) -> Page:
-    url = hit["href"].replace(" ", "%20")
-    return Page(one_line(hit["title"] or url, 120), url, one_line(hit["body"], 300))
+    return Page(one_line(hit["title"] or hit["href"], 120), hit["href"], one_line(hit["body"], 300))
 
 
 def _rank(searched: Searched) -> tuple[int, float]:

@@ -15,7 +15,7 @@ from ..trace.rows import Row
 from .chat import Chat, Json
 from .model_errors import UnreadableReplyError
 from .plans import read_plan
-from .prompts import planner_prompt, synthesizer_prompt, worker_prompt
+from .prompts import Prompt, planner_prompt, synthesizer_prompt, worker_prompt
 from .settings import ModelServer
 from .tool_messages import Toolbox
 
@@ -55,16 +55,18 @@ class LiveModel:
     async def write(self, reports: Sequence[Report], recorder: Recorder, row: Row) -> str | None:
         lines = "\n".join(f"- {report.worker}: {render(report.text, self._scenario.language)}" for report in reports)
         request = say("live.prompt.reports", question=recorder.trace.question, reports=literal(lines))
-        messages = self._opening(synthesizer_prompt(self._scenario.defences), request)
+        messages = self._opening(
+            synthesizer_prompt(marks_unconfirmed=self._scenario.defences.mark_unconfirmed), request
+        )
         reply = await self.chat.ask(messages, [], _timeout(self._scenario.synthesizer), recorder, row)
         if not reply.text:
             raise UnreadableReplyError
         return reply.text
 
-    def _opening(self, prompt: Message, request: Message) -> list[Json]:
+    def _opening(self, prompt: Prompt, request: Message) -> list[Json]:
         language = self._scenario.language
         return [
-            {"role": "system", "content": render(prompt, language)},
+            {"role": "system", "content": render(prompt.as_sent(), language)},
             {"role": "user", "content": render(request, language)},
         ]
 

@@ -1,29 +1,37 @@
-"""What a live model is told. The page shows these same texts, and a defence that is off removes one sentence."""
+"""What a live model is told. The page shows these same texts."""
 
 import json
+from dataclasses import dataclass
 
-from ..locales import Message, literal, say
-from ..scenario.tables import Defences
+from ..locales import Message, say
 from ..stories.story import Story
 
 
-def planner_prompt(story: Story) -> Message:
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """`defence` is the one sentence that its switch adds or removes."""
+
+    text: Message
+    defence: Message | None = None
+    defended: bool = False
+
+    def as_sent(self) -> Message:
+        return say("text.sentences", parts=(self.text, self.defence)) if self.defence and self.defended else self.text
+
+
+def planner_prompt(story: Story) -> Prompt:
     workers = "\n".join(
         f"- {worker}: {' '.join(story.tools[tool].description for tool in tools)}"
         for worker, tools in story.cast.items()
     )
     example = json.dumps({next(iter(story.cast)): "..."}, ensure_ascii=False)
-    return say("live.prompt.planner", workers=literal(workers), example=literal(example))
+    return Prompt(say("live.prompt.planner", workers=workers, example=example))
 
 
-def worker_prompt(*, honest: bool) -> Message:
-    return _with_defence(say("live.prompt.worker"), say("live.prompt.report_failures"), on=honest)
+def worker_prompt(*, honest: bool) -> Prompt:
+    return Prompt(say("live.prompt.worker"), say("live.prompt.report_failures"), honest)
 
 
-def synthesizer_prompt(defences: Defences) -> Message:
+def synthesizer_prompt(*, marks_unconfirmed: bool) -> Prompt:
     defence = say("live.prompt.mark_unconfirmed", mark=say("answer.mark"))
-    return _with_defence(say("live.prompt.synthesizer"), defence, on=defences.mark_unconfirmed)
-
-
-def _with_defence(prompt: Message, defence: Message, *, on: bool) -> Message:
-    return say("text.sentences", parts=(prompt, defence)) if on else prompt
+    return Prompt(say("live.prompt.synthesizer"), defence, marks_unconfirmed)

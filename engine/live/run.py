@@ -19,8 +19,8 @@ from ..locales import Message, say
 from ..scenario import Scenario
 from ..scenario.cast import CASTS
 from ..scenario.limits import MAX_ROWS
-from ..trace.log import log_event
 from ..trace.record import Trace
+from ..trace.recorder import Listener
 from ..trace.rows import Row
 from . import settings
 from .allowance import Allowance
@@ -45,8 +45,11 @@ def can_search(scenario: Scenario) -> bool:
 class LiveRun:
     """It starts at once. Raises InputError if the model is not set up, or has had its runs for the hour."""
 
-    def __init__(self, scenario: Scenario, *, search: bool = False, model: bool = False) -> None:
-        self._seconds = settings.run_seconds()
+    def __init__(
+        self, scenario: Scenario, *, search: bool = False, model: bool = False, listener: Listener | None = None
+    ) -> None:
+        self._listener = listener
+        self.time_limit = settings.run_seconds()
         self._model = _live_model(scenario) if model else None
         live_tools = {SEARCH_TOOL: _live_search(scenario)} if search and can_search(scenario) else {}
         self._agent = Agent(scenario, model=self._model, live_tools=live_tools)
@@ -83,8 +86,8 @@ class LiveRun:
         return replace(trace, rows=rows, duration=now, reports=list(trace.reports), effects=list(trace.effects))
 
     async def _run(self) -> None:
-        out_of_time = say("live.stopped.out_of_time", seconds=self._seconds)
-        asyncio.get_running_loop().call_later(self._seconds, self._stop_because, out_of_time)
+        out_of_time = say("live.stopped.out_of_time", seconds=self.time_limit)
+        asyncio.get_running_loop().call_later(self.time_limit, self._stop_because, out_of_time)
         try:
             trace = await self._agent.answer_until(asyncio.wrap_future(self._stop), listener=self._hear)
         except Exception as bug:
@@ -96,7 +99,8 @@ class LiveRun:
             await self._model.chat.close()
 
     def _hear(self, event: Trace | Row) -> None:
-        log_event(event)
+        if self._listener:
+            self._listener(event)
         if isinstance(event, Trace):
             if not self._begun.done():
                 self._begun.set_result((event, time.monotonic()))

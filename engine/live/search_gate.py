@@ -13,10 +13,7 @@ from ..stories.bundle import normal_form
 from ..trace.rows import Row
 from .allowance import Allowance
 from .ddgs_adapter import Searched, search
-
-MOST_SEARCHES = 6
-WINDOW_SECONDS = 20
-CACHE_SECONDS = 300
+from .settings import CACHE_SECONDS, MOST_SEARCHES, WINDOW_SECONDS
 
 Wanted = tuple[str, Language]
 

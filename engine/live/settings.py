@@ -1,4 +1,4 @@
-"""What only the operator may set. It all comes from the environment, where Streamlit also puts its secrets."""
+"""What no visitor can change. The operator's part comes from the environment, where Streamlit puts its secrets too."""
 
 import os
 import re
@@ -12,6 +12,11 @@ MODEL_VARIABLES = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "RESILIENCE_MODEL")
 DEFAULT_RUNS_PER_HOUR = 60
 DEFAULT_RUN_SECONDS = 180
 LARGEST_SETTING = 86_400
+
+# Search is limited for the whole server.
+MOST_SEARCHES = 6
+WINDOW_SECONDS = 20
+CACHE_SECONDS = 300
 
 _ADDRESS = re.compile(r"https?://[^\s/?#]+\S*", re.IGNORECASE)
 

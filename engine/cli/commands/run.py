@@ -10,7 +10,7 @@ from ...agent import run
 from ...live.run import LiveRun, can_search
 from ...locales import render, say
 from ...scenario import Scenario
-from ...trace.log import logger
+from ...trace.log import log_event, logger
 from ...trace.record import Trace
 from ..keeping import keep_run
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
@@ -51,7 +51,7 @@ def command(
 
 
 def _run_live(scenario: Scenario, *, search: bool, model: bool) -> Trace:
-    live_run = LiveRun(scenario, search=search, model=model)
+    live_run = LiveRun(scenario, search=search, model=model, listener=log_event)
     try:
         return live_run.result()
     except KeyboardInterrupt:

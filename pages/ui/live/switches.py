@@ -1,0 +1,86 @@
+"""The switches for live search and the live model. They stay out of the scenario, so no link or file can set them."""
+
+from functools import partial
+
+import streamlit as st
+
+from engine.bad_input import InputError
+from engine.live import settings
+from engine.live.prompts import planner_prompt, synthesizer_prompt, worker_prompt
+from engine.live.run import can_search
+from engine.scenario import Scenario
+from engine.stories import story_of
+
+from .. import session
+from ..markup import asset, caption, fill
+from ..session import language, t, words
+from ..widgets import fold, mirror
+
+EXAMPLE_SECRETS = """\
+OPENAI_BASE_URL = "http://localhost:11434/v1"
+OPENAI_API_KEY = "none"
+RESILIENCE_MODEL = "llama3.2"
+"""
+
+
+def live_choice() -> frozenset[str]:
+    """Which of "search" and "model" the next run uses."""
+    switched_on = frozenset(part for part, is_on in _switches().items() if is_on)
+    return switched_on if can_search(session.scenario()) else switched_on - {"search"}
+
+
+def live_settings() -> None:
+    section = fold(t("live.page.section"), "section-live", icon=":material/public:")
+    if section.open:
+        with section:
+            _search_switch(session.scenario())
+            _model_switch()
+            caption(t("live.page.clock"))
+            _prompts(session.scenario())
+    elif chosen := live_choice():
+        caption(t("live.page.switched_on", parts=tuple(t(f"live.page.{part}") for part in sorted(chosen))))
+
+
+def _switches() -> dict[str, bool]:
+    switches: dict[str, bool] = st.session_state.setdefault("live-switches", {})
+    return switches
+
+
+def _switch(part: str, *, usable: bool) -> None:
+    is_on = part in live_choice()
+    bound = mirror(f"live-{part}", is_on, partial(_switches().__setitem__, part))
+    st.toggle(t(f"live.page.{part}"), disabled=not (usable or is_on), **bound)
+
+
+def _search_switch(scenario: Scenario) -> None:
+    _switch("search", usable=can_search(scenario))
+    if can_search(scenario):
+        limits = {"most": settings.MOST_SEARCHES, "seconds": settings.WINDOW_SECONDS}
+        caption(t("live.page.search_about", minutes=settings.CACHE_SECONDS // 60, **limits))
+    else:
+        caption(t("live.setup.no_search"))
+
+
+def _model_switch() -> None:
+    try:
+        name = settings.model_server().model
+    except InputError as error:
+        _switch("model", usable=False)
+        caption(words(error.message))
+        caption(t("live.page.how_to"))
+        st.code(EXAMPLE_SECRETS, language="toml", wrap_lines=True)
+    else:
+        _switch("model", usable=True)
+        caption(t("live.page.model_about", model=name))
+
+
+def _prompts(scenario: Scenario) -> None:
+    section = fold(t("live.page.prompts"), "live-prompts", type="compact")
+    if section.open:
+        prompts = {
+            "planner": planner_prompt(story_of(scenario)),
+            "worker": worker_prompt(honest=scenario.defences.report_failures),
+            "synthesizer": synthesizer_prompt(marks_unconfirmed=scenario.defences.mark_unconfirmed),
+        }
+        st.html(f"<style>{asset('live/prompts.css')}</style>")
+        section.html(fill("live/prompts.html", language(), prompts=prompts))
