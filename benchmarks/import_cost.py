@@ -52,7 +52,7 @@ def main(folder: Path) -> bool:
         contenders = [partial(import_and_fit, large), partial(import_and_fit, small)]
         ours, fewer, *loading = least_cpu(*contenders, *[partial(load, large)] * (form != "CSV"), rounds=ROUNDS)
         peak = peak_bytes(large)
-        print(f"{form}: {large.stat().st_size / 2**20:.0f} MB in {ours:.2f} s, with {peak / 2**20:.0f} MB at the peak")
+        print(f"{form}: {large.stat().st_size / 1e6:.0f} MB in {ours:.2f} s, with {peak / 1e6:.0f} MB at the peak")
         verdicts += [verdict(f"{form}, CPU over json.load's", ours / theirs, at_most=5) for theirs in loading]
         verdicts += [
             verdict(f"{form}, CPU for 4 times the calls", ours / fewer, at_most=6),

@@ -45,14 +45,14 @@ def worst_runs(calls: list[Call], most: int) -> list[Run]:
     return [Run(shown(run, LONGEST_NAME), in_order(by_id[run]), failures[run]) for run in worst]
 
 
-def as_rows(calls: list[Call]) -> list[Row]:
+def as_rows(calls: list[Call], first_step: int = 1) -> list[Row]:
     """Time counts from the first of these calls. Without starts they follow one another."""
     placed = have_starts(calls)
     origin = min((call.start or 0 for call in calls), default=0)
     steps: dict[object, int] = {}
     rows: list[Row] = []
     for number, call in enumerate(in_order(calls), 1):
-        step = steps.setdefault((call.run, call.retry.step) if call.retry else number, len(steps) + 1)
+        step = steps.setdefault((call.run, call.retry.step) if call.retry else number, len(steps) + first_step)
         start = (call.start or 0) - origin if placed else rows[-1].end if rows else 0
         rows.append(_row(call, number, step, round(float(start), 6)))
     return rows

@@ -53,7 +53,7 @@ def _fit_tool(tool: ToolSummary) -> tuple[dict[str, Any], list[str]]:
     timeouts = sorted(seconds for seconds, failure in timed if failure == "timeout")
     answered = sorted(seconds for seconds, failure in timed if failure != "timeout") or timeouts
     table: dict[str, Any] = {"failure_probability": float(f"{tool.failure_rate:.6g}"), "failure": _failure(tool)}
-    spread = _spread(answered)
+    spread, timeout = _spread(answered), None
     if answered:
         latency = min(quantile(answered, 0.5), limits.MAX_SECONDS)
         table |= {"latency": latency, "latency_spread": round(min(spread, limits.MAX_SPREAD), 3)}
@@ -62,6 +62,7 @@ def _fit_tool(tool: ToolSummary) -> tuple[dict[str, Any], list[str]]:
     caveats = {
         "mixed": len(tool.kinds.keys() - {"other"}) > 1,
         "unexplained": "other" in tool.kinds,
+        "long_timeouts": table["failure"] == "timeout" and bool(timeouts) and (timeout or 0) > timeouts[-1] + 0.001,
         "untimed": not answered,
         "capped": spread > limits.MAX_SPREAD or table.get("latency") == limits.MAX_SECONDS,
     }

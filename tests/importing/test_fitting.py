@@ -80,3 +80,9 @@ def test_long_names_and_extreme_times_are_brought_within_the_limits():
     assert parse_scenario(dump_scenario(fit.scenario)) == fit.scenario
     assert len(fit.scenario.tools) == 2
     assert all(told in notes(fit) for told in ("are cut", "set to the limit", "default latency"))
+
+
+def test_a_time_limit_that_would_cut_off_good_calls_is_not_taken_over_and_that_is_said():
+    fit = fitted(calls(9, 200) + calls(1, 150, "timeout"))
+    assert fit.scenario.tool_policy("api").timeout == 10
+    assert "longer than the timeouts in the file" in notes(fit)

@@ -4,8 +4,9 @@ import math
 
 import streamlit as st
 
-from engine.importing.as_rows import as_rows
+from engine.importing.as_rows import as_rows, have_starts
 from engine.importing.calls import Call
+from engine.importing.idle_time import without_idle_time
 
 from ..markup import caption
 from ..player import play
@@ -20,7 +21,8 @@ EVERY_RUN = -1
 @st.fragment
 def show_calls(upload: Upload) -> None:
     st.subheader(t("importing.page.calls"), anchor=False)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
         run = _choose_run(upload)
         only_failed = st.toggle(t("importing.page.only_failed"), **remembered(f"upload-failed-{upload.id}", False))
         calls = upload.calls if run == EVERY_RUN else upload.runs[run].calls
@@ -31,10 +33,17 @@ def show_calls(upload: Upload) -> None:
     if not calls:
         caption(t("importing.page.none_failed"))
         return
-    rows = as_rows(calls[first : first + CALLS_A_PAGE])
+    calls_shown = calls[first : first + CALLS_A_PAGE]
+    rows = as_rows(calls_shown, first + 1)
     told = [t("importing.page.range", first=first + 1, last=first + len(rows), total=len(calls))]
-    caption(" ".join(told if upload.placed else [*told, t("importing.page.unplaced")]))
-    play("upload", rows, run_id=f"{selection}-{first}", autoplay=False)
+    if not have_starts(calls_shown):
+        told.append(t("importing.page.unplaced"))
+    compact = without_idle_time(rows)
+    if compact and controls.toggle(t("importing.page.skip_idle"), **remembered("upload-skip-idle", True)):
+        rows = compact
+        told.append(t("importing.page.idle_skipped"))
+    caption(" ".join(told))
+    play("upload", rows, run_id=f"{selection}-{first}-{rows is compact}", autoplay=False)
 
 
 def _choose_run(upload: Upload) -> int:

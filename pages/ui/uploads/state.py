@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.bad_input import InputError
 from engine.importing import Fit, ToolSummary, fit_scenario, import_bytes, summarise
-from engine.importing.as_rows import Run, have_starts, in_order, worst_runs
+from engine.importing.as_rows import Run, in_order, worst_runs
 from engine.importing.calls import Call
 from engine.importing.names import shown
 from engine.locales import Message, say
@@ -24,7 +24,6 @@ class Upload:
     name: str
     notes: list[Message]
     calls: list[Call]
-    placed: bool
     runs: list[Run]
     tools: list[ToolSummary]
     fit: Fit
@@ -57,9 +56,7 @@ def take_file() -> None:
         return
     calls, tools = in_order(imported.calls), summarise(imported.calls)
     runs = worst_runs(calls, MOST_RUNS_LISTED)
-    st.session_state["upload"] = Upload(
-        name, imported.notes, calls, have_starts(calls), runs, tools, fit_scenario(tools)
-    )
+    st.session_state["upload"] = Upload(name, imported.notes, calls, runs, tools, fit_scenario(tools))
 
 
 def forget() -> None:
