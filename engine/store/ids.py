@@ -19,8 +19,8 @@ def new_visit() -> str:
 
 def trace_id_in(text: str) -> str:
     """The id in what someone typed or pasted: in capitals, in groups, or with a link or a sentence around it."""
-    text = fold(unicodedata.normalize("NFKC", text))
-    found: set[str] = set(_ID.findall(text) or _ID.findall(_GAPS.sub("", text)))
+    folded = fold(unicodedata.normalize("NFKC", text))
+    found: set[str] = set(_ID.findall(folded) or _ID.findall(_GAPS.sub("", folded)))
     if len(found) != 1:
         raise InputError(say("traces.several_ids" if found else "traces.not_an_id", text=quote(text)))
     return found.pop()

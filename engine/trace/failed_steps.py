@@ -1,9 +1,12 @@
 """Where a run went wrong, for whoever asks "why didn't my request go through?"."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..locales import Message, literal, say
+from ..locales import Message, say
+from ..stories.names import friendly_name
+from ..stories.story import Story
+from .moments import Moment
+from .plain import narrate
 from .record import Trace
 from .rows import Row
 
@@ -13,12 +16,17 @@ class FailedStep(NamedTuple):
 
     step: int
     who: Message
+    attempts: list[Row]
     recovered: bool
-    story: Message
+    account: Message
+
+    @property
+    def errors(self) -> list[str]:
+        return list(dict.fromkeys(row.error for row in self.attempts if row.error))
 
 
-def failed_steps(trace: Trace, labels: Mapping[str, Message]) -> list[FailedStep]:
-    """Those that stayed failed come first, and those that a crash merely cut off after them."""
+def failed_steps(trace: Trace, story: Story | None) -> list[FailedStep]:
+    """In order of blame: those that failed for good, those that were merely cut off, and those that recovered."""
     calls: dict[int, list[Row]] = {}
     for row in trace.rows:
         # A model's failed request is also its parent's failed attempt.
@@ -34,39 +42,29 @@ def failed_steps(trace: Trace, labels: Mapping[str, Message]) -> list[FailedStep
         last = attempts[-1]
         if len(attempts) == 1 and last.outcome == "ok":
             continue
-        redone_at = last_success.get((last.worker, last.target), 0)
-        sentences = [explanations.get(step) or _what_happened(attempts)]
-        if errors := tuple(dict.fromkeys(row.error for row in attempts if row.error)):
-            sentences.append(say("traces.step.errors", errors=errors))
+        redone_at = last_success.get((last.worker or "", last.target), 0)
+        who = friendly_name(story, last.layer, last.target)
+        sentences = [explanations.get(step) or _what_happened(attempts, who)]
         if redone := last.outcome != "ok" and redone_at > step and step not in explanations:
             sentences.append(say("traces.step.redone", step=redone_at))
         if last.layer in trace.fallbacks:
             sentences.append(say(f"answer.fallback.{last.layer}"))
         recovered = redone or (last.outcome == "ok" and step not in explanations)
-        story = say("text.sentences", parts=tuple(sentences))
-        found.append(FailedStep(step, _who(last, labels), recovered, story))
-    return sorted(found, key=lambda each: (each.recovered, _was_cut_off(calls[each.step][-1])))
+        found.append(
+            FailedStep(step, who, attempts, recovered, say("text.sentences", parts=tuple(filter(None, sentences))))
+        )
+    return sorted(found, key=lambda each: (each.recovered, _was_cut_off(each.attempts[-1])))
 
 
-def _what_happened(attempts: list[Row]) -> Message:
+def _what_happened(attempts: list[Row], who: Message) -> Message | None:
     last = attempts[-1]
     if last.outcome == "ok":
-        return say("traces.step.worked", count=len(attempts) - 1, attempt=last.attempt)
-    if last.outcome == "empty":
-        return say("traces.step.empty")
+        return say("traces.step.worked", count=len(attempts) - 1)
     if _was_cut_off(last):
         return say("run.result.cancelled")
-    return say(
-        "text.sentences", parts=(say("traces.step.failed"), say(f"run.ending.{last.gave_up}", count=last.attempt))
-    )
+    return narrate(Moment(last.end, last, is_end=True), who)
 
 
 def _was_cut_off(row: Row) -> bool:
     """In mid-attempt, or while it waited to retry."""
     return row.outcome == "failed" and row.gave_up is None
-
-
-def _who(row: Row, labels: Mapping[str, Message]) -> Message:
-    if row.layer in ("planner", "synthesizer"):
-        return say(f"names.layer.{row.layer}")
-    return labels.get(row.target) or literal(row.target)

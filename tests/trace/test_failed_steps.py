@@ -1,15 +1,15 @@
 import pytest
 
 from engine.agent import run
-from engine.locales import LANGUAGES, literal, render
+from engine.locales import LANGUAGES, render
 from engine.presets import presets
 from engine.scenario import make_scenario
 from engine.trace.failed_steps import failed_steps
 
 
 def told(**settings):
-    steps = failed_steps(run(make_scenario(settings), listener=None), {"search_web": literal("Search")})
-    return [(render(step.who, "en"), step.recovered, render(step.story, "en")) for step in steps]
+    steps = failed_steps(run(make_scenario(settings), listener=None), None)
+    return [(step.attempts[0].target, step.recovered, f"{render(step.account, 'en')} {step.errors}") for step in steps]
 
 
 def test_a_run_without_faults_has_none():
@@ -19,9 +19,9 @@ def test_a_run_without_faults_has_none():
 def test_what_stayed_failed_comes_before_what_recovered():
     tools = {"run_pandas": {"script": ["connection", "ok"]}, "search_web": {"script": ["quota"]}}
     (who, recovered, story), second = told(tools=tools)
-    assert (who, recovered) == ("Search", False)
+    assert (who, recovered) == ("search_web", False)
     assert "billing" in story and "QuotaError" in story
-    assert second == ("run_pandas", True, "It failed once, then worked on attempt 2. (ConnectionError)")
+    assert second == ("run_pandas", True, "It failed once, then worked on a retry. ['ConnectionError']")
 
 
 def test_a_search_that_worked_when_rephrased_has_recovered():
@@ -42,12 +42,12 @@ def test_a_crash_names_its_cause_before_what_it_cancelled():
 
 def test_a_failed_planner_says_what_was_done_instead():
     ((who, _, story),) = told(planner={"script": ["bug"]})
-    assert who == "Planner" and "every worker" in story
+    assert who == "planner" and "every worker" in story
 
 
 @pytest.mark.parametrize("name", presets())
 def test_every_step_with_a_failed_attempt_is_told_in_both_languages(name):
     trace = run(presets()[name].scenario, listener=None)
-    steps = failed_steps(trace, {})
+    steps = failed_steps(trace, None)
     assert {step.step for step in steps} == {row.step for row in trace.rows if row.outcome != "ok"}
-    assert all(render(step.story, language) for step in steps for language in LANGUAGES)
+    assert all(render(step.account, language) for step in steps for language in LANGUAGES)

@@ -7,9 +7,11 @@ import typer
 from ...locales import render, say
 from ...store import Entry, shared_store
 from ..options import JsonFlag
-from ..output import print_json, print_table, print_text
+from ..output import print_json, print_text
 
 COLUMNS = ("id", "time", "source", "outcome", "failures", "question")
+# Plain lines: a table would fold the ids in a narrow terminal, and takes long for a full store.
+LINE = "{:<32}  {:<16}  {:<15}  {:<17}  {:>15}  {}"
 LONGEST_QUESTION = 50
 
 
@@ -25,7 +27,9 @@ def command(
         print_json({"path": str(store.path), "settings": settings.model_dump(exclude={"version"}), "runs": runs})
         return
     if entries:
-        print_table([render(say(f"traces.column.{name}"), "en") for name in COLUMNS], map(_cells, entries))
+        print_text(LINE.format(*(render(say(f"traces.column.{name}"), "en") for name in COLUMNS)))
+        for entry in entries:
+            print_text(LINE.format(*_cells(entry)))
         print_text()
     print_text(render(say("traces.cli.listed", count=len(entries), path=str(store.path)), "en"))
     print_text(render(settings.promise, "en"))

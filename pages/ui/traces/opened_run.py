@@ -1,0 +1,96 @@
+"""One stored run: the steps that failed, then its replay."""
+
+import json
+from functools import partial
+
+import streamlit as st
+
+from engine.locales import Language
+from engine.store import StoredRun
+from engine.stories import story_of
+from engine.trace.as_csv import trace_as_csv
+from engine.trace.failed_steps import failed_steps
+from engine.trace.otlp import trace_as_otlp
+from engine.trace.record import Trace
+
+from .. import session
+from ..details import show_details, show_rows
+from ..downloads import download, run_downloads
+from ..keeping import link_to, visit_id
+from ..markup import caption, fill
+from ..player import play, play_trace
+from ..session import language, t
+from ..widgets import mirror_choice
+from .entry_line import show_entry
+from .own_runs import delete_own
+from .wanted import want
+
+PLAYER = "stored"
+MOST_STEPS_TOLD = 6
+
+
+def show_run(run: StoredRun) -> None:
+    entry, trace = run
+    # People's own functions have no story, settings or answer.
+    recorded = entry.source == "recorder"
+    plain = session.visit().plain and not recorded
+    _actions(run, recorded=recorded)
+    show_entry(entry)
+
+    steps = failed_steps(trace, None if recorded else story_of(trace.scenario))
+    told = {"steps": steps, "most": MOST_STEPS_TOLD, "plain": plain, "recorded": recorded}
+    st.html(fill("traces/failed_steps.html", language(), trace=trace, **told))
+
+    point_at = [row.id for step in steps for row in step.attempts if row.outcome != "ok" or not step.recovered]
+    if recorded:
+        _replay_recording(trace, point_at)
+    else:
+        _replay_run(trace, point_at, plain=plain)
+
+
+def _actions(run: StoredRun, *, recorded: bool) -> None:
+    entry, trace = run
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button(t("traces.run.back"), key="close-trace", icon=":material/arrow_back:", on_click=want, args=("",))
+        if not recorded and st.button(t("traces.run.reopen"), key="reopen", icon=":material/tune:"):
+            session.open_in_playground(trace.scenario)
+        if entry.visit == visit_id():
+            delete = partial(delete_own, entry.trace_id)
+            st.button(t("traces.own.delete"), key="delete-opened", icon=":material/delete:", on_click=delete)
+        if not recorded:
+            st.space("stretch")
+            visit = session.visit()
+            st.toggle(
+                t("shell.plain_view"), **mirror_choice("plain-run", visit.plain, partial(setattr, visit, "plain"))
+            )
+
+
+def _replay_run(trace: Trace, point_at: list[int], *, plain: bool) -> None:
+    with play_trace(PLAYER, trace, plain=plain, link=link_to(trace.trace_id), point_at=point_at):
+        with st.container(horizontal=True, gap="xsmall"):
+            run_downloads(PLAYER, trace, plain=plain)
+            if not plain:
+                _otlp_download(trace)
+        if not plain:
+            show_details(PLAYER, trace)
+
+
+def _replay_recording(trace: Trace, point_at: list[int]) -> None:
+    if not trace.rows:
+        caption(t("traces.run.no_calls"))
+        return
+    with play(PLAYER, trace.rows, run_id=trace.trace_id, point_at=point_at, autoplay=False):
+        with st.container(horizontal=True, gap="xsmall"):
+            table = partial(trace_as_csv, trace, language())
+            download(t("share.download.csv"), table, f"run-{trace.trace_id[:8]}.csv", "download-csv-recorded")
+            _otlp_download(trace)
+        show_rows(PLAYER, trace)
+
+
+def _otlp_download(trace: Trace) -> None:
+    content = partial(_otlp_text, trace, language())
+    download(t("traces.run.otlp"), content, f"run-{trace.trace_id[:8]}.otlp.json", "download-otlp")
+
+
+def _otlp_text(trace: Trace, language: Language) -> str:
+    return json.dumps(trace_as_otlp(trace, language))
