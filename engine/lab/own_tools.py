@@ -1,0 +1,105 @@
+"""A `custom` scenario's tools as the rows of a table, and back."""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+from ..bad_input import InputError
+from ..locales import Language, render, say
+from ..scenario import Scenario, make_scenario
+from ..scenario.limits import MAX_STEPS
+from ..scenario.tables import OWN_WORKER_SUFFIX, ToolSettings, Translations
+from ..scenario.validation import fold, quote
+
+
+class ToolRow(TypedDict, total=False):
+    """`origin` is the tool's name before any edit. Through it, a renamed tool keeps what the table does not show."""
+
+    origin: str | None
+    name: str | None
+    fact: str | None
+    worker: str | None
+    writes: bool | None
+    percent: float | None
+    failure: str | None
+    latency: float | None
+    latency_spread: float | None
+    label: str | None
+
+
+def starter(language: Language) -> Scenario:
+    name, fact = (render(say(f"lab.tools.example_{part}"), language) for part in ("name", "fact"))
+    tool = {"fact": fact, "failure_probability": 0.2, "latency_spread": 0.5}
+    return make_scenario({"story": "custom", "language": language, "tools": {name: tool}})
+
+
+def rows_of(scenario: Scenario) -> list[ToolRow]:
+    return [
+        ToolRow(
+            origin=name,
+            name=name,
+            fact=_shown(tool.fact, scenario.language),
+            worker=tool.worker,
+            writes=tool.writes,
+            percent=round(100.0 * tool.failure_probability, 9),
+            failure=tool.failure,
+            latency=float(tool.latency),
+            latency_spread=float(tool.latency_spread),
+            label=_shown(tool.label, scenario.language),
+        )
+        for name, tool in scenario.tools.items()
+    ]
+
+
+def with_rows(scenario: Scenario, rows: Sequence[ToolRow]) -> Scenario:
+    """`scenario` is the one that the rows came from. Raises InputError."""
+    if not rows:
+        raise InputError(say("lab.tools.none_left"))
+    data, origins = scenario.to_dict(), {}
+    old_tools, data["tools"] = data["tools"], {}
+    for number, row in enumerate(rows, 1):
+        name, origin = (row.get("name") or "").strip(), row.get("origin") or ""
+        if not name:
+            raise InputError(say("lab.tools.needs_name", row=number))
+        if fold(name) in map(fold, data["tools"]):
+            raise InputError(say("input.twice", name=quote(name)))
+        data["tools"][name] = old_tools.get(origin, {}) | _settings(row, scenario.tool(origin), scenario.language)
+        origins[fold(name)] = origin
+
+    old_workers = data.pop("workers", {})
+    cast = make_scenario(data).cast
+    # A worker's settings follow its name or, if that is new, its first tool.
+    kept = {fold(worker): old_workers.get(worker, {}) for worker in scenario.cast}
+    data["workers"] = {
+        worker: kept.get(fold(worker), kept.get(fold(_worker_of(scenario, origins[fold(tools[0])])), {}))
+        for worker, tools in cast.items()
+    }
+    if (most := max(map(len, cast.values()))) > max(map(len, scenario.cast.values())):
+        # Or a tool that was just added would never get its turn.
+        data["max_steps"] = min(MAX_STEPS, max(most, scenario.max_steps))
+    return make_scenario(data)
+
+
+def _settings(row: ToolRow, before: ToolSettings, language: Language) -> dict[str, Any]:
+    percent = row.get("percent") or 0
+    return {
+        "fact": _reworded(before.fact, row.get("fact"), language),
+        "label": _reworded(before.label, row.get("label"), language),
+        "worker": (row.get("worker") or "").strip() or None,
+        "failure_probability": round(percent / 100, 11),
+        **{key: row.get(key) for key in ("writes", "failure", "latency", "latency_spread")},
+    }
+
+
+def _shown(wording: Translations, language: Language) -> str | None:
+    return (wording.ko if language == "ko" else wording.en) or wording.en or wording.ko
+
+
+def _reworded(wording: Translations, typed: str | None, language: Language) -> object:
+    """Only the language on show is edited, so a translation is not lost."""
+    if typed == _shown(wording, language):
+        return wording.model_dump()
+    return wording.model_dump() | {language: typed} if typed and wording.en != wording.ko else typed
+
+
+def _worker_of(scenario: Scenario, tool: str) -> str:
+    return scenario.tool(tool).worker or tool + OWN_WORKER_SUFFIX

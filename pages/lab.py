@@ -1,0 +1,37 @@
+"""The Lab: the odds of many runs, a comparison, a map of settings, advice, and code to paste."""
+
+import streamlit as st
+
+from pages.ui import session
+from pages.ui.lab.advice import advice_section
+from pages.ui.lab.compare import compare_section
+from pages.ui.lab.odds import odds_section
+from pages.ui.lab.own_tools import own_tools_section
+from pages.ui.lab.settings_map import map_section
+from pages.ui.lab.state import choose_section, choose_tool
+from pages.ui.libraries import libraries_section
+from pages.ui.markup import asset
+from pages.ui.playground.presets import preset_picker
+from pages.ui.playground.sidebar import settings_sidebar
+from pages.ui.shell import start_page
+
+start_page("lab")
+st.html(f"<style>{asset('lab/lab.css')}</style>")
+settings_sidebar()
+preset_picker()
+
+section = choose_section()
+with st.container(key=f"lab-{section}-section"):
+    match section:
+        case "odds":
+            odds_section()
+        case "compare":
+            compare_section()
+        case "map":
+            map_section()
+        case "advice":
+            advice_section()
+        case "code":
+            libraries_section(session.scenario(), choose_tool())
+        case "tools":
+            own_tools_section()

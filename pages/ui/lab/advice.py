@@ -1,0 +1,137 @@
+"""A target in, a setting out, and one click to apply it."""
+
+from functools import partial
+from typing import NamedTuple
+
+import streamlit as st
+
+from engine.lab.advice import Advice, Impossible, advise, applied
+from engine.lab.advice_text import evidence_sentences, setting_sentence, target_sentence
+from engine.lab.call_summary import CallSummary, summarize_calls
+from engine.lab.draws import run_seeds
+from engine.lab.fast_path import simulate_calls
+from engine.lab.outages import Survival, outage_survival
+from engine.lab.progress import Progress
+from engine.lab.tables import advice_csv
+from engine.lab.tool_call import tool_call
+from engine.lab.trials import Target
+from engine.lab.wording import percent
+from engine.locales import figure
+from engine.resilience.policy import Policy
+from engine.scenario import Scenario
+from engine.scenario.limits import MAX_SECONDS
+
+from .. import session
+from ..downloads import download
+from ..markup import notice
+from ..session import language, t, words
+from . import charts
+from .compare import keep_as_a
+from .parts import finding, intro, seconds, table
+from .state import choices, choose_tool, chosen, go_to, lab_scenario
+from .waiting import result_of
+
+CALLS_AS_THEY_ARE = 100_000
+
+
+class Now(NamedTuple):
+    """How the visitor's own setting fares, to set beside the advice."""
+
+    policy: Policy
+    figures: CallSummary
+    worst_case: float
+    outages: list[Survival]
+
+
+def advice_section() -> None:
+    intro("advice")
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        tool = choose_tool()
+        number = partial(st.number_input, format="%g", width=170)
+        number(t("lab.advice.success"), 1.0, 100.0, step=0.1, **chosen("success_percent", translated=False))
+        number(
+            t("lab.advice.p95"),
+            0.01,
+            float(MAX_SECONDS),
+            step=1.0,
+            help=t("lab.advice.p95_help"),
+            **chosen("p95", translated=False),
+        )
+    scenario, target = lab_scenario(), Target(round(choices().success_percent / 100, 11), choices().p95)
+    if not (result := result_of("advice", (scenario, tool, target), partial(_work, scenario, tool, target))):
+        return
+    answer, now = result
+    if isinstance(answer, Advice):
+        _show(answer, now, tool, "advice")
+        return
+    notice(f"{t('lab.advice.impossible')} {words(answer.why)}", "warning")
+    for place, advice in enumerate(answer.nearest):
+        st.subheader(t("lab.advice.nearest", target=target_sentence(advice)), anchor=False)
+        _show(advice, now, tool, f"nearest{place}")
+
+
+def _work(scenario: Scenario, tool: str, target: Target, progress: Progress) -> tuple[Advice | Impossible, Now]:
+    call, seeds = tool_call(scenario, tool), run_seeds(scenario.seed, CALLS_AS_THEY_ARE)
+    figures = summarize_calls(simulate_calls(call, seeds, lambda _: progress(0)))
+    now = Now(call.policy, figures, call.worst_case(), outage_survival(call, seeds))
+    return advise(scenario, tool, target, progress), now
+
+
+def _show(advice: Advice, now: Now, tool: str, key: str) -> None:
+    finding(words(setting_sentence(advice)), map(words, evidence_sentences(advice)))
+    _actions(advice, tool, key, in_use=advice.policy == now.policy)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        before, after = _column(now), _column(advice)
+        headings = ("", t("lab.advice.column_now"), t("lab.advice.column_advised"))
+        table(t("lab.advice.beside"), headings, [(name, before[name], after[name]) for name in after])
+    with right:
+        rows = [
+            {"setting": t(f"lab.advice.column_{name}"), "outage": outage, "success": success}
+            for name, side in (("now", now), ("advised", advice))
+            for outage, success in side.outages
+        ]
+        charts.show(charts.outage_chart(language()), rows, t("lab.chart.outage_title"))
+        st.caption(t("lab.advice.why_wait"))
+    download(t("lab.download.csv"), partial(advice_csv, advice), "lab-advice.csv", f"lab-{key}-csv")
+
+
+def _actions(advice: Advice, tool: str, key: str, *, in_use: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button(
+            t("lab.advice.in_use" if in_use else "lab.advice.apply"),
+            key=f"lab-apply-{key}",
+            type="primary",
+            icon=":material/check:",
+            disabled=in_use,
+            on_click=_apply,
+            args=(tool, advice.policy),
+        )
+        if in_use:
+            st.button(t("lab.advice.to_code"), key=f"lab-to-code-{key}", on_click=go_to, args=("code",))
+            if choices().kept:
+                st.button(t("lab.advice.to_compare"), key=f"lab-to-compare-{key}", on_click=go_to, args=("compare",))
+            storm = t("lab.advice.to_storm")
+            st.page_link("pages/storm.py", label=storm, icon=":material/thunderstorm:", query_params={"tool": tool})
+
+
+def _apply(tool: str, policy: Policy) -> None:
+    keep_as_a()
+    session.set_scenario(applied(session.scenario(), tool, policy), preset=session.visit().preset)
+
+
+def _column(side: Advice | Now) -> dict[str, str]:
+    policy, figures = side.policy, side.figures
+    numbers = ("attempts", "base_delay", "multiplier", "max_delay", "timeout", "deadline")
+    return {
+        t("lab.map.success"): percent(figures.success.value),
+        t("lab.map.p95"): seconds(figures.duration.p95),
+        t("lab.advice.retried_p95"): seconds(figures.retried_p95),
+        t("lab.advice.worst_case"): seconds(side.worst_case),
+        t("lab.map.load"): figure(figures.attempts_per_call),
+        **{
+            t(f"settings.field.{name}"): "–" if (value := getattr(policy, name)) is None else figure(value)
+            for name in numbers
+        },
+        t("settings.field.jitter"): t(f"names.jitter.{policy.jitter}"),
+    }

@@ -1,0 +1,105 @@
+"""Many runs of the agent with the visitor's settings."""
+
+from functools import partial
+
+import streamlit as st
+
+from engine.lab.agent_runs import AgentRuns, run_agents
+from engine.lab.odds import Bin, Odds, odds_of, time_histogram
+from engine.lab.progress import Progress
+from engine.lab.tables import odds_csv, runs_csv
+from engine.lab.wording import percent
+from engine.locales import figure
+from engine.scenario import Scenario
+
+from ..downloads import download
+from ..markup import caption
+from ..session import language, t, words
+from . import charts
+from .parts import Tile, finding, interval, intro, seconds, table, tiles
+from .state import choices, choose_runs, go_to, lab_scenario, open_run
+from .waiting import result_of
+
+
+def odds_section() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        intro("odds")
+        runs = choose_runs()
+    scenario = lab_scenario()
+    if not (result := result_of("odds", (scenario, runs), partial(_work, scenario, runs))):
+        return
+    batch, odds, bins = result
+    tiles(_headline_tiles(odds))
+    finding(words(odds.blame()))
+    _actions(odds)
+    _times(odds, bins)
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        rows = [(words(label), percent(share.value), interval(share)) for label, share in odds.items.values()]
+        table(t("lab.odds.items"), [t(f"lab.column.{name}") for name in ("item", "share", "interval")], rows)
+    with right:
+        _tools(odds)
+    caption(t("lab.odds.footnote", runs=odds.runs, waited=odds.waited.value))
+    with st.container(horizontal=True, gap="xsmall"):
+        download(t("lab.download.summary"), partial(odds_csv, odds), "lab-summary.csv", "lab-summary-csv")
+        download(t("lab.download.runs"), partial(runs_csv, batch), "lab-runs.csv", "lab-runs-csv")
+
+
+def _work(scenario: Scenario, runs: int, progress: Progress) -> tuple[AgentRuns, Odds, list[Bin]]:
+    (batch,) = run_agents([scenario], runs, progress)
+    return batch, odds_of(batch), time_histogram(batch)
+
+
+def _headline_tiles(odds: Odds) -> list[Tile]:
+    shown = [
+        Tile(t(f"names.outcome.{outcome}"), percent(share.value), interval(share), outcome)
+        for outcome, share in odds.outcomes.items()
+        if outcome != "crashed" or share.value
+    ]
+    if odds.misleading.value:
+        shown.append(
+            Tile(t("lab.measure.misleading"), percent(odds.misleading.value), interval(odds.misleading), "none")
+        )
+    duration = odds.duration
+    return [
+        *shown,
+        Tile(t("lab.measure.p95"), seconds(duration.p95), t("lab.odds.p50_p99", p50=duration.p50, p99=duration.p99)),
+    ]
+
+
+def _actions(odds: Odds) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        if tool := odds.costliest_tool:
+            st.button(t("lab.odds.get_advice"), key="lab-get-advice", type="primary", on_click=_advise_on, args=(tool,))
+        for name, seed in (("slowest", odds.slowest_seed), ("failed", odds.failed_seed)):
+            if seed is not None and st.button(
+                t(f"lab.odds.open_{name}"),
+                key=f"lab-open-{name}",
+                help=t("lab.odds.open_help", seed=str(seed)),
+                icon=":material/play_circle:",
+            ):
+                open_run(seed)
+
+
+def _advise_on(tool: str) -> None:
+    choices().tool = tool
+    go_to("advice")
+
+
+def _times(odds: Odds, bins: list[Bin]) -> None:
+    rows: list[dict[str, object]] = [
+        {"start": start, "end": end, "runs": runs, "outcome": t(f"names.outcome.{outcome}")}
+        | {"span": t("lab.range", low=start, high=end)}
+        for start, end, outcome, runs in bins
+    ]
+    for place, (name, value) in enumerate(zip(("p50", "p95", "p99"), odds.duration, strict=False)):
+        rows.append({"start": value, "mark": f"{name} {seconds(value)}", "span": figure(value), "place": place})
+    charts.show(charts.time_chart(language()), rows, t("lab.odds.times", **odds.duration._asdict()))
+
+
+def _tools(odds: Odds) -> None:
+    rows = [
+        (words(tool.label), figure(tool.attempts_per_run), figure(tool.waited_per_run), percent(tool.spoiled))
+        for tool in odds.tools.values()
+    ]
+    table(t("lab.odds.tools"), [t(f"lab.column.{name}") for name in ("tool", "attempts", "waited", "spoiled")], rows)

@@ -1,0 +1,82 @@
+"""Attempts × base delay for one tool. It is quick enough to be drawn anew whenever a slider moves."""
+
+import math
+from functools import partial
+
+import streamlit as st
+
+from engine.bad_input import InputError
+from engine.lab.settings_map import CALLS_PER_CELL, Cell, settings_map
+from engine.lab.tables import map_csv
+from engine.lab.tool_call import tool_call
+from engine.lab.wording import percent
+from engine.locales import figure
+
+from ..downloads import download
+from ..markup import caption, notice
+from ..session import language, t, words
+from . import charts
+from .parts import Tile, intro, seconds, tiles
+from .state import choices, choose_tool, chosen, lab_scenario
+
+MEASURES = {"success": percent, "p95": seconds, "load": figure}
+
+
+def map_section() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
+        intro("map")
+        tool = choose_tool()
+        names = {name: t(f"lab.map.by_{name}") for name in MEASURES}
+        st.segmented_control(
+            t("lab.map.colour_by"), list(names), format_func=names.__getitem__, required=True, **chosen("colour_by")
+        )
+    scenario, measure = lab_scenario(), choices().colour_by
+    try:
+        call = tool_call(scenario, tool)
+    except InputError as error:
+        notice(words(error.message), "warning")
+        return
+    cells = settings_map(call, scenario.seed)
+    current = next(cell for cell in cells if cell.current)
+    description = t("lab.map.current", attempts=current.attempts, base=current.base_delay)
+    charts.show(
+        charts.map_chart(language(), measure), _rows(cells, measure), f"{t(f'lab.map.title_{measure}')}. {description}"
+    )
+    caption(f"{description} {t('lab.map.footnote', calls=CALLS_PER_CELL)}")
+    tiles(
+        Tile(t(f"lab.map.{name}"), show(getattr(current, name)), _exact(current, name))
+        for name, show in MEASURES.items()
+    )
+    if call.faults.failure_probability and not call.faults.outage:
+        notice(t("lab.map.independent"))
+    download(t("lab.download.csv"), partial(map_csv, cells), "lab-map.csv", "lab-map-csv")
+
+
+def _exact(cell: Cell, measure: str) -> str:
+    value = getattr(cell, f"exact_{measure}")
+    return t("lab.map.no_exact") if value is None else t("lab.map.exact", value=MEASURES[measure](value))
+
+
+def _rows(cells: list[Cell], measure: str) -> list[dict[str, object]]:
+    # Times span orders of magnitude, and on an even scale the slowest cell would wash out the rest.
+    levels = [math.log1p(cell.p95) if measure == "p95" else getattr(cell, measure) for cell in cells]
+    low, high = (0, 1) if measure == "success" else (min(levels), max(levels))
+    return [
+        {
+            "attempts": cell.attempts,
+            "base_delay": cell.base_delay,
+            "current": cell.current,
+            "shade": (level - low) / (high - low or 1),
+            "simulated": _short(getattr(cell, measure), measure),
+            "exact": "" if (exact := getattr(cell, f"exact_{measure}")) is None else f"={_short(exact, measure)}",
+            **{name: f"{show(getattr(cell, name))} ({_exact(cell, name)})" for name, show in MEASURES.items()},
+        }
+        for cell, level in zip(cells, levels, strict=True)
+    ]
+
+
+def _short(value: float, measure: str) -> str:
+    """To fit a cell on a phone. A success rate short of 100% never reads as 100."""
+    if measure == "success":
+        return "100" if value == 1 else f"{min(99.9, 100 * value):.1f}"
+    return f"{value:.3g}" if value < 1_000 else f"{value:.0f}"

@@ -1,0 +1,97 @@
+"""What a visitor has chosen in the Lab. The settings themselves are the session's, shared with the Playground."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal, get_args
+
+import streamlit as st
+
+from engine.agent import run
+from engine.scenario import Scenario
+from engine.stories import story_of
+
+from .. import session
+from ..session import t, words
+from ..widgets import mirror, mirror_choice
+
+Section = Literal["odds", "compare", "map", "advice", "code", "tools"]
+
+RUN_COUNTS = (200, 1_000, 5_000, 20_000, 100_000)
+OWN_CHANGE = "own"
+
+
+@dataclass
+class Choices:
+    section: Section = "odds"
+    tool: str | None = None
+    runs: int = 1_000
+    variant: str = "one_more_retry"
+    # A in a comparison with the visitor's own change.
+    kept: Scenario | None = None
+    colour_by: str = "success"
+    success_percent: float = 99.0
+    p95: float = 5.0
+    # The seed of the run last opened in the Playground, and of the batch that it came from.
+    opened: tuple[int, int] | None = None
+
+
+def choices() -> Choices:
+    kept: Choices = st.session_state.setdefault("lab-choices", Choices())
+    return kept
+
+
+def chosen(name: str, *, translated: bool = True) -> dict[str, Any]:
+    """Keyword arguments for the widget that sets this field of `Choices`."""
+    tie = mirror_choice if translated else mirror
+    return tie(f"lab-{name}", getattr(choices(), name), partial(setattr, choices(), name))
+
+
+def go_to(section: Section) -> None:
+    choices().section = section
+
+
+def lab_scenario() -> Scenario:
+    """What the results depend on. Neither a change of language nor opening one of the runs starts them anew."""
+    scenario, opened = session.scenario(), choices().opened
+    seed = opened[1] if opened and opened[0] == scenario.seed else scenario.seed
+    return scenario.model_copy(update={"language": "en", "seed": seed})
+
+
+def open_run(seed: int) -> None:
+    choices().opened = seed, lab_scenario().seed
+    session.change({("seed",): seed})
+    session.set_result(run(session.scenario(), listener=None))
+    st.switch_page("app.py")
+
+
+def choose_section() -> Section:
+    names = {name: t(f"lab.section.{name}") for name in get_args(Section)}
+    st.segmented_control(
+        t("lab.section.label"),
+        list(names),
+        format_func=names.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        wrap=True,
+        **chosen("section"),
+    )
+    return choices().section
+
+
+def choose_runs() -> int:
+    st.selectbox(t("lab.runs"), RUN_COUNTS, format_func="{:,}".format, width=130, filter_mode=None, **chosen("runs"))
+    return choices().runs
+
+
+def choose_tool() -> str:
+    """It starts on the tool that fails most."""
+    scenario = session.scenario()
+    labels = {name: words(tool.label) for name, tool in story_of(scenario).tools.items()}
+    names = {name: name if label == name else f"{label} ({name})" for name, label in labels.items()}
+    tool = choices().tool
+    if tool is None or tool not in names:
+        tool = choices().tool = max(names, key=lambda name: scenario.tool(name).failure_probability)
+    # The browser knows the options by label, so other labels need another widget.
+    bound = mirror(f"lab-tool-{hash(tuple(names.values()))}", tool, partial(setattr, choices(), "tool"))
+    st.selectbox(t("lab.column.tool"), list(names), format_func=names.__getitem__, width=280, **bound)
+    return tool
