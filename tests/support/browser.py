@@ -33,6 +33,8 @@ def settle(page):
     """Wait until the server has finished drawing, and check that it drew no traceback."""
     page.wait_for_timeout(300)
     page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    # The browser fetches each kind of widget's code when it first meets one.
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 

@@ -12,7 +12,7 @@ from engine.trace.record import Trace
 from .. import session
 from ..details import show_details
 from ..downloads import run_downloads
-from ..keeping import trace_link
+from ..keeping import show_keeping_problem, trace_link
 from ..links import scenario_url
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
@@ -91,6 +91,7 @@ def _share() -> None:
 
 def _show(trace: Trace, *, plain: bool) -> None:
     with play_trace("main", trace, plain=plain, link=trace_link(trace), scroll_to_answer=True):
+        show_keeping_problem(trace)
         with st.container(horizontal=True, gap="xsmall", key="downloads"):
             run_downloads("main", trace, plain=plain)
         if not plain:

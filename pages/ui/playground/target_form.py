@@ -79,7 +79,7 @@ def custom_tool_fields(fields: Fields, settings: ToolSettings) -> None:
 
 def _entries(typed: str) -> list[str] | None:
     """A list as people type it: with commas, spaces or a range's dash, and perhaps a file's brackets and quotes."""
-    return [entry for entry in re.split(r"""[\s,;~–→\[\]"']+|(?<=\d)-""", typed) if entry] or None
+    return [entry for entry in re.split(r"""(?<=\d)\s*-\s*|[\s,;~–→\[\]"']+""", typed) if entry] or None
 
 
 def _reworded(wording: Translations, typed: str) -> object:

@@ -1,0 +1,43 @@
+"""The installed package, used from an empty folder. `.ci/check-install` installs it and runs this file."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import go_to, run_to_the_end
+from tests.support.server import running_app
+
+
+@pytest.fixture
+def installed():
+    return Path(os.environ["INSTALLED_BIN"])
+
+
+def output_of(*command, cwd):
+    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def test_run_finds_its_data(installed, tmp_path):
+    (tmp_path / "scenario.toml").write_text('language = "ko"')
+    run = json.loads(output_of(installed / "resilience-playground", "run", "scenario.toml", "--json", cwd=tmp_path))
+    assert run["outcome"] == "complete"
+    assert "159,000원" in run["answer"]
+
+
+def test_the_library_is_importable(installed, tmp_path):
+    program = "from resilience_playground.engine import safe_call; print(safe_call(int, '55')['value'])"
+    assert output_of(installed / "python", "-c", program, cwd=tmp_path) == "55\n"
+
+
+def test_the_whole_app_opens_with_its_theme(installed, tmp_path, visit):
+    with running_app(tmp_path, (installed / "resilience-playground", "--port"), cwd=tmp_path) as address:
+        page = visit(address)
+        expect(page.locator(".st-key-run button")).to_have_css("background-color", "rgb(36, 87, 197)")
+        expect(run_to_the_end(page)).to_contain_text("Not confirmed")
+        for name in ("Lessons", "Lab", "Storm", "Traces"):
+            go_to(page, name)
+            expect(page).to_have_title(f"{name} · Resilience Playground")

@@ -1,0 +1,46 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from engine.links import scenario_token
+from engine.presets import presets
+from tests.support.browser import press, run_to_the_end
+
+# Streamlit's own widgets are its to mend. These hold the HTML that we write.
+OUR_ELEMENTS = ['[data-testid="stHtml"]', '[class*="st-key-transport-"]', '[data-testid="stVegaLiteChart"]']
+
+
+def serious_findings(page):
+    found = Axe().run(page, context={"include": OUR_ELEMENTS}).response
+    assert found["passes"]
+    return [
+        (violation["id"], node["html"])
+        for violation in found["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize(("preset", "view"), [("first-look", "detailed"), ("maybe-sent", "plain")])
+def test_no_serious_finding_in_the_playground(visit, theme, preset, view):
+    link = f"/?view={view}&s={scenario_token(presets()[preset].scenario)}"
+    page = visit(link, color_scheme=theme, reduced_motion="reduce")
+    page.locator(".welcome").wait_for()
+    assert serious_findings(page) == []
+    run_to_the_end(page)
+    assert serious_findings(page) == []
+
+
+def test_with_reduced_motion_nothing_plays_until_asked(visit):
+    page = visit(reduced_motion="reduce")
+    press(page, "run")
+    page.locator(".play").wait_for()
+    assert "Replay" in page.locator(".play").inner_text()
+    assert page.locator(".answer").evaluate("card => getComputedStyle(card).animationName") == "none"
+
+
+def test_the_timeline_has_a_text_alternative(visit):
+    page = visit()
+    run_to_the_end(page)
+    expect(page.get_by_test_id("stVegaLiteChart").and_(page.get_by_label("Timeline of the run"))).to_be_visible()

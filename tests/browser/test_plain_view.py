@@ -1,0 +1,37 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.browser import press, run_to_the_end, settle, widget
+
+
+def pick(page, situation):
+    widget(page, "situation").get_by_text(situation).click()
+    settle(page)
+
+
+def test_a_colleague_follows_the_customers_order_and_copies_the_reply(visit):
+    page = visit(permissions=["clipboard-read", "clipboard-write"])
+    page.get_by_text("Plain view").click()
+    pick(page, "A customer asks where their order is")
+    expect(page.get_by_text("Base delay")).to_have_count(0)
+    press(page, "run")
+    expect(page.locator(".entries")).to_contain_text("Order lookup didn't answer. Waiting 1 second, then trying again.")
+    expect(page.locator(".answer")).to_have_count(0)
+
+    page.get_by_role("button", name="Skip", exact=True).click()
+    doubt = page.locator(".answer .doubt")
+    expect(doubt.locator("dt")).to_have_text(
+        ["What happened", "What it does not mean", "What to do next", "A reply for the customer"]
+    )
+    doubt.get_by_role("button", name="Copy").click()
+    assert page.evaluate("navigator.clipboard.readText()") == doubt.locator("blockquote").inner_text()
+    on_screen = page.get_by_test_id("stMain").inner_text() + page.locator(".player").inner_text()
+    assert re.findall(r"\w+Error|\bms\b|JSON|seed", on_screen) == []
+
+
+def test_a_request_that_may_have_gone_through_in_korean(visit):
+    page = visit("/?view=plain", locale="ko-KR")
+    pick(page, "접수됐을지도 모를 때")
+    expect(run_to_the_end(page)).to_contain_text("없을 때만 다시 보내세요")
+    expect(page.locator(".reveal")).to_contain_text("실제로 처리되었습니다")

@@ -1,0 +1,157 @@
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.run_cost import largest_scenario
+from engine.links import scenario_token
+from engine.scenario import make_scenario
+from tests.support.browser import PHONE, choose, go_to, press, run_to_the_end, settle, switch_language, widget
+
+ROWS = ".entries tbody tr"
+BARS = ".st-key-timeline-main .mark-rect path"
+# Records the number of rows at every frame, and whether the answer was in sight.
+WATCH = """() => {
+    window.seen = [];
+    (function look() {
+        const host = [...document.querySelectorAll('.st-key-player-main *')].find((each) => each.shadowRoot);
+        const details = document.querySelector('.journey');
+        const answered = !!(host?.shadowRoot.querySelector('.answer') || details?.offsetParent);
+        seen.push([host?.shadowRoot.querySelectorAll('tbody tr').length ?? 0, answered]);
+        requestAnimationFrame(look);
+    })();
+}"""
+
+
+def nudge(page, key, keystroke="ArrowRight"):
+    slider = widget(page, key).get_by_role("slider")
+    slider.press(keystroke)
+    page.wait_for_timeout(400)
+    settle(page)
+    return slider
+
+
+def test_set_a_slider_run_watch_rows_arrive_and_read_the_marked_answer(visit):
+    page = visit()
+    nudge(page, "tool0-retries", "ArrowLeft")
+    expect(page.locator(".forecast").first).to_contain_text("2 attempts · waits 0.5 s · still fails 49%")
+    page.evaluate(WATCH)
+    press(page, "run")
+    expect(page.locator(".answer .doubt")).to_contain_text("Not confirmed")
+    expect(page.locator(".answer .doubt")).to_contain_text("tried 2 times")
+    expect(page.locator(".answer")).to_contain_text("Order 27")
+
+    seen = page.evaluate("seen")
+    counts = [rows for rows, _ in seen]
+    assert counts == sorted(counts)
+    assert len(set(counts)) >= 7
+    assert {rows for rows, answered in seen if answered} == {14}
+    expect(page.locator(BARS)).to_have_count(14)
+    expect(page.locator(".st-key-timeline-main")).to_contain_text("0.5 s")
+
+
+def test_the_player_is_worked_by_keyboard_alone(visit):
+    page = visit()
+    run_to_the_end(page)
+    page.get_by_role("slider", name="Position in the run").press("Home")
+    expect(page.locator(ROWS)).to_have_count(0)
+    expect(page.locator(".answer")).to_have_count(0)
+    expect(page.locator(".journey")).to_be_hidden()
+
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(ROWS)).to_contain_text(["running"])
+    expect(page.locator(BARS)).to_have_count(1)
+    page.keyboard.press("Enter")
+    expect(page.locator(ROWS)).to_contain_text(["ok"])
+
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Space")
+    expect(page.locator(".play")).to_contain_text("Pause")
+    page.keyboard.press("Space")
+    expect(page.locator(".play")).to_contain_text("Play")
+    page.get_by_role("combobox", name="Speed").press("End")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer")).to_be_visible()
+
+
+def test_a_wait_of_hours_plays_in_seconds(visit):
+    scenario = make_scenario(
+        {"retry": {"base_delay": 9_000, "max_delay": 86_400}, "tools": {"search_web": {"failure_probability": 1}}}
+    )
+    page = visit(f"/?s={scenario_token(scenario)}")
+    press(page, "run")
+    expect(page.locator(".answer")).to_be_visible()
+    expect(page.locator(".clock")).to_have_text("27,002.4 s")
+
+
+def test_language_comes_from_the_browser_and_a_switch_loses_nothing(visit):
+    page = visit(locale="ko-KR")
+    nudge(page, "tool1-retries")
+    card = run_to_the_end(page)
+    expect(card).to_contain_text("확인되지 않음")
+    trace_id = card.locator(".id").inner_text()
+    switch_language(page, "EN")
+    expect(page.locator(".answer")).to_contain_text("Not confirmed")
+    expect(page.locator(".answer .id")).to_have_text(trace_id)
+    expect(page.locator(".forecast").nth(1)).to_contain_text("4 attempts")
+    expect(widget(page, "tool1-retries").get_by_role("slider")).to_have_value("3")
+    expect(page.get_by_text("settings have changed")).to_have_count(0)
+
+
+def test_the_page_survives_changes_during_playback_and_keeps_its_settings(visit):
+    page = visit()
+    failures = []
+    page.on("pageerror", lambda error: failures.append(error))
+    press(page, "run")
+    nudge(page, "tool0-retries")
+    expect(page.get_by_text("settings have changed")).to_be_visible()
+    go_to(page, "Traces")
+    go_to(page, "Playground")
+    expect(widget(page, "tool0-retries").get_by_role("slider")).to_have_value("3")
+    expect(page.locator(".answer")).to_contain_text("3 of 4 confirmed")
+    expect(run_to_the_end(page)).to_contain_text("4 of 4 confirmed")
+    assert failures == []
+
+
+def test_a_question_is_shown_exactly_as_typed(visit):
+    question = "Fit 5 stock: 5$ or 10$, 20~25, ![x](y) <b>bold</b> :red[a]"
+    page = visit()
+    page.get_by_label("Question").fill(question)
+    expect(run_to_the_end(page).locator(".question")).to_have_text(f"Question: {question}")
+
+
+def test_a_defence_switched_off_misleads_and_is_then_revealed(visit):
+    page = visit()
+    page.get_by_text("Defences", exact=True).click()
+    page.get_by_text("Describe a failure in a sentence").click()
+    expect(page.get_by_text("1 defence is switched off")).to_be_visible()
+    expect(run_to_the_end(page)).to_contain_text("99,000")
+    expect(page.locator(".reveal")).to_contain_text("was invented")
+    expect(page.locator(".journey")).to_contain_text("an empty string")
+
+
+def test_the_log_is_filtered_by_level_and_the_full_trace_is_a_table(visit):
+    page = visit()
+    choose(page, "preset", "Search is rate-limited")
+    run_to_the_end(page)
+    widget(page, "details-main").get_by_text("Log").click()
+    expect(page.get_by_test_id("stCode")).to_contain_text("INFO")
+    widget(page, "log-level-main").get_by_text("WARNING").click()
+    expect(page.get_by_test_id("stCode")).not_to_contain_text("INFO")
+    expect(page.get_by_test_id("stCode")).to_contain_text("RateLimitError; retrying in 4 s")
+    widget(page, "details-main").get_by_text("Full trace").click()
+    expect(page.get_by_test_id("stDataFrame").locator("td", has_text="Web search")).to_have_count(3)
+
+
+def test_the_largest_run_still_draws(visit):
+    page = visit(f"/?s={scenario_token(largest_scenario())}")
+    expect(run_to_the_end(page)).to_contain_text("0 of 50 confirmed")
+    expect(page.locator(BARS)).to_have_count(5_914)
+
+
+@pytest.mark.parametrize("path", ["/", "/?view=plain"])
+def test_nothing_spills_over_on_a_phone(visit, path):
+    page = visit(path, viewport=PHONE)
+    box = run_to_the_end(page).bounding_box()
+    assert 0 < box["x"] < box["x"] + box["width"] < PHONE["width"]
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

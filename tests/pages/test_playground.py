@@ -1,0 +1,139 @@
+"""The Playground's widgets and state. The player is JavaScript, so it is tested in tests/browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from engine.links import scenario_token
+from engine.presets import presets
+from engine.scenario import make_scenario
+from tests.support.server import ROOT
+
+SECTIONS = ("section-defences", "section-roles", "section-retry", "section-run", "section-file", "more-0")
+
+
+def playground(scenario=None, *, unfolded=False, **query):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=60)
+    app.query_params.update(query | ({"s": scenario_token(make_scenario(scenario))} if scenario else {}))
+    if unfolded:
+        app.session_state["remembered"] = dict.fromkeys(SECTIONS, True)
+    return drawn(app)
+
+
+def drawn(app):
+    app = app.run()
+    assert not app.exception
+    return app
+
+
+def visit(app):
+    return app.session_state["visit"]
+
+
+def text(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
+def test_the_first_run_shows_one_recovery_and_one_loss():
+    trace = visit(drawn(playground().button("run").click())).result
+    assert [row.outcome for row in trace.rows_for("run_pandas")] == ["failed", "failed", "ok"]
+    assert [item.id for item in trace.items if item.status != "confirmed"] == ["market"]
+
+
+@pytest.mark.parametrize("place", range(4))
+def test_every_probability_slider_changes_the_first_run(place):
+    app = drawn(playground().button("run").click())
+    before = visit(app).result.rows
+    app = drawn(app.slider(f"tool{place}-probability").set_value(0 if place == 0 else 100))
+    assert visit(drawn(app.button("run").click())).result.rows != before
+
+
+def test_sliders_count_retries_and_show_what_they_give():
+    app = drawn(playground().slider("tool0-retries-8").set_value(3))
+    app = drawn(app.slider("tool0-delay-5").set_value(1.5))
+    assert visit(app).scenario.tool_policy("search_web").attempts == 4
+    assert "4 attempts · waits 1.5, 3, 6 s · still fails 24%" in text(app)
+
+
+def test_what_overrides_a_slider_is_shown_beside_it():
+    shown = text(playground({"tools": {"search_web": {"script": ["timeout", "ok"], "outage": [0, 8]}}}))
+    assert "A script decides the first attempts: Timeout, Works." in shown
+    assert "always fails from 0 to 8 s" in shown
+
+
+def test_run_repeats_its_luck_and_new_luck_does_not():
+    app = drawn(playground().button("run").click())
+    first = visit(app).result
+    assert visit(drawn(app.button("run").click())).result.rows == first.rows
+    assert visit(drawn(app.button("new_luck").click())).result.scenario.seed != first.scenario.seed
+
+
+def test_a_result_is_stale_only_while_the_settings_differ():
+    app = drawn(playground().button("run").click())
+    assert "settings have changed" in text(drawn(app.slider("tool1-retries-8").set_value(5)))
+    assert "settings have changed" not in text(drawn(app.slider("tool1-retries-8").set_value(2)))
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+@pytest.mark.parametrize("name", presets())
+def test_every_preset_draws_with_everything_unfolded_and_runs(name, language):
+    app = playground(presets()[name].scenario.to_dict(), unfolded=True, lang=language)
+    trace = visit(drawn(app.button("run").click())).result
+    assert trace.scenario == presets()[name].scenario.changed({("language",): language})
+
+
+def test_values_past_the_sliders_ends_are_kept():
+    settings = {
+        "retry": {"attempts": 50, "base_delay": 86_400},
+        "tools": {"search_web": {"failure_probability": 0.005}},
+    }
+    assert visit(drawn(playground(settings, unfolded=True))).scenario == make_scenario(settings)
+
+
+def test_a_mistyped_script_is_named_and_kept_for_correction():
+    app = playground(unfolded=True)
+    before = visit(app).scenario
+    app = drawn(app.text_input("tool0-script").set_value("ok, conection"))
+    assert "must be one of" in text(app)
+    assert (app.text_input("tool0-script").value, visit(app).scenario) == ("ok, conection", before)
+
+
+@pytest.mark.parametrize("typed", ["0, 8", "0-8", "0 - 8", "0~8", "[0, 8]", " 0 8 "])
+def test_an_outage_as_people_type_it(typed):
+    app = drawn(playground(unfolded=True).text_input("tool0-outage").set_value(typed))
+    assert visit(app).scenario.tool("search_web").outage == (0, 8)
+
+
+def test_a_number_past_its_limit_is_refused_and_nothing_is_lost():
+    app = playground(unfolded=True)
+    before = visit(app).scenario
+    app = drawn(app.number_input("retry-multiplier").set_value(11))
+    assert "from 1 to 10" in text(app)
+    assert visit(app).scenario == before
+
+
+@pytest.mark.parametrize("story", ["price", "leave", "custom"])
+def test_another_story_keeps_what_it_shares(story):
+    app = playground({"retry": {"attempts": 5}, "tools": {"search_web": {"latency": 2}}}, unfolded=True)
+    scenario = visit(drawn(app.selectbox("run-story-en").set_value(story))).scenario
+    assert (scenario.story, scenario.retry.attempts) == (story, 5)
+    assert scenario.tool("search_web").latency == (0.3 if story == "leave" else 2)
+
+
+def test_a_secret_in_the_question_is_masked_as_it_is_entered():
+    app = drawn(playground().text_input("question").set_value("Fit 5 재고? 주민번호 900101-1234567입니다"))
+    assert "1234567" not in app.text_input("question").value
+
+
+def test_fifty_tools_are_shown_a_few_at_a_time():
+    app = playground({"story": "custom", "tools": {f"도구 {number}": {} for number in range(50)}})
+    app = drawn(app.selectbox("tool-page-50-en").set_value(8))
+    assert [slider.key for slider in app.slider if "probability" in slider.key] == [
+        "tool48-probability",
+        "tool49-probability",
+    ]
+
+
+def test_a_damaged_link_gives_a_message_and_the_defaults():
+    app = playground(s="1.broken", lang="ko")
+    assert "링크가 손상되었습니다" in text(app)
+    assert visit(app).scenario.tools == presets()["first-look"].scenario.tools

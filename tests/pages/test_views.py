@@ -1,0 +1,132 @@
+"""The answer card, the narration and the report, which need no running page."""
+
+import html
+import re
+from typing import get_args
+
+import pytest
+
+from engine.agent import run
+from engine.locales import LANGUAGES, render, say
+from engine.presets import presets
+from engine.resilience.faults import Failure
+from engine.scenario import make_scenario
+from engine.stories import story_of
+from engine.trace.moments import moments, wait_ends
+from engine.trace.plain import guidance
+from engine.trace.record import Item, Reason
+from pages.ui.answer import answer_card
+from pages.ui.answer.prose import highlighted
+from pages.ui.player.reel import Reel
+from pages.ui.report import report_html
+
+JARGON = re.compile(r"[A-Z][a-z]+Error|\bms\b|[{}]|[a-z]+_[a-z]+")
+TROUBLED = [preset.scenario for preset in presets().values()] + [
+    make_scenario(
+        {layer: {"failure_probability": 1, "failure": failure} for layer in ("planner", "synthesizer")}
+        | {
+            "tools": {"search_web": {"failure_probability": 1, "failure": failure}},
+            "workers": {"data_analyst": {"failure_probability": 1, "failure": failure}},
+        }
+    )
+    for failure in get_args(Failure)
+    if failure != "empty"
+]
+
+
+def preset_run(name):
+    return run(presets()[name].scenario, listener=None)
+
+
+def visible(markup):
+    return " ".join(html.unescape(re.sub(r"<style.*?</style>|<[^>]*>", " ", markup, flags=re.DOTALL)).split())
+
+
+@pytest.mark.parametrize(("language", "mark"), [("en", "Not confirmed"), ("ko", "확인되지 않음")])
+def test_the_card_marks_the_one_unconfirmed_item(language, mark):
+    card = visible(answer_card(preset_run("first-look"), language))
+    assert card.count(mark) == 1
+    assert "159,000" in card
+
+
+def test_facts_come_first_then_recommendations_then_what_was_left_out():
+    card = visible(answer_card(preset_run("first-look"), "en"))
+    assert card.index("Stock data, step 7") < card.index("Order 27") < card.index("Left out")
+
+
+def test_sample_results_are_labelled():
+    assert '<span class="tag">sample results</span>' in answer_card(preset_run("all-well"), "en")
+
+
+def test_a_guess_passes_for_a_fact_until_the_reveal():
+    as_received, reveal = map(
+        visible, answer_card(preset_run("agent-guesses"), "en").split('<section class="answer reveal"')
+    )
+    assert "99,000" in as_received
+    assert "confirmed" not in as_received
+    assert "was invented" in reveal
+
+
+def test_a_crash_shows_what_was_lost():
+    card = visible(answer_card(preset_run("crash"), "en"))
+    assert card.index("No answer") < card.index("What was lost") < card.index("159,000")
+
+
+def test_a_write_done_twice_is_revealed():
+    assert "JOB-1, JOB-2" in answer_card(preset_run("booked-twice"), "en")
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_plain_view_has_no_jargon_whatever_goes_wrong(language):
+    for scenario in TROUBLED:
+        trace = run(scenario, listener=None)
+        reel = Reel(trace.rows, story_of(scenario), language, plain=True)
+        told = [visible(answer_card(trace, language, plain=True)), *map(reel.narration, moments(trace.rows))]
+        assert JARGON.findall(" ".join([*told, *map(reel.result, trace.rows)])) == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("reason", get_args(Reason))
+def test_every_reason_has_its_guidance(reason, language):
+    item = Item("market", say("story.item.market"), "unconfirmed", "worker", "tool", reason=reason)
+    assert render(item.label, language) in render(guidance(item).reply, language)
+    assert render(guidance(item).next_step, language) != render(guidance(item).does_not_mean, language)
+
+
+def test_the_narration_tells_the_wait():
+    trace = preset_run("search-down")
+    reel = Reel(trace.rows, story_of(trace.scenario), "en", plain=True)
+    assert "Web search didn't answer. Waiting 1 second, then trying again." in map(reel.narration, moments(trace.rows))
+
+
+def test_a_tool_ends_before_the_worker_that_waited_for_it():
+    trace = run(make_scenario({"question": "Fit 5 stock?"}), listener=None)
+    assert [moment.row.layer for moment in moments(trace.rows) if moment.is_end] == [
+        "planner",
+        "tool",
+        "worker",
+        "synthesizer",
+    ]
+
+
+def test_a_wait_is_drawn_only_until_its_worker_is_cut_off():
+    worker = {"retry": {"timeout": 2, "attempts": 1}}
+    settings = {"retry": {"base_delay": 20}, "tools": {"search_web": {"failure_probability": 1}}}
+    trace = run(make_scenario(settings | {"workers": {"market_researcher": worker}}), listener=None)
+    assert list(wait_ends(trace.rows, trace.duration).values()) == [2.5]
+
+
+def test_only_whole_figures_are_highlighted():
+    assert highlighted("15 of 159,000 or 1.15", ["15"]) == [("15", True), (" of 159,000 or 1.15", False)]
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_the_report_keeps_users_text_as_text_and_needs_no_network(plain):
+    hostile = '<script>alert(1)</script><img src="//x">'
+    tool = {"label": hostile, "fact": hostile, "worker": hostile, "script": ["connection"]}
+    trace = run(make_scenario({"story": "custom", "question": hostile, "tools": {hostile: tool}}), listener=None)
+    report = report_html(trace, "ko", plain=plain)
+    assert "<svg" in report
+    assert trace.trace_id in report
+    assert hostile in visible(report)
+    assert re.findall(r"<script|<img|<link|@import|url\(http", report) == []
