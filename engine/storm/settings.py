@@ -114,6 +114,12 @@ class Overload(_Heading):
         return self.backoff.over(policy) if self.backoff else policy
 
     @property
+    def outage_in_run(self) -> tuple[float, float] | None:
+        """As much of the outage as the run sees."""
+        start, end = self.outage or (0, 0)
+        return (start, min(end, self.seconds)) if start < min(end, self.seconds) else None
+
+    @property
     def cures(self) -> tuple[Cure, ...]:
         return tuple(cure for cure in CURES if getattr(self, cure) is not None)
 

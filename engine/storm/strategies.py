@@ -26,6 +26,14 @@ class Arrivals:
     counts: list[int]
     later: int
 
+    @property
+    def until(self) -> float:
+        return self.width * len(self.counts)
+
+    def bins(self) -> list[tuple[float, float, int]]:
+        """Start, end and writes."""
+        return [(place * self.width, (place + 1) * self.width, count) for place, count in enumerate(self.counts)]
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -54,12 +62,17 @@ def compare_strategies(storm: Contention, allowance: Allowance | None = None) ->
         strategy: {crowd: run_contention(each.model_copy(update={"clients": crowd}), allowance) for crowd in crowds}
         for strategy, each in storms.items()
     }
-    times = {strategy: write_times(each, allowance) for strategy, each in storms.items()}
+    return Comparison(races, compare_arrivals(storm, allowance))
+
+
+def compare_arrivals(storm: Contention, allowance: Allowance) -> dict[Strategy, Arrivals]:
+    """Each strategy's first trial, on one time axis."""
+    times = {strategy: write_times(with_strategy(storm, strategy), allowance) for strategy in STRATEGIES}
     # Plain backoff can take ten times as long as the rest; an axis that fitted it would hide them.
     until = median(each[-1] for each in times.values())
-    return Comparison(races, {strategy: binned(each, until) for strategy, each in times.items()})
+    return {strategy: _binned(each, until) for strategy, each in times.items()}
 
 
-def binned(times: list[float], until: float) -> Arrivals:
+def _binned(times: list[float], until: float) -> Arrivals:
     counts, _ = np.histogram(times, bins=ARRIVAL_BINS, range=(0, until))
     return Arrivals(until / ARRIVAL_BINS, counts.tolist(), len(times) - int(counts.sum()))

@@ -10,7 +10,7 @@ from .overload import run_overload
 from .settings import Cure, Overload
 
 Status = Literal["steady", "recovered", "not_recovered", "too_early"]
-Effect = Literal["cures", "helps", "eases", "sooner_but_costly", "no_help", "harms"]
+Effect = Literal["prevents", "cures", "helps", "eases", "sooner_but_costly", "no_help", "harms"]
 
 # The service is well over a stretch of this many seconds if at most this share of attempts goes unanswered.
 STRETCH = 5
@@ -37,8 +37,7 @@ class Outcome:
 
 def judge(storm: Overload, history: History) -> Outcome:
     series = history.series
-    has_outage = storm.outage is not None and storm.outage[0] < min(storm.outage[1], storm.seconds)
-    outage_end = storm.outage[1] if storm.outage and has_outage else 0
+    _, outage_end = storm.outage_in_run or (0, 0)
     last_stretch = max(0, len(series) - STRETCH)
     if outage_end > last_stretch:
         return Outcome(storm.cures, history, "too_early", None)
@@ -84,7 +83,7 @@ def effect_of(cured: Outcome, uncured: Outcome) -> Effect:
     if saved < -notable:
         return "sooner_but_costly" if sooner else "harms"
     if sooner and uncured.status == "not_recovered":
-        return "cures"
+        return "prevents" if cured.status == "steady" else "cures"
     if cured.status == "not_recovered":
         return "eases" if saved > notable else "no_help"
     return "helps" if saved > notable or sooner else "no_help"

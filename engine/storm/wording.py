@@ -1,12 +1,15 @@
 """Results as sentences and table cells, for the page and the command line alike."""
 
+from statistics import fmean
+
 from ..locales import Message, say
 from .contention import Race
 from .settings import Cure, Overload
 from .strategies import Strategy
-from .verdict import Outcome, effect_of, queue_trend
+from .verdict import STRETCH, Outcome, effect_of, queue_trend
 
-CURE_COLUMNS = ("cures", "recovery", "succeeded", "lost", "unfinished", "load", "effect")
+CURE_COLUMNS = ("cures", "effect", "recovery", "succeeded", "lost", "unfinished", "load")
+SLOW_SECONDS = 1
 
 
 def cures_name(cures: tuple[Cure, ...]) -> Message:
@@ -16,21 +19,36 @@ def cures_name(cures: tuple[Cure, ...]) -> Message:
 
 
 def recovery_sentence(storm: Overload, outcome: Outcome) -> Message:
-    outage_end = storm.outage[1] if storm.outage and storm.outage[0] < storm.outage[1] <= storm.seconds else None
+    return say("text.sentences", parts=(_recovery(storm, outcome), *_remarks(storm, outcome)))
+
+
+def _recovery(storm: Overload, outcome: Outcome) -> Message:
+    outage_end = storm.outage_in_run and storm.outage_in_run[1]
     if outcome.recovered_at is not None:
         if outage_end is None:
             return say("storm.verdict.settled", time=outcome.recovered_at)
         delay = outcome.recovered_at - outage_end
         return say(f"storm.verdict.recovered{'' if delay else '_at_once'}", time=outcome.recovered_at, delay=delay)
+    if outcome.status == "not_recovered" and outage_end is None:
+        return say("storm.verdict.not_coping", seconds=storm.seconds)
+    return say(f"storm.verdict.{outcome.status}", seconds=storm.seconds, end=outage_end)
+
+
+def _remarks(storm: Overload, outcome: Outcome) -> list[Message]:
+    series = outcome.history.series
     if outcome.status == "not_recovered":
-        key = "not_recovered" if outage_end is not None else "not_coping"
-        parts = [say(f"storm.verdict.{key}", seconds=storm.seconds, end=outage_end)]
+        remarks = []
+        tail = series[-STRETCH:]
+        if (goodput := round(fmean(row.goodput for row in tail))) and any(row.unanswered for row in tail):
+            remarks.append(say("storm.verdict.partly", goodput=goodput))
         if storm.rate >= storm.capacity:
-            parts.append(say("storm.verdict.over_capacity"))
-        elif queue_trend(outcome.history.series) == "shrinking":
-            parts.append(say("storm.verdict.draining"))
-        return say("text.sentences", parts=tuple(parts))
-    return say(f"storm.verdict.{outcome.status}")
+            remarks.append(say("storm.verdict.over_capacity"))
+        elif queue_trend(series) == "shrinking":
+            remarks.append(say("storm.verdict.draining"))
+        return remarks
+    queueing = series[-1].queue / storm.capacity
+    still_slow = outcome.status != "too_early" and queueing >= SLOW_SECONDS
+    return [say("storm.verdict.backlog", seconds=round(queueing, 1))] if still_slow else []
 
 
 def cost_sentence(outcome: Outcome) -> Message:
@@ -57,12 +75,12 @@ def cure_rows(outcomes: list[Outcome]) -> list[tuple[Message | float | None, ...
     return [
         (
             cures_name(outcome.cures),
+            say(f"storm.effect.{effect_of(outcome, outcomes[0])}" if outcome.cures else "storm.effect.baseline"),
             recovery_cell(outcome),
             outcome.history.succeeded,
             outcome.history.lost,
             outcome.history.unfinished,
             outcome.history.load and round(outcome.history.load, 2),
-            say(f"storm.effect.{effect_of(outcome, outcomes[0])}" if outcome.cures else "storm.effect.baseline"),
         )
         for outcome in outcomes
     ]

@@ -97,6 +97,7 @@ def test_cures_meet_the_same_arrivals_and_only_some_help():
     [
         ({"outage": None, "queue_limit": 0}, "harms"),
         ({"outage": None, "budget": {}}, "no_help"),
+        ({"outage": None, "failure_probability": 0.5, "budget": {}}, "prevents"),
         ({"outage": None, "rate": 150, "queue_limit": 30}, "eases"),
         ({"rate": 40, "outage": [10, 14], "queue_limit": 30}, "helps"),
     ],
@@ -115,6 +116,8 @@ def test_a_cure_is_judged_by_what_it_did(changes, effect):
         ({"outage": None, "failure_probability": 0.3, "capacity": 500}, "kept up throughout"),
         ({"outage": [10, 58]}, "too soon to tell"),
         ({"outage": [10, 600]}, "too soon to tell"),
+        ({"retry": {"timeout": 30}, "seconds": 30}, "queue is still long"),
+        ({"rate": 150, "queue_limit": 30}, "does complete about 100 calls"),
         ({"queue_limit": 30}, "recovered at 20 s, as soon as"),
         ({"budget": {}, "rate": 80, "outage": [5, 25], "seconds": 90}, "queue is shrinking"),
         ({"outage": None, "rate": 130, "retry": {"timeout": 600}}, "New calls alone"),

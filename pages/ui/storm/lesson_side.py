@@ -1,0 +1,30 @@
+"""One side of a lesson about storms."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from engine.storm import Contention, make_storm
+from engine.storm.strategies import strategy_of
+from engine.storm.verdict import judge
+from engine.storm.wording import race_sentence
+
+from ..markup import notice
+from ..session import words
+from .contention_charts import draw_arrivals
+from .overload import show_verdict
+from .overload_chart import draw_measure
+from .results import history_of, race_of
+
+
+def storm_lesson_side(settings: Mapping[str, Any], key: str) -> None:
+    """Draw the storm of a storm file's `settings`, in half a page's width."""
+    storm = make_storm(settings)
+    if isinstance(storm, Contention):
+        race, arrivals = race_of(storm)
+        draw_arrivals(arrivals, [strategy_of(storm)], key=key)
+        notice(words(race_sentence(storm.clients, race)))
+    else:
+        outcome = judge(storm, history_of(storm))
+        draw_measure("attempts", storm, outcome, None, key=key)
+        draw_measure("goodput", storm, outcome, None, key=key)
+        show_verdict(storm, outcome)

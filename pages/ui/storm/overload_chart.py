@@ -1,0 +1,125 @@
+"""Attempts, useful work or queue over time. A chart is slow to build, so it is built once and given new data."""
+
+from functools import cache
+from typing import Any, Literal, get_args
+
+import altair as alt
+import streamlit as st
+
+from engine.locales import Language, render, say
+from engine.storm import Overload
+from engine.storm.verdict import Outcome
+from engine.storm.wording import recovery_cell
+
+from .. import colours
+from ..session import language, t
+
+Measure = Literal["attempts", "goodput", "queue"]
+MEASURES: tuple[Measure, ...] = get_args(Measure)
+
+MEASURE_COLOURS = {"attempts": colours.ACCENT, "goodput": colours.OK, "queue": colours.VIOLET}
+STATE_COLOURS = {"closed": colours.OK, "open": colours.FAILED, "half_open": colours.WAIT}
+HEIGHT, BAND_HEIGHT, AXIS_WIDTH = 165, 16, 48
+PIXELS_A_LETTER = 8
+
+
+def draw_measure(measure: Measure, storm: Overload, outcome: Outcome, uncured: Outcome | None, *, key: str) -> None:
+    runs = {"uncured": uncured, "cured": outcome} if uncured else {"only": outcome}
+    # A count belongs to the middle of its second, and the queue was measured at the end.
+    offset = 1 if measure == "queue" else 0.5
+    datasets: dict[str, list[dict[str, object]]] = {
+        "lines": [
+            {
+                "second": row.second,
+                "time": row.second + offset,
+                "value": getattr(row, measure),
+                "run": t(f"storm.run.{name}"),
+            }
+            for name, run in runs.items()
+            for row in run.history.series
+        ]
+    }
+    if measure != "queue":
+        datasets["capacity"] = [{"value": storm.capacity, "start": 0, "end": storm.seconds}]
+    if outage := storm.outage_in_run:
+        datasets["outage"] = [{"start": outage[0], "end": outage[1]}]
+    if measure == "attempts" and outcome.history.breaker:
+        datasets["breaker"] = [
+            {"start": start, "end": end, "state": t(f"storm.state.{state}"), "share": (end - start) / storm.seconds}
+            for state, start, end in outcome.history.breaker
+        ]
+    spec = _template(language(), measure, tuple(datasets), compared=uncured is not None)
+    st.vega_lite_chart(
+        spec={**spec, "datasets": datasets},
+        width="stretch",
+        height=HEIGHT + 3 * BAND_HEIGHT * ("breaker" in datasets),
+        key=f"{key}-chart-{measure}",
+        alt=t(
+            "storm.chart.alt",
+            measure=say(f"storm.chart.{measure}"),
+            status=recovery_cell(outcome),
+        ),
+    )
+
+
+@cache
+def _template(language: Language, measure: Measure, parts: tuple[str, ...], *, compared: bool) -> dict[str, Any]:
+    def text(key: str) -> str:
+        return render(say(f"storm.{key}"), language)
+
+    def time(field: str) -> alt.X:
+        axis = alt.Axis(tickCount=alt.expr("ceil(width / 80)"), titlePadding=0, labelPadding=3)
+        return alt.X(f"{field}:Q", title=text("chart.time"), axis=axis, scale=alt.Scale(zero=True, nice=False))
+
+    def part(name: str) -> alt.Chart:
+        return alt.Chart(alt.NamedData(name))
+
+    span = [alt.Tooltip(f"{end}:Q", title=text(f"chart.{end}"), format=",.1~f") for end in ("start", "end")]
+    value = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=3, minExtent=AXIS_WIDTH, format=",~f"))
+    runs = [text("run.cured"), text("run.uncured")] if compared else [text("run.only")]
+    explained = compared and measure == MEASURES[0]
+    legend = alt.Legend(orient="bottom", title=None, symbolType="stroke", offset=-8) if explained else None
+    lines = part("lines").encode(x=time("time"), y=value)
+
+    outage = part("outage").encode(x=time("start"))
+    outage_label = outage.mark_text(text=text("chart.outage"), y=-7, align="left", color=colours.FAILED)
+    capacity = part("capacity").encode(y=value)
+    band = part("breaker").encode(x=time("start"))
+    optional = {
+        "outage": [
+            outage.mark_rect(color=colours.FAILED, opacity=0.14).encode(x2="end:Q", tooltip=span),
+            # The breaker's band takes this label's place.
+            *([] if "breaker" in parts else [outage_label]),
+        ],
+        "capacity": [
+            capacity.mark_rule(color=colours.NEUTRAL).encode(x=time("start"), x2="end:Q"),
+            capacity.mark_text(text=text("chart.capacity"), x="width", dy=-7, align="right", color=colours.NEUTRAL),
+        ],
+        "breaker": [
+            band.mark_rect(y=-BAND_HEIGHT - 3, y2=-3).encode(
+                x2="end:Q",
+                fill=alt.Fill("state:N", title=text("cure.breaker"))
+                .scale(domain=[text(f"state.{state}") for state in STATE_COLOURS], range=list(STATE_COLOURS.values()))
+                .legend(orient="top", titleOrient="left", offset=BAND_HEIGHT + 6),
+                tooltip=[alt.Tooltip("state:N", title=text("cure.breaker")), *span],
+            ),
+            band.transform_filter(f"datum.share * width > length(datum.state) * {PIXELS_A_LETTER}")
+            .mark_text(y=-BAND_HEIGHT / 2 - 3, dx=3, align="left", color="white", fontWeight="bold")
+            .encode(text="state:N"),
+        ],
+    }
+    drawn = lines.mark_line(strokeWidth=2).encode(
+        color=alt.Color("run:N", legend=legend).scale(domain=runs, range=[MEASURE_COLOURS[measure], colours.NEUTRAL]),
+        strokeDash=alt.StrokeDash("run:N", legend=legend).scale(domain=runs, range=[[1, 0], [4, 3]]),
+    )
+    hints = lines.mark_point(opacity=0, size=160, aria=False).encode(
+        tooltip=[
+            *([alt.Tooltip("run:N", title=text("column.cures"))] if compared else []),
+            alt.Tooltip("second:Q", title=text("chart.time")),
+            alt.Tooltip("value:Q", title=text(f"chart.{measure}"), format=","),
+        ]
+    )
+    layers = [layer for name in parts for layer in optional.get(name, [])]
+    title = alt.Title(text(f"chart.{measure}"), fontSize=14, offset=0)
+    spec = alt.layer(*layers, drawn, hints, title=title, padding={"top": 0, "bottom": 0, "right": 6}).to_dict()
+    return {key: part for key, part in spec.items() if key != "config"}

@@ -1,0 +1,108 @@
+"""One visitor's storm. `?storm=` holds its settings in a link, and `?tool=` names a policy to take over."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+import streamlit as st
+
+from engine.bad_input import InputError
+from engine.links import pack, unpack
+from engine.locales import Message, say
+from engine.scenario.model import Path
+from engine.stories import story_of
+from engine.storm import Storm, make_storm
+from engine.storm.presets import OVERLOADS, RACE
+from engine.storm.settings import Cure, Model, Waits
+
+from .. import session
+from ..links import page_url
+
+STORM_PARAMETER = "storm"
+TOOL_PARAMETER = "tool"
+FIRST_QUEUE_LIMIT = 100
+
+
+@dataclass
+class StormVisit:
+    model: Model = "overload"
+    storms: dict[Model, Storm] = field(default_factory=lambda: {"overload": OVERLOADS["trap"], "contention": RACE})
+    # The settings of cures that are switched off, for when they are switched on again.
+    shelved: dict[Cure, object] = field(default_factory=lambda: {"queue_limit": FIRST_QUEUE_LIMIT})
+    followed: str | None = None
+    news: tuple[Message, Literal["info", "error"]] | None = None
+
+
+def visit() -> StormVisit:
+    mine: StormVisit = st.session_state.setdefault("storm_visit", StormVisit())
+    return mine
+
+
+def current() -> Storm:
+    return visit().storms[visit().model]
+
+
+def show(model: Model) -> None:
+    adopt(visit().storms[model])
+
+
+def adopt(storm: Storm) -> None:
+    assert storm.model
+    visit().model = storm.model
+    visit().storms[storm.model] = storm
+    # The address must not go on promising the settings of the link that was opened.
+    st.query_params.pop(STORM_PARAMETER, None)
+
+
+def change(path: Path, value: object) -> None:
+    """None puts a setting back to its default. On InputError nothing has changed."""
+    table = data = current().to_dict()
+    for parent in path[:-1]:
+        table = table.setdefault(parent, {})
+    table[path[-1]] = value
+    adopt(make_storm(data))
+
+
+def switch_cure(cure: Cure, on: bool) -> None:
+    if not on:
+        visit().shelved[cure] = current().to_dict().get(cure)
+    shelved = visit().shelved.get(cure)
+    change((cure,), None if not on else {} if shelved is None else shelved)
+
+
+def take_policy(tool: str) -> None:
+    """Give both models the tool's retry policy. Raises InputError if the visitor's scenario has no such tool."""
+    scenario, storms = session.scenario(), visit().storms
+    tool = scenario.tool_named(tool)
+    policy = asdict(scenario.tool_policy(tool))
+    waits = {key: policy[key] for key in Waits.model_fields}
+    # The backoff cure would replace the very waits that the visitor came to see.
+    storms["overload"] = make_storm(storms["overload"].to_dict() | {"retry": policy, "backoff": None})
+    storms["contention"] = make_storm(storms["contention"].to_dict() | {"retry": waits})
+    show(visit().model)
+    label, jitter = story_of(scenario).tools[tool].label, say(f"names.jitter.{policy['jitter']}")
+    visit().news = say(f"storm.page.taken_{visit().model}", **policy | {"tool": label, "jitter": jitter}), "info"
+
+
+def follow_storm_link() -> None:
+    token, tool = st.query_params.get(STORM_PARAMETER), st.query_params.get(TOOL_PARAMETER)
+    try:
+        if token is not None and token != visit().followed:
+            visit().followed = token
+            adopt(make_storm(unpack(token)))
+            st.query_params[STORM_PARAMETER] = token
+        if tool is not None:
+            del st.query_params[TOOL_PARAMETER]
+            take_policy(tool)
+    except InputError as error:
+        visit().news = say("storm.page.link_ignored", problem=error.message), "error"
+
+
+def storm_url() -> str:
+    return page_url("storm", **{STORM_PARAMETER: pack(current().to_dict())})
+
+
+def open_in_storm(settings: Mapping[str, Any]) -> None:
+    """Go to the Storm page with the settings of a storm file."""
+    adopt(make_storm(settings))
+    st.switch_page("pages/storm.py")

@@ -1,0 +1,92 @@
+"""Above the results: the model, a starting point, the visitor's own policy, and sharing."""
+
+import streamlit as st
+
+from engine.stories import story_of
+from engine.storm import Overload, dump_storm
+from engine.storm.presets import OVERLOADS
+
+from .. import session
+from ..downloads import download
+from ..markup import caption, notice
+from ..session import t, words
+from ..widgets import mirror_choice
+from . import state
+
+
+def toolbar() -> None:
+    storm = state.current()
+    models = {model: t(f"storm.model.{model}") for model in ("overload", "contention")}
+    preset = next(
+        (name for name, each in OVERLOADS.items() if isinstance(storm, Overload) and each == storm.with_only()), None
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.segmented_control(
+            t("storm.page.model"),
+            list(models),
+            format_func=models.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **mirror_choice("storm-model", storm.model, state.show),
+        )
+        if isinstance(storm, Overload):
+            _preset_picker(preset)
+        _my_settings()
+        _share()
+    # Always one container, so that the charts below keep their place when news comes and goes.
+    with st.container(gap="xsmall"):
+        caption(t(f"storm.preset_story.{preset}" if preset else f"storm.intro.{storm.model}"))
+        if news := state.visit().news:
+            state.visit().news = None
+            notice(words(news[0]), news[1])
+
+
+def _preset_picker(preset: str | None) -> None:
+    def choose(name: str | None) -> None:
+        if name:
+            state.adopt(OVERLOADS[name])
+
+    titles = {name: t(f"storm.preset.{name}") for name in OVERLOADS}
+    st.selectbox(
+        t("playground.preset"),
+        list(titles),
+        index=None,
+        format_func=titles.__getitem__,
+        placeholder=t("playground.own_settings"),
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=290,
+        **mirror_choice("storm-preset", preset, choose),
+    )
+
+
+def _my_settings() -> None:
+    popover = st.popover(t("storm.page.use_mine"), icon=":material/tune:", key="storm-mine", on_change="rerun")
+    if not popover.open:
+        return
+
+    def take(tool: str) -> None:
+        state.take_policy(tool)
+        st.session_state["storm-mine"] = False
+
+    tools = story_of(session.scenario()).tools
+    labels = {name: f"{place}. {words(tool.label)}" for place, (name, tool) in enumerate(tools.items(), 1)}
+    with popover:
+        tool = st.selectbox(
+            t("storm.page.which_tool"),
+            list(labels),
+            format_func=labels.__getitem__,
+            width=300,
+            key=f"storm-tool-{session.language()}",
+        )
+        st.button(t("storm.page.take"), key="storm-take", type="primary", on_click=take, args=(tool,))
+
+
+def _share() -> None:
+    popover = st.popover(t("share.title"), icon=":material/link:", key="storm-share", on_change="rerun")
+    if popover.open:
+        storm = state.current()
+        with popover:
+            st.code(state.storm_url(), language=None, wrap_lines=True, width=420)
+            caption(t("storm.page.share_help"))
+            download(t("share.save"), lambda: dump_storm(storm), "storm.toml", "storm-save")
