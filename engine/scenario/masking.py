@@ -26,7 +26,8 @@ def masked(scenario: Scenario) -> Scenario:
                 tool["worker"] = worker_names[worker]
     data["tools"] = {tool_names[name]: tool for name, tool in data["tools"].items()}
     data["workers"] = {worker_names[name]: worker for name, worker in data.get("workers", {}).items()}
-    data["question"] = _masked_text(data.get("question", ""), limits.MAX_QUESTION_LENGTH)
+    for key in ("question", "default_question"):
+        data[key] = _masked_text(data.get(key, ""), limits.MAX_QUESTION_LENGTH)
     return make_scenario(data)
 
 

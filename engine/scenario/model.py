@@ -22,6 +22,8 @@ from .tables import (
     Seed,
     Switch,
     ToolSettings,
+    Translations,
+    Wording,
     checked_name,
     checked_worker_name,
 )
@@ -67,6 +69,7 @@ class Scenario(Table):
     parallel: Switch = True
     max_steps: Annotated[int, number(1, limits.MAX_STEPS, whole=True)] = 5
     question: Annotated[str | None, text(limits.MAX_QUESTION_LENGTH)] = None
+    default_question: Wording = Translations()
     retry: RetrySettings = RetrySettings()
     tools: Annotated[dict[str, ToolSettings], _named_tables(checked_name)] = {}  # noqa: RUF012
     workers: Annotated[dict[str, RoleSettings], _named_tables(checked_worker_name)] = {}  # noqa: RUF012
@@ -145,6 +148,8 @@ class Scenario(Table):
         if self.story == "custom" and not self.tools:
             raise InputError(say("input.custom_needs_tool"))
         if self.story != "custom":
+            if self.default_question != Translations():
+                raise InputError(say("input.custom_only", key="default_question"))
             try:
                 _respell(self.tools, self.tool_names, "input.unknown_tool", _DEFAULT_TOOL)
             except InputError as unknown:

@@ -25,7 +25,8 @@ def custom_story(scenario: Scenario) -> Story:
         else literal(worker)
         for worker, (first, *_) in cast.items()
     }
-    return Story(cast, tools, labels, say("story.question.custom"), lambda _question, _language: reading)
+    question = _worded(scenario.default_question, say("story.question.custom"))
+    return Story(cast, tools, labels, question, lambda _question, _language: reading)
 
 
 def _tool(name: str, settings: ToolSettings) -> Tool:

@@ -20,4 +20,4 @@ def with_story(scenario: Scenario, story: StoryName) -> Scenario:
             for names in CASTS[story].values()
             for name in names
         }
-    return make_scenario(data | {"story": story, "question": None})
+    return make_scenario(data | {"story": story, "question": None, "default_question": None})

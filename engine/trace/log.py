@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..locales import Message, render, say
+from .moments import moments
 from .rows import Row
 
 if TYPE_CHECKING:
@@ -35,24 +36,10 @@ def log_event(event: "Trace | Row") -> None:
 
 def log_lines(trace: "Trace") -> list[LogLine]:
     """A finished run's log, in order of time."""
-    lines = [_run_started(trace), *_row_lines(trace.rows), _run_ended(trace)]
-    return sorted(lines, key=lambda line: round(line.time, 6))
-
-
-def _row_lines(rows: list[Row]) -> Iterator[LogLine]:
-    """Nested, so that a worker's last line follows its tool's although both have the same time."""
-    children: dict[int | None, list[Row]] = {}
-    for row in reversed(rows):
-        children.setdefault(row.parent, []).append(row)
-    # A stack in place of recursion, because an imported trace may nest to any depth.
-    pending = [(row, False) for row in children.get(None, [])]
-    while pending:
-        row, started = pending.pop()
-        if not started:
-            yield _attempt_started(row)
-            pending += [(row, True), *((child, False) for child in children.get(row.id, []))]
-        elif row.outcome != "running":
-            yield from _attempt_ended(row)
+    lines = [_run_started(trace)]
+    for _, row, is_end in moments(trace.rows):
+        lines += _attempt_ended(row) if is_end else [_attempt_started(row)]
+    return [*lines, _run_ended(trace)]
 
 
 def _run_started(trace: "Trace") -> LogLine:

@@ -1,6 +1,6 @@
 """The starts and ends of a trace's rows, in the order in which they happened."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .rows import Row
@@ -16,17 +16,20 @@ def moments(rows: Sequence[Row]) -> list[Moment]:
     """Where times tie, a cause comes before its effect: a tool ends before the worker that waited for it."""
     ids = {row.id for row in rows}
     children: dict[int | None, list[Row]] = {}
-    for row in rows:
+    for row in reversed(rows):
         children.setdefault(row.parent if row.parent in ids else None, []).append(row)
 
-    def under(parent: int | None) -> Iterator[Moment]:
-        for row in children.get(parent, ()):
-            yield Moment(row.start, row, is_end=False)
-            yield from under(row.id)
+    nested = []
+    # A stack in place of recursion, because a recorded trace may nest to any depth.
+    pending = [Moment(row.start, row, is_end=False) for row in children.get(None, ())]
+    while pending:
+        _, row, is_end = moment = pending.pop()
+        nested.append(moment)
+        if not is_end:
             if row.outcome != "running":
-                yield Moment(row.end, row, is_end=True)
-
-    return sorted(under(None), key=lambda moment: round(moment.time, 6))
+                pending.append(Moment(row.end, row, is_end=True))
+            pending += [Moment(child.start, child, is_end=False) for child in children.get(row.id, ())]
+    return sorted(nested, key=lambda moment: round(moment.time, 6))
 
 
 def wait_ends(rows: Sequence[Row], run_end: float | None = None) -> dict[int, float]:

@@ -49,6 +49,7 @@ def play(
     run_id: str,
     story: Story | None = None,
     duration: float | None = None,
+    horizon: float = 0,
     answer: str = "",
     plain: bool = False,
     growing: bool = False,
@@ -61,7 +62,7 @@ def play(
 
     Playback starts again only when `run_id` changes. A `growing` trace is shown as it stands at `duration`
     seconds. `live` marks injected faults apart from real ones. `plain` narrates in place of the table.
-    `point_at` holds the ids of rows to highlight.
+    `point_at` holds the ids of rows to highlight. `horizon` stretches the time axis, for two players to share one.
     """
     reel = Reel(rows, story, language(), duration=duration, plain=plain, growing=growing, live=live)
     height = timeline_height(reel)
@@ -69,7 +70,7 @@ def play(
         with st.container(
             key=f"timeline-{key}", height=TALLEST_TIMELINE if height > TALLEST_TIMELINE else "content", border=False
         ):
-            st.vega_lite_chart(timeline_spec(reel), height=height, alt=t("player.timeline_alt"))
+            st.vega_lite_chart(timeline_spec(reel, horizon), height=height, alt=t("player.timeline_alt"))
         labels = {name: catalogue(language())[f"player.{name}"] for name in LABELS}
         options = {"autoplay": autoplay, "growing": growing, "scroll": scroll_to_answer, "pointAt": list(point_at)}
         data = {"key": key, "run": run_id, "language": language(), "labels": labels, "answer": answer}

@@ -15,6 +15,7 @@ from .. import colours
 
 FAR_FUTURE = 1e15
 PIXELS_A_LETTER = 4.5
+ROOM_FOR_AN_ENDING = 44
 OUTCOME_COLOURS = {"ok": colours.OK, "failed": colours.FAILED, "empty": colours.WAIT, "running": colours.ACCENT}
 HAS_ENDED = "datum.end <= upto + 1e-6"
 
@@ -35,7 +36,7 @@ def chart_template(language: Language, *, playable: bool) -> dict[str, Any]:
         alt.param(name="upto", expr="toNumber(cursor)"),
         alt.param(name="horizon", expr="length(data('bars')) ? data('bars')[0].horizon : 1"),
     )
-    spec = chart.properties(padding={"left": 0, "top": 2, "right": 8, "bottom": 0}).to_dict()
+    spec = chart.properties(padding={"left": 0, "top": 2, "right": 2, "bottom": 0}).to_dict()
     return {key: value for key, value in spec.items() if key != "config"}
 
 
@@ -79,7 +80,7 @@ def _outcomes(ended: alt.Chart, language: Language) -> list[alt.Chart]:
     )
     endings = (
         ended.transform_filter("datum.ending")
-        .mark_text(align="left", dx=5, **_lettering(colours.FAILED))
+        .mark_text(align="left", dx=4, **_lettering(colours.FAILED))
         .encode(x=_time("end", language), text="ending:N")
     )
     return [signs, endings]
@@ -104,12 +105,12 @@ def _waits(ended: alt.Chart, language: Language) -> list[alt.Chart]:
 
 def _time(field: str, language: Language) -> alt.X:
     axis = alt.Axis(tickCount=alt.expr("ceil(width / 90)"), grid=True, format=",~f", titlePadding=2, labelPadding=2)
-    scale = alt.Scale(domain=[0, alt.expr("horizon")], nice=False)
+    scale = alt.Scale(domain=[0, alt.expr("horizon")], nice=False, rangeMax=alt.expr(f"width - {ROOM_FOR_AN_ENDING}"))
     return alt.X(f"{field}:Q", title=render(say("player.axis"), language), axis=axis, scale=scale)
 
 
 def _pixels(start: str, end: str) -> str:
-    return f"(datum.{end} - datum.{start}) / horizon * width"
+    return f"(datum.{end} - datum.{start}) / horizon * (width - {ROOM_FOR_AN_ENDING})"
 
 
 def _lettering(colour: object) -> dict[str, Any]:

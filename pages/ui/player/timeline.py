@@ -20,9 +20,9 @@ _NUMBERS = ("order", "attempt", "start", "end", "wait_end", "horizon", "weight")
 _SCHEMA = pa.schema([*((name, pa.string()) for name in _TEXTS), *((name, pa.float64()) for name in _NUMBERS)])
 
 
-def timeline_spec(reel: Reel) -> dict[str, Any]:
+def timeline_spec(reel: Reel, horizon: float = 0) -> dict[str, Any]:
     return chart_template(reel.language, playable=True) | {
-        "datasets": {"bars": pa.Table.from_pylist(_bars(reel), _SCHEMA)}
+        "datasets": {"bars": pa.Table.from_pylist(_bars(reel, horizon), _SCHEMA)}
     }
 
 
@@ -60,10 +60,10 @@ def _lanes(reel: Reel, rows: list[Row]) -> dict[tuple[Layer, str], tuple[int, st
     return lanes
 
 
-def _bars(reel: Reel) -> list[dict[str, Any]]:
+def _bars(reel: Reel, horizon: float = 0) -> list[dict[str, Any]]:
     rows = _drawn_rows(reel)
     lanes, waits = _lanes(reel, rows), wait_ends(reel.rows, None if reel.growing else reel.duration)
-    horizon = max([reel.duration, *waits.values(), 0.001])
+    horizon = max([horizon, reel.duration, *waits.values(), 0.001])
     bars = []
     for row in rows:
         order, lane = lanes[row.layer, row.target]

@@ -12,7 +12,6 @@ from engine.stories.switching import with_story
 
 from .. import session
 from ..forecast import forecast
-from ..live import live_settings
 from ..markup import caption, fill
 from ..session import language, t, words
 from ..widgets import fold, mirror_choice, remembered, show_refusal
@@ -45,7 +44,6 @@ def settings_sidebar() -> None:
                 with section:
                     draw(scenario)
                     show_refusal(name)
-        live_settings()
 
 
 def _places_in_sight(tools: int) -> range:

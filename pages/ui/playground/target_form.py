@@ -48,11 +48,11 @@ def fault_fields(fields: Fields, settings: TargetSettings) -> None:
     is_tool = isinstance(settings, ToolSettings)
     failures = [failure for failure in get_args(Failure) if is_tool or failure != "empty"]
     fields.choice("failure", settings.failure, failures, "names.failure")
-    fields.text("script", ", ".join(settings.script), _entries, "connection, timeout, ok")
+    fields.text("script", ", ".join(settings.script), _entries, t("settings.example", example="connection, ok"))
     left, right = st.columns(2)
     with left:
         outage = ", ".join(f"{edge:.10g}" for edge in settings.outage or ())
-        fields.text("outage", outage, _entries, "0, 8")
+        fields.text("outage", outage, _entries, t("settings.example", example="0, 8"))
         fields.number("latency", settings.latency)
     with right:
         fields.number("retry_after", settings.retry_after, step=1.0)
