@@ -1,18 +1,23 @@
 """How often at least one of several workers fails: by the formula, and counted over real runs."""
 
 import math
+import threading
+from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..agent import Agent
 from ..bad_input import InputError
-from ..locales import say
+from ..locales import figure, say
 from ..resilience.forecast import chance_of_failing
 from ..scenario.tables import ROLE_POLICY
 from .lesson import Side
 
 MOST_ROWS = 500_000
 STANDARD_ERRORS = 4
+
+_ONE_AT_A_TIME = threading.Lock()
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Odds(NamedTuple):
@@ -27,6 +32,13 @@ class Odds(NamedTuple):
         return 1 - math.prod(1 - chance for chance in self.chances)
 
     @property
+    def formula(self) -> str:
+        """Such as 1 − 0.9⁴, or 1 − 0.9 × 0.8."""
+        survivals = Counter(figure(1 - chance) for chance in self.chances)
+        powers = (base + (str(count).translate(_RAISED) if count > 1 else "") for base, count in survivals.items())
+        return f"1 − {' × '.join(powers)}"
+
+    @property
     def share(self) -> float:
         return self.counted / self.runs
 
@@ -36,9 +48,15 @@ class Odds(NamedTuple):
         return abs(self.share - self.by_formula) <= STANDARD_ERRORS * standard_error + 1 / self.runs
 
 
-@lru_cache(maxsize=32)
 def worker_odds(side: Side, runs: int) -> list[Odds]:
     """For the first worker, the first two, and so on, over the seeds from 0. Raises InputError."""
+    # A whole class asks at once. The first makes the runs, and the rest get the count.
+    with _ONE_AT_A_TIME:
+        return _counted(side, runs)
+
+
+@lru_cache(maxsize=32)
+def _counted(side: Side, runs: int) -> list[Odds]:
     scenario = side.scenario("en")
     if runs * scenario.worst_case_rows() > MOST_ROWS:
         raise InputError(say("lessons.check.too_many_runs", most=MOST_ROWS // scenario.worst_case_rows()))

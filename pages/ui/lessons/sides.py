@@ -1,0 +1,75 @@
+"""A lesson's two runs: side by side, one at a time in detail, and opened on their own page."""
+
+import streamlit as st
+
+from engine.bad_input import InputError
+from engine.lessons import Lesson, Side
+
+from ..details import show_log, show_rows
+from ..keeping import trace_link
+from ..markup import notice
+from ..player import play_trace
+from ..session import language, open_in_playground, t, words
+from ..storm import open_in_storm, storm_lesson_side
+from ..widgets import remembered
+from .progress import Progress
+from .text import show
+
+
+def watch_runs(state: Progress) -> None:
+    lesson = state.lesson
+    show("changed", file=lesson.file)
+    for side, column in zip(lesson.sides, st.columns(2), strict=True):
+        with column, st.container(gap="xsmall", key=f"lesson-side-{side.name}"):
+            with st.container(horizontal=True, vertical_alignment="center", key=f"lesson-head-{side.name}"):
+                show("side", side=side)
+                _open_button(side, t("lessons.open_storm" if side.is_storm else "lessons.open"))
+            try:
+                _play(state, side)
+            except InputError as error:
+                notice(words(error.message), "error")
+
+
+def inspect_runs(state: Progress) -> None:
+    sides = {side.name: side for side in state.lesson.sides}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show("question", question=state.lesson.file.inspect)
+        name = st.segmented_control(
+            t("lessons.which_run"),
+            list(sides),
+            format_func=lambda name: t(f"lessons.side.{name}"),
+            required=True,
+            label_visibility="collapsed",
+            **remembered("lesson-inspected", "right"),
+        )
+    trace = state.run_of(sides[name or "right"])
+    show("asked", question=trace.question)
+    show_log("lesson", trace)
+    show("heading", text=t("details.rows"))
+    show_rows("lesson", trace)
+
+
+def open_buttons(lesson: Lesson) -> None:
+    with st.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+        for side in lesson.sides:
+            label = t("lessons.open_storm" if side.is_storm else "lessons.open")
+            _open_button(side, f"{t(f'lessons.side.{side.name}')}: {label}")
+
+
+def _play(state: Progress, side: Side) -> None:
+    key = f"lesson-{side.name}"
+    if side.is_storm:
+        storm_lesson_side(side.settings, key)
+    else:
+        trace = state.run_of(side)
+        longer = max(map(state.run_of, state.lesson.sides), key=lambda each: (each.duration, len(each.rows)))
+        # The answers come into view only when the longer run has played.
+        play_trace(key, trace, link=trace_link(trace), horizon=longer.duration, scroll_to_answer=trace is longer)
+
+
+def _open_button(side: Side, label: str) -> None:
+    if st.button(label, key=f"lesson-open-{side.name}", icon=":material/tune:"):
+        if side.is_storm:
+            open_in_storm(side.settings)
+        else:
+            open_in_playground(side.scenario(language()))

@@ -1,0 +1,22 @@
+"""A lesson's own words on the page. They stay as typed, but for `code` and blank lines."""
+
+import re
+
+import streamlit as st
+from markupsafe import Markup, escape
+
+from engine.lessons.file_format import Words
+from engine.locales import Message
+
+from ..markup import fill
+from ..session import language, words
+
+
+def show(template: str, **values: object) -> None:
+    """A template in this folder. In it, `prose(text)` gives a lesson's text in the visitor's language."""
+    st.html(fill(f"lessons/{template}.html", language(), prose=prose, **values))
+
+
+def prose(text: Words | Message) -> Markup:
+    html = str(escape(words(text.message if isinstance(text, Words) else text)))
+    return Markup(re.sub(r"\n\s*\n", "<br><br>", re.sub(r"`([^`]+)`", r"<code>\1</code>", html)))
