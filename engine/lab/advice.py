@@ -18,13 +18,14 @@ from .limits import MAX_CALLS
 from .obstacles import beyond_any_time, beyond_the_limit
 from .outages import Survival, outage_survival
 from .progress import Progress, unwatched
-from .search import Found, Search
+from .search import Search
 from .tool_call import tool_call
-from .trials import Target
+from .trials import Confirmed, Target
 
 # The nearest target is read off a small sample. If it fails the full check, it is eased by these factors.
 EASINGS = (1, 1.1, 1.3, 2, 10)
 LEAST_FAILURE_OFFERED = 0.0001
+HEAVY_LOAD = 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,7 @@ class Advice:
     target: Target
     policy: Policy
     figures: CallSummary
+    retried_p95: float | None
     worst_case: float
     outages: list[Survival]
     notes: tuple[Message, ...]
@@ -88,7 +90,7 @@ class _Adviser:
             slower = self._first_met([Target(target.success, round_up(quickest * ease)) for ease in EASINGS])
         if slower and (found := self._search.confirmed(slower.policy, target)):
             # It was so close that the small sample had it on the wrong side.
-            return dataclasses.replace(slower, target=target, figures=found.figures)
+            return dataclasses.replace(slower, target=target, figures=found.figures, retried_p95=found.retried_p95)
         in_time = [score.success for score in scores + self._search.frontier(target.p95) if score.p95 <= target.p95]
         failure = max(LEAST_FAILURE_OFFERED, 1 - min(target.success, max(in_time, default=0)))
         rates = [1 - _round_up_share(failure * ease) for ease in EASINGS]
@@ -101,7 +103,7 @@ class _Adviser:
     def _first_met(self, targets: list[Target]) -> Advice | None:
         return next(filter(None, map(self.advice, dict.fromkeys(targets))), None)
 
-    def _described(self, target: Target, found: Found) -> Advice:
+    def _described(self, target: Target, found: Confirmed) -> Advice:
         call, own, notes = self._call.under(found.policy), self._call.policy.deadline, []
         if own is not None and found.policy.deadline is None:
             # A tool's table cannot take back the deadline in [retry], but it can move it out of the way.
@@ -111,10 +113,14 @@ class _Adviser:
             notes.append(say(key, old=own, new=call.policy.deadline))
         if call.policy.timeout and call.policy.timeout < roomy_timeout(call):
             notes.append(say("lab.advice.tight_timeout"))
+        if found.figures.attempts_per_call >= HEAVY_LOAD:
+            notes.append(say("lab.advice.heavy_load"))
+        if call.writes and call.policy.attempts > 1:
+            notes.append(say("lab.advice.writes"))
         if (limit := _worker_limit(self._scenario, self._tool)) < call.worst_case():
             notes.append(say("lab.advice.worker_limit", seconds=limit))
         outages = outage_survival(call, self._seeds)
-        return Advice(target, call.policy, found.figures, call.worst_case(), outages, tuple(notes))
+        return Advice(target, call.policy, found.figures, found.retried_p95, call.worst_case(), outages, tuple(notes))
 
     def _heartbeat(self) -> None:
         # A search's length is not known beforehand, so its progress only ever nears the end.

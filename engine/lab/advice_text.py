@@ -12,8 +12,9 @@ def setting_sentence(advice: Advice) -> Message:
     policy = advice.policy
     if policy.attempts == 1:
         return say("lab.advice.no_retry", timeout=policy.timeout)
-    key = "lab.advice.even_waits" if policy.multiplier == 1 else "lab.advice.growing_waits"
-    return say(key, attempts=policy.attempts, base=policy.base_delay, timeout=policy.timeout)
+    longest = policy.backoff(policy.attempts - 1)
+    key = "lab.advice.even_waits" if longest == policy.base_delay else "lab.advice.growing_waits"
+    return say(key, attempts=policy.attempts, base=policy.base_delay, longest=longest, timeout=policy.timeout)
 
 
 def target_sentence(advice: Advice) -> Message:
@@ -29,7 +30,7 @@ def evidence_sentences(advice: Advice) -> list[Message]:
         p95=figures.duration.p95,
         load=figures.attempts_per_call,
     )
-    retried = [] if figures.retried_p95 is None else [say("lab.advice.retried", p95=figures.retried_p95)]
+    retried = [] if advice.retried_p95 is None else [say("lab.advice.retried", p95=advice.retried_p95)]
     worst = say("lab.advice.worst", seconds=advice.worst_case)
     return [checked, *retried, worst, outage_sentence(advice.outages), *advice.notes]
 
@@ -46,6 +47,7 @@ def _advice_json(advice: Advice, language: Language) -> dict[str, Any]:
         "target": advice.target._asdict(),
         "retry": retry_table(advice.policy),
         **advice.figures.as_json(),
+        "retried_p95": advice.retried_p95,
         "worst_case": advice.worst_case,
         "outages": [{"seconds": outage, "success_rate": success} for outage, success in advice.outages],
         "notes": [render(note, language) for note in advice.notes],

@@ -21,7 +21,7 @@ from .tool_call import ToolCall
 
 SECOND = 1e9
 # So many calls' arrays stay in the processor's cache, and memory does not grow with the work.
-CHUNK = 16_000
+CHUNK = 32_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,17 +19,19 @@ class Survival(NamedTuple):
     success: float
 
 
-def outage_survival(call: ToolCall, seeds: range) -> list[Survival]:
-    """The service goes down just as the call starts, for each of several lengths."""
-    faults = dataclasses.replace(call.faults, script=())
+def in_outage(call: ToolCall, length: float) -> ToolCall:
+    """The service goes down just as the call starts. An outage passes, so its failure is one that is retried."""
+    faults = dataclasses.replace(call.faults, script=(), outage=(0, length))
     if faults.failure not in TRANSIENT_FAILURES:
         faults = dataclasses.replace(faults, failure="connection", failure_probability=0)
+    return dataclasses.replace(call, start=0, faults=faults)
 
-    def success(length: float) -> float:
-        down = dataclasses.replace(call, start=0, faults=dataclasses.replace(faults, outage=(0, length)))
-        return float(simulate_calls(down, seeds[:CALLS]).succeeded.mean())
 
-    return [Survival(length, success(length)) for length in LENGTHS]
+def outage_survival(call: ToolCall, seeds: range) -> list[Survival]:
+    return [
+        Survival(length, float(simulate_calls(in_outage(call, length), seeds[:CALLS]).succeeded.mean()))
+        for length in LENGTHS
+    ]
 
 
 def outage_sentence(survivals: list[Survival]) -> Message:

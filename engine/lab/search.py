@@ -3,23 +3,16 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from typing import NamedTuple
 
 from ..resilience.policy import Policy
-from .call_summary import CallSummary
 from .candidates import BASE_DELAYS, Family, families
 from .tool_call import ToolCall
-from .trials import Score, Target, Trials, confirm
+from .trials import Confirmed, Score, Target, Trials, confirm
 
 # Every so many base delays are tried where success does not simply grow with the wait.
 STRIDE = 6
-STEPS_UP = 2
+STEPS_UP = 8
 STEPS_BACK = (1, 3, 7, 15, 31)
-
-
-class Found(NamedTuple):
-    policy: Policy
-    figures: CallSummary
 
 
 class Search:
@@ -33,7 +26,7 @@ class Search:
         self._trials = Trials(call, seeds[:half], target.sample_size(8, 3_000, 6_000), heartbeat)
         self._attempts = range(1, most_attempts + 1)
 
-    def best(self, target: Target, deadline: float | None) -> Found | None:
+    def best(self, target: Target, deadline: float | None) -> Confirmed | None:
         if target.success > 0.05 and self._down_for() > target.p95:
             return None
         choices = families(self._call, deadline)
@@ -48,9 +41,8 @@ class Search:
                     return found
         return None
 
-    def confirmed(self, policy: Policy, target: Target) -> Found | None:
-        figures = confirm(self._call.under(policy), self._fresh, target, self._heartbeat)
-        return Found(policy, figures) if figures else None
+    def confirmed(self, policy: Policy, target: Target) -> Confirmed | None:
+        return confirm(self._call.under(policy), self._fresh, target, self._heartbeat)
 
     def frontier(self, deadline: float | None) -> list[Score]:
         """What settings from the shortest waits to the longest useful ones achieve, whatever the target."""
@@ -91,10 +83,10 @@ class Search:
                 return step + bisect_left(range(step + 1, min(step + STRIDE, top + 1)), True, key=misses)
         return None
 
-    def _confirmed_near(self, family: Family, attempts: int, step: int, target: Target) -> Found | None:
+    def _confirmed_near(self, family: Family, attempts: int, step: int, target: Target) -> Confirmed | None:
         """The small sample knows the edge only roughly, so the large one may move it to either side."""
 
-        def check(step: int) -> Found | None:
+        def check(step: int) -> Confirmed | None:
             return self.confirmed(family.policy(attempts, BASE_DELAYS[step]), target)
 
         if found := check(step):

@@ -52,7 +52,7 @@ def advice_csv(advice: Advice) -> bytes:
         "success_rate": figures.success.value,
         "attempts_per_call": figures.attempts_per_call,
         "p95_s": figures.duration.p95,
-        "retried_p95_s": figures.retried_p95,
+        "retried_p95_s": advice.retried_p95,
         "worst_case_s": advice.worst_case,
         **{f"success_rate_in_outage_of_{outage:g}_s": success for outage, success in advice.outages},
     }

@@ -27,6 +27,7 @@ class ToolCall:
     start: float = 0.0
     stop_on_permanent: bool = True
     unharmed: ScriptEntry = "ok"
+    writes: bool = False
 
     @property
     def luck_name(self) -> str:
@@ -88,7 +89,9 @@ def tool_call(scenario: Scenario, name: str) -> ToolCall:
     if row is None:
         raise InputError(say("lab.input.never_called", tool=name))
     unharmed: ScriptEntry = "ok" if row.outcome == "ok" else "empty" if row.outcome == "empty" else "refusal"
-    return ToolCall(name, faults, target.policy, row.start, scenario.defences.stop_on_permanent, unharmed)
+    return ToolCall(
+        name, faults, target.policy, row.start, scenario.defences.stop_on_permanent, unharmed, target.writes
+    )
 
 
 def is_tool_attempt(row: Row) -> bool:

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..resilience.policy import Policy
 from ..scenario.limits import MAX_ATTEMPTS
-from .call_summary import CallSummary, summarize_calls
+from .call_summary import CallSummary, retried_durations, retried_p95, summarize_calls
 from .draws import Bits, Floats, as_bits
-from .estimates import percentile, percentile_ceiling, share
+from .estimates import percentile_ceiling, share
 from .exact import exact_figures
 from .fast_path import CHUNK, rounds, simulate_calls
 from .tool_call import ToolCall
@@ -38,6 +38,12 @@ class Score(NamedTuple):
 
     success: float
     p95: float
+
+
+class Confirmed(NamedTuple):
+    policy: Policy
+    figures: CallSummary
+    retried_p95: float | None
 
 
 class Trials:
@@ -73,7 +79,7 @@ class Trials:
         return scores
 
 
-def confirm(call: ToolCall, seeds: range, target: Target, heartbeat: Callable[[], None]) -> CallSummary | None:
+def confirm(call: ToolCall, seeds: range, target: Target, heartbeat: Callable[[], None]) -> Confirmed | None:
     """The call's figures on a large sample that the search never saw, if they clear the target by the margin."""
     needed = target.sample_size(1_000, 200_000, LARGEST_SAMPLE)
     for size in (needed // 100, needed // 10, needed):
@@ -89,11 +95,9 @@ def confirm(call: ToolCall, seeds: range, target: Target, heartbeat: Callable[[]
     if success < target.success or _p95_ceiling(call, call.policy.attempts, calls.durations) > target.p95:
         return None
     *_, retrying = rounds(call, seeds_that_retry(call, seeds, 50_000))
-    retried = np.compress(retrying.attempts > 1, retrying.durations)
-    if _p95_ceiling(call, call.policy.attempts, retried) > target.p95:
+    if _p95_ceiling(call, call.policy.attempts, retried_durations(retrying)) > target.p95:
         return None
-    retried_p95 = percentile(retried, 0.95) if len(retried) else None
-    return dataclasses.replace(summarize_calls(calls), retried_p95=retried_p95)
+    return Confirmed(call.policy, summarize_calls(calls), retried_p95(retrying))
 
 
 def seeds_that_retry(call: ToolCall, seeds: range, wanted: int) -> Bits:

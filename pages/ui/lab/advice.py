@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.lab.advice import Advice, Impossible, advise, applied
 from engine.lab.advice_text import evidence_sentences, setting_sentence, target_sentence
-from engine.lab.call_summary import CallSummary, summarize_calls
+from engine.lab.call_summary import CallSummary, retried_p95, summarize_calls
 from engine.lab.draws import run_seeds
 from engine.lab.fast_path import simulate_calls
 from engine.lab.outages import Survival, outage_survival
@@ -23,7 +23,7 @@ from engine.scenario.limits import MAX_SECONDS
 
 from .. import session
 from ..downloads import download
-from ..markup import notice
+from ..markup import caption, notice
 from ..session import language, t, words
 from . import charts
 from .compare import keep_as_a
@@ -39,6 +39,7 @@ class Now(NamedTuple):
 
     policy: Policy
     figures: CallSummary
+    retried_p95: float | None
     worst_case: float
     outages: list[Survival]
 
@@ -72,8 +73,8 @@ def advice_section() -> None:
 
 def _work(scenario: Scenario, tool: str, target: Target, progress: Progress) -> tuple[Advice | Impossible, Now]:
     call, seeds = tool_call(scenario, tool), run_seeds(scenario.seed, CALLS_AS_THEY_ARE)
-    figures = summarize_calls(simulate_calls(call, seeds, lambda _: progress(0)))
-    now = Now(call.policy, figures, call.worst_case(), outage_survival(call, seeds))
+    calls = simulate_calls(call, seeds, lambda _: progress(0))
+    now = Now(call.policy, summarize_calls(calls), retried_p95(calls), call.worst_case(), outage_survival(call, seeds))
     return advise(scenario, tool, target, progress), now
 
 
@@ -92,7 +93,7 @@ def _show(advice: Advice, now: Now, tool: str, key: str) -> None:
             for outage, success in side.outages
         ]
         charts.show(charts.outage_chart(language()), rows, t("lab.chart.outage_title"))
-        st.caption(t("lab.advice.why_wait"))
+        caption(t("lab.advice.why_wait"))
     download(t("lab.download.csv"), partial(advice_csv, advice), "lab-advice.csv", f"lab-{key}-csv")
 
 
@@ -126,7 +127,7 @@ def _column(side: Advice | Now) -> dict[str, str]:
     return {
         t("lab.map.success"): percent(figures.success.value),
         t("lab.map.p95"): seconds(figures.duration.p95),
-        t("lab.advice.retried_p95"): seconds(figures.retried_p95),
+        t("lab.advice.retried_p95"): seconds(side.retried_p95),
         t("lab.advice.worst_case"): seconds(side.worst_case),
         t("lab.map.load"): figure(figures.attempts_per_call),
         **{

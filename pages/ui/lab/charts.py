@@ -17,7 +17,7 @@ Spec = dict[str, Any]
 
 OUTCOME_COLOURS = {"complete": colours.OK, "partial": colours.WAIT, "none": colours.FAILED, "crashed": colours.VIOLET}
 MAP_SHADES = ("#e8effc", "#9db9f2", "#1c449c")
-LIGHT_TEXT_FROM = 0.72
+LIGHT_TEXT_FROM = 0.82
 _ROWS = alt.NamedData("rows")
 
 
@@ -99,16 +99,19 @@ def outage_chart(language: Language) -> Spec:
             axis=alt.Axis(values=list(LENGTHS), format="~f"),
         ),
         y=alt.Y("success:Q", title=success, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5)),
-        color=alt.Color("setting:N", scale=alt.Scale(domain=names, range=list(colours.SERIES[:2])), legend=_legend()),
+        color=alt.Color(
+            "setting:N", scale=alt.Scale(domain=names, range=list(colours.SERIES[:2])), legend=_legend("stroke")
+        ),
         tooltip=[
             alt.Tooltip("setting:N", title=_text("lab.compare.setting", language)),
             alt.Tooltip("outage:Q", title=length),
             alt.Tooltip("success:Q", title=success, format=".1%"),
         ],
     )
-    dashes = alt.StrokeDash("setting:N", scale=alt.Scale(domain=names, range=[[1, 0], [5, 4]]), legend=None)
-    shapes = alt.Shape("setting:N", scale=alt.Scale(domain=names, range=["circle", "triangle"]), legend=_legend())
-    layers = [lines.mark_line().encode(strokeDash=dashes), lines.mark_point(filled=True, size=70).encode(shape=shapes)]
+    dashes = alt.StrokeDash(
+        "setting:N", scale=alt.Scale(domain=names, range=[[1, 0], [5, 4]]), legend=_legend("stroke")
+    )
+    layers = [lines.mark_line().encode(strokeDash=dashes), lines.mark_circle(size=60, opacity=1)]
     return _spec(layers, _text("lab.chart.outage_title", language), 320)
 
 
@@ -118,8 +121,15 @@ def _spec(layers: Sequence[alt.Chart], title: str, height: int) -> Spec:
     return {key: value for key, value in spec.items() if key != "config"}
 
 
-def _legend() -> alt.Legend:
-    return alt.Legend(title=None, orient="bottom", columns=alt.expr("width < 380 ? 2 : 4"), offset=6)
+def _legend(symbol: str = "square") -> alt.Legend:
+    return alt.Legend(
+        title=None,
+        orient="bottom",
+        columns=alt.expr("width < 380 ? 2 : 4"),
+        offset=6,
+        symbolType=symbol,
+        symbolSize=200,
+    )
 
 
 def _text(key: str, language: Language) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from engine.bad_input import InputError
+from engine.lab.outages import in_outage
 from engine.lab.settings_map import CALLS_PER_CELL, Cell, settings_map
 from engine.lab.tables import map_csv
 from engine.lab.tool_call import tool_call
@@ -19,6 +20,7 @@ from . import charts
 from .parts import Tile, intro, seconds, tiles
 from .state import choices, choose_tool, chosen, lab_scenario
 
+TRIAL_OUTAGE = 5
 MEASURES = {"success": percent, "p95": seconds, "load": figure}
 
 
@@ -36,6 +38,8 @@ def map_section() -> None:
     except InputError as error:
         notice(words(error.message), "warning")
         return
+    if not call.faults.outage and st.toggle(t("lab.map.try_outage", seconds=TRIAL_OUTAGE), **chosen("try_outage")):
+        call = in_outage(call, TRIAL_OUTAGE)
     cells = settings_map(call, scenario.seed)
     current = next(cell for cell in cells if cell.current)
     description = t("lab.map.current", attempts=current.attempts, base=current.base_delay)
@@ -47,8 +51,6 @@ def map_section() -> None:
         Tile(t(f"lab.map.{name}"), show(getattr(current, name)), _exact(current, name))
         for name, show in MEASURES.items()
     )
-    if call.faults.failure_probability and not call.faults.outage:
-        notice(t("lab.map.independent"))
     download(t("lab.download.csv"), partial(map_csv, cells), "lab-map.csv", "lab-map-csv")
 
 

@@ -29,8 +29,9 @@ class Choices:
     # A in a comparison with the visitor's own change.
     kept: Scenario | None = None
     colour_by: str = "success"
+    try_outage: bool = False
     success_percent: float = 99.0
-    p95: float = 5.0
+    p95: float = 10.0
     # The seed of the run last opened in the Playground, and of the batch that it came from.
     opened: tuple[int, int] | None = None
 

@@ -1,0 +1,58 @@
+import pytest
+
+from engine.lab.agent_runs import run_agents
+from engine.lab.comparison import compare
+from engine.lab.variants import changes_between, variants
+from engine.locales import LANGUAGES, render
+from tests.support.scenarios import scenario
+
+FLAKY = scenario(search_web={"failure_probability": 0.5})
+
+
+def compared(a, b, runs=300):
+    return compare(*run_agents([a, b], runs))
+
+
+def variant(name):
+    return FLAKY.changed(variants(FLAKY)[name].changes)
+
+
+def test_one_more_retry_wins_what_the_closed_form_says():
+    comparison = compared(FLAKY, variant("one_more_retry"), 600)
+    change = comparison.differences["complete"].change
+    assert 0 < change.low < 0.5**3 - 0.5**4 < change.high
+    assert render(comparison.verdict(), "en").startswith("B gives more complete answers than A")
+
+
+def test_b_runs_on_the_luck_of_a_whatever_its_own_seed():
+    assert compared(FLAKY, FLAKY.changed({("seed",): 9}), 50).verdict().key == "lab.verdict.identical"
+
+
+def test_a_difference_of_a_few_runs_is_called_noise():
+    comparison = compared(FLAKY, scenario(search_web={"failure_probability": 0.51}))
+    assert comparison.differences["complete"].change.value < 0
+    assert "may be just noise" in render(comparison.verdict(), "en")
+
+
+def test_longer_waits_cost_time_and_win_nothing_against_independent_failures():
+    verdict = render(compared(FLAKY, variant("double_delay")).verdict(), "en")
+    assert verdict.startswith("A and B give equally many complete answers, and B takes")
+
+
+def test_the_verdict_tells_when_only_honesty_differs():
+    verdict = compared(FLAKY, variant("describe_failures")).verdict()
+    assert "B misleads" in render(verdict, "en") and "오해를 부르는" in render(verdict, "ko")
+
+
+@pytest.mark.parametrize("name", variants(FLAKY))
+def test_every_ready_made_change_changes_something_and_has_a_verdict(name):
+    assert changes_between(FLAKY, variant(name))
+    verdict = compared(FLAKY, variant(name), 5).verdict()
+    assert all(render(verdict, language).endswith(".") for language in LANGUAGES)
+
+
+def test_changes_are_listed_as_they_take_effect():
+    assert changes_between(scenario(story="leave"), scenario(story="leave", attempts=5, seed=3)) == [
+        ("tools.get_my_leave.retry.attempts", 3, 5),
+        ("tools.request_leave.retry.attempts", 3, 5),
+    ]

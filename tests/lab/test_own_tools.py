@@ -1,0 +1,61 @@
+import pytest
+
+from engine.agent import run
+from engine.bad_input import InputError
+from engine.lab.own_tools import rows_of, starter, with_rows
+from engine.links import scenario_from_token, scenario_token
+from engine.scenario import make_scenario
+
+BILLING = {
+    "fact": {"en": "Paid", "ko": "결제됨"},
+    "script": ["bug"],
+    "failure_probability": 0.07,
+    "retry": {"attempts": 5},
+}
+MINE = make_scenario(
+    {"story": "custom", "tools": {"billing": BILLING, "mail": {}}, "workers": {"billing_worker": {"latency": 2}}}
+)
+
+
+def edited(**changes):
+    first, second = rows_of(MINE)
+    return with_rows(MINE, [first | changes, second])
+
+
+def test_a_table_left_alone_changes_nothing():
+    assert edited().to_dict()["tools"] == MINE.to_dict()["tools"]
+    assert edited() == MINE
+
+
+def test_a_renamed_tool_keeps_what_the_table_does_not_show():
+    renamed = edited(name=" 결제 ")
+    assert renamed.tools["결제"] == MINE.tools["billing"]
+    assert renamed.worker("결제_worker").latency == 2
+
+
+def test_rewording_a_fact_keeps_its_translation():
+    assert edited(fact="Paid in full").tools["billing"].fact.model_dump() == {"en": "Paid in full", "ko": "결제됨"}
+
+
+def test_a_removed_tool_takes_its_worker_along():
+    assert with_rows(MINE, rows_of(MINE)[1:]).cast == {"mail_worker": ("mail",)}
+
+
+def test_new_tools_run_and_travel_in_a_link_even_past_the_usual_step_limit():
+    rows = [{"name": f"조회 {number}", "fact": f"사실 {number}", "worker": "담당"} for number in range(7)]
+    scenario = with_rows(starter("ko"), rows)
+    assert run(scenario_from_token(scenario_token(scenario))).outcome == "complete"
+
+
+@pytest.mark.parametrize(
+    ("changes", "complaint"),
+    [({"name": " "}, "Row 1 needs a name"), ({"name": "MAIL"}, "given twice"), ({"latency": -1}, "latency: must be")],
+)
+def test_a_bad_row_is_refused_with_its_cause(changes, complaint):
+    with pytest.raises(InputError, match=complaint):
+        edited(**changes)
+
+
+def test_the_last_tool_cannot_be_removed():
+    with pytest.raises(InputError, match="At least one tool"):
+        with_rows(MINE, [])
