@@ -59,7 +59,7 @@ class Table:
 def read_table(text: str) -> Table:
     """Raises InputError."""
     lines = io.StringIO(text, newline="")
-    table, number = _find_header(lines)
+    table, number = _find_header(text, lines)
     skipped, width, tool = [], len(table.header), table.columns["tool"]
     # The default is less than a long stack trace.
     csv.field_size_limit(limits.MAX_BYTES)
@@ -83,21 +83,26 @@ def read_table(text: str) -> Table:
     return table
 
 
-def _find_header(lines: io.StringIO) -> tuple[Table, int]:
+def _find_header(text: str, lines: io.StringIO) -> tuple[Table, int]:
+    """The table without its rows, and the header's row number. `lines` is left just after the header."""
     closest: dict[str, int] = {}
-    closest_row = titles = 0
+    closest_row = titles = offset = 0
     for number, line in enumerate(islice(lines, limits.MAX_LINES_ABOVE_HEADER + 1), 1):
         for separator in SEPARATORS:
-            header = next(csv.reader([line[:LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
+            # More than this line, since a heading may have a line break in its cell.
+            ahead = io.StringIO(text[offset : offset + LONGEST_HEADER], newline="")
+            header = next(csv.reader(ahead, delimiter=separator, skipinitialspace=True))
             columns, units, doubled = _columns(header)
             if all(name in columns for name in REQUIRED):
                 if doubled:
                     raise InputError(say("importing.csv.twice", row=str(number), column=quote(doubled)))
                 notes = [say("importing.note.titles", count=titles, row=str(number))] if titles else []
+                lines.seek(offset + ahead.tell())
                 return Table(separator, header, columns, units, notes=notes), number
             if len(columns.keys() & REQUIRED) > len(closest.keys() & REQUIRED):
                 closest, closest_row = columns, number
         titles += bool(word(line[:LONGEST_HEADER]))
+        offset += len(line)
     if not closest:
         raise InputError(say("importing.file.unknown"))
     missing = tuple(name for name in REQUIRED if name not in closest)

@@ -11,7 +11,7 @@ from . import limits
 # White space, comment lines, the marks of files that were joined, and the fence around JSON copied from a README.
 _BETWEEN = re.compile(r"(?:[\s\ufeff]+|(?:```|//|#)[^\r\n]*)*+")
 # A CSV's title may begin with a bracket too, as in "[May] tool calls".
-_START = re.compile(_BETWEEN.pattern + r"""(?:\{\s*(?:["'“}/]|\w+:|\Z)|\[\s*(?:[\[\]{/]|\Z))""")
+_START = re.compile(_BETWEEN.pattern + r"""(?:\{\s*(?:["'“}/]|\w+:|\Z)|\[\s*(?:[\[\]{/"]|\Z))""")
 _ESCAPE = re.compile(rb'\\[\\"]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")

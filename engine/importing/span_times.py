@@ -29,6 +29,9 @@ def times_of(span: dict[str, Any]) -> Times:
     if begun is not None and end:
         # The end decides the unit of both, since a start may be 0.
         unit = unit_of_epoch(end) if type(end) is int or type(end) is float else None
+        # A test's clock starts near 0 and still counts nanoseconds. As seconds, the call would take days.
+        if unit == SECOND and type(begun) is int and end - begun > 86_400:
+            unit = 1
         start = _moment(begun, unit)
         return start, _moment(end, unit) - start
     milliseconds = span.get("duration_ms", span.get("latency_ms", span.get("latencyMs")))

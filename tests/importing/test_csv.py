@@ -22,6 +22,7 @@ SAVED = {
     "thousands spaces": EUROPEAN.replace("1300", "1\u202f300"),
     "thousands commas": CLEAN.replace("1300.5", '"1,300.5"'),
     "letter case": CLEAN.replace(HEADER, "Tool, STATUS ,Duration (ms)\n").replace(",ok", ", OK "),
+    "wrapped heading": CLEAN.replace("duration_ms", '"Duration\n(ms)"'),
     "korean words": CLEAN.replace(HEADER, "도구,상태,소요 시간(ms)\n").replace("ok", "성공").replace("error", "실패"),
     "http codes": CLEAN.replace("ok", "200 OK").replace("error", "503"),
     "title": "[May] tool calls, by status; draft\n\n" + CLEAN,

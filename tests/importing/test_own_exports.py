@@ -1,8 +1,10 @@
 import pytest
 
+from engine import Recording
 from engine.agent import run
 from engine.importing.as_rows import as_rows
 from engine.scenario import make_scenario
+from engine.store import shared_store
 from engine.trace.as_csv import trace_as_csv
 from engine.trace.as_json import trace_as_json
 from engine.trace.otlp import trace_as_otlp
@@ -42,3 +44,22 @@ def test_each_simulated_failure_is_recognised():
     trace = run(make_scenario({"story": "custom", "tools": TOOLS}), listener=None)
     kinds = {call.failure for call in read(trace_as_json(trace)).calls}
     assert kinds == {None, "connection", "timeout", "rate_limit", "bug", "quota", "refusal"}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_a_recording_of_one_s_own_functions_can_be_imported(export):
+    failures = [ConnectionError("reset")]
+
+    def fetch(order):
+        if failures:
+            raise failures.pop()
+        return order
+
+    with Recording("Nightly sync") as recording:
+        recording.call(fetch, "A-17", base_delay=0)
+    _, trace = shared_store().find(recording.trace_id)
+    rows = as_rows(read(EXPORTS[export](trace, "en")).calls)
+    assert [(row.target, row.args, row.attempt, row.error) for row in rows] == [
+        ("fetch", {"order": "A-17"}, 1, "ConnectionError"),
+        ("fetch", {"order": "A-17"}, 2, None),
+    ]

@@ -90,6 +90,22 @@ def test_kinds_of_failure(error, message, status, kind):
     assert kind_of(error, message, status) == kind
 
 
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        (1_780_000_000.5, 1_780_000_000.75),
+        (1_780_000_000_000_000, 1_780_000_000_250_000),
+        ("1780000000000000000", "1780000000250000000"),
+        (0, 0.25),
+        (0, 250_000_000),
+        ([1_780_000_000, 900_000_000], [1_780_000_001, 150_000_000]),
+        ("2026-05-01 09:00:00", "2026-05-01T18:00:00.250000000+09:00"),
+    ],
+)
+def test_a_flat_span_s_times_in_each_unit(start, end):
+    assert figures([flat_span(SEARCH, start_time=start, end_time=end)]) == {"search": (1, 0, 250)}
+
+
 def test_only_tool_spans_are_calls():
     model = otlp_span(Made("search", error="500"), 2, {"gen_ai.operation.name": "chat"}, name="chat")
     request = {"spanId": "03", "name": "GET", "status": {"code": 2}}

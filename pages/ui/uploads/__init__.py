@@ -20,8 +20,8 @@ stock,429,45,2026-05-31 09:00:03,"""
 def upload_section() -> None:
     st.html(f"<style>{asset('uploads/uploads.css')}</style>")
     # No list of extensions: the content decides the form, and collectors name their files as they please.
-    chosen = st.file_uploader(
-        t("importing.page.choose"), key=state.FILE_KEY, on_change=state.take_file, max_upload_size=MAX_MEGABYTES
+    st.file_uploader(
+        t("importing.page.choose"), key=state.file_key(), on_change=state.take_file, max_upload_size=MAX_MEGABYTES
     )
     caption(t("importing.page.privacy"))
     if refusal := state.refusal():
@@ -30,7 +30,7 @@ def upload_section() -> None:
     if upload is None:
         _show_forms()
         return
-    show_findings(upload, removable=chosen is None)
+    show_findings(upload)
     show_calls(upload)
     if (forms := fold(t("importing.page.forms"), "upload-forms")).open:
         with forms:

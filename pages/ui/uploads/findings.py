@@ -9,10 +9,11 @@ from engine.importing import ToolSummary
 from engine.importing.summary import summary_as_json
 from engine.importing.summary_text import COLUMNS, interval_text, kinds_text, percent
 from engine.locales import figure
-from engine.scenario import dump_scenario
+from engine.scenario import Scenario, dump_scenario
 
 from .. import session
 from ..downloads import download
+from ..lab import state as lab
 from ..markup import caption, fill, notice
 from ..session import language, t, words
 from ..shell import PAGES
@@ -22,14 +23,12 @@ from .state import Upload, forget
 MOST_TOOLS_SHOWN = 200
 
 
-def show_findings(upload: Upload, *, removable: bool) -> None:
-    """`removable` adds a button for when the upload box, whose cross does that, has been emptied by leaving."""
+def show_findings(upload: Upload) -> None:
     failures = sum(tool.failures for tool in upload.tools)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(t("importing.page.tools"), anchor=False, width="content")
         caption(t("importing.page.totals", file=upload.name, calls=len(upload.calls), failures=failures))
-        if removable:
-            st.button(t("importing.page.remove"), key="upload-remove", on_click=forget, icon=":material/close:")
+        st.button(t("importing.page.remove"), key="upload-remove", on_click=forget, icon=":material/close:")
     for note in upload.notes:
         notice(words(note))
     _show_tools(upload.tools)
@@ -50,8 +49,7 @@ def _show_fit(upload: Upload) -> None:
         notice(words(upload.fit.warning), "warning")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(t("importing.page.simulate"), key="upload-simulate", type="primary", icon=":material/science:"):
-            session.set_scenario(scenario)
-            st.switch_page(PAGES["lab"][0])
+            _open_in_lab(scenario)
         download(t("importing.page.scenario"), partial(dump_scenario, scenario), "fitted.toml", "upload-scenario")
         download(t("importing.page.summary"), partial(_summary_text, upload.tools), "tools.json", "upload-summary")
     caption(t("importing.page.simulate_help"))
@@ -59,6 +57,14 @@ def _show_fit(upload: Upload) -> None:
         caption(words(note))
     if (settings := fold(t("importing.page.fitted"), "upload-fitted")).open:
         settings.html(fill("uploads/fitted.html", language(), scenario=scenario, figure=figure, percent=percent))
+
+
+def _open_in_lab(scenario: Scenario) -> None:
+    session.set_scenario(scenario)
+    # The first tool has the most failures. The highest rate may be one call out of one.
+    lab.choices().tool = scenario.tool_names[0]
+    lab.go_to("advice")
+    st.switch_page(PAGES["lab"][0])
 
 
 def _summary_text(tools: list[ToolSummary]) -> str:

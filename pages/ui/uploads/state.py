@@ -12,7 +12,6 @@ from engine.importing.calls import Call
 from engine.importing.names import shown
 from engine.locales import Message, say
 
-FILE_KEY = "upload-file"
 MOST_RUNS_LISTED = 100
 LONGEST_FILE_NAME = 80
 
@@ -35,18 +34,22 @@ def upload() -> Upload | None:
     return current
 
 
+def file_key() -> str:
+    """The upload box's. Only a new key empties it."""
+    return f"upload-file-{st.session_state.get('upload-removals', 0)}"
+
+
 def refusal() -> Message | None:
     """Why the file that is now in the upload box was not read."""
     message: Message | None = st.session_state.get("upload-refusal")
-    return message if st.session_state.get(FILE_KEY) else None
+    return message if st.session_state.get(file_key()) else None
 
 
 def take_file() -> None:
-    """A file that is refused leaves the last good one in place, and so does taking it out of the box again."""
-    file, was_refused = st.session_state[FILE_KEY], st.session_state.pop("upload-refusal", None)
-    if file is None:
-        if not was_refused:
-            forget()
+    """A file that is refused leaves the last good one in place."""
+    st.session_state.pop("upload-refusal", None)
+    # The box is also empty for a moment while one file replaces another.
+    if (file := st.session_state.get(file_key())) is None:
         return
     name = shown(file.name, LONGEST_FILE_NAME)
     try:
@@ -61,3 +64,4 @@ def take_file() -> None:
 
 def forget() -> None:
     st.session_state.pop("upload", None)
+    st.session_state["upload-removals"] = st.session_state.get("upload-removals", 0) + 1
