@@ -35,6 +35,7 @@ def error_for(status: int, codes: tuple[object, ...], headers: Mapping[str, str]
         return TimeoutError()
     if status >= 500:
         outage = ConnectionError()
+        # A 503 may name a wait too, and the retry loop reads it from any transient error.
         vars(outage)["retry_after"] = retry_after(headers)
         return outage
     if status in (401, 403):

@@ -25,7 +25,7 @@ async def search_live(scenario: Scenario, arguments: Query, row: Row) -> Finding
     searched = await search_gate.GATE.search(arguments.query, scenario.language, patience, row)
     if searched.trouble:
         trouble = say(f"live.search.{searched.trouble}", status=searched.status)
-        row.note = say("text.sentences", parts=(row.note, trouble)) if row.note else trouble
+        row.note = say("text.list", parts=(row.note, trouble)) if row.note else trouble
         raise _error(searched)
     if not searched.pages:
         return None

@@ -19,5 +19,6 @@ def test_a_tiny_model_that_calls_no_tools_confirms_nothing(monkeypatch):
     trace = LiveRun(make_scenario({"story": "price"}), model=True).result()
     assert [row.outcome for row in trace.rows if row.layer == "model"] == ["ok"] * 3
     assert [item.reason for item in trace.items] == ["not_looked_up"] * 2
-    prices = re.findall(r"\$(\d{2,})", trace.answer.prose)
-    assert all(any(price in figure for figure in trace.answer.unsupported) for price in prices)
+    # It decodes greedily, and invents a price in dollars.
+    price = re.search(r"\$(\d+(?:,\d{3})*)", trace.answer.prose)[1]
+    assert price in trace.answer.unsupported

@@ -71,7 +71,7 @@ def test_one_service_that_hangs_makes_an_empty_search_a_timeout(web, monkeypatch
     web.reply = lambda request: HANG if "mojeek" in request.url else results([])(request)
     trace = searched(retry__attempts=1)
     assert [row.error for row in trace.rows_for("search_web")] == ["TimeoutError"]
-    assert notes(trace) == ["A search service did not answer in time."]
+    assert notes(trace) == ["no reply"]
 
 
 def test_only_clean_answers_mean_no_results(web):
@@ -104,7 +104,7 @@ def test_a_result_is_cached_for_a_short_while(web, monkeypatch):
     first, requests = searched(), len(web.requests)
     now[0] = 42
     second = searched()
-    assert (notes(second), len(web.requests)) == (["Served from the cache, 42 s old."], requests)
+    assert (notes(second), len(web.requests)) == (["from the cache, 42 s old"], requests)
     assert second.item("market").links == first.item("market").links
     now[0] = search_gate.CACHE_SECONDS
     assert notes(searched()) == [""]
@@ -118,7 +118,7 @@ def test_past_the_server_s_limit_a_search_is_held_back_and_never_sent(web, monke
     trace = searched(question="What is the market price of the Fit 3?", retry__max_delay=1)
     (row,) = trace.rows_for("search_web")
     assert (row.error, row.gave_up, row.injected) == ("RateLimitError", "retry_after", False)
-    assert notes(trace)[0].startswith("Held back")
+    assert notes(trace)[0].startswith("held back")
     assert len(web.requests) == requests
 
 

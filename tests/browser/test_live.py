@@ -1,0 +1,112 @@
+"""Live runs in a real browser, against loopback servers that answer only when a test lets them."""
+
+import sys
+import threading
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import choose, press, settle, switch_language, widget
+from tests.support.live_services import KEY, model, results, role_of, says
+from tests.support.loopback import HANG, serving
+from tests.support.server import running_app
+
+COMMAND = (sys.executable, "-m", "tests.support.app_without_tls", "run", "app.py", "--server.port")
+
+
+@pytest.fixture(scope="module")
+def live(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("live")
+    with serving(results()) as web, serving(model()) as llm:
+        # As secrets, which is the operator's other way to set them.
+        secrets = folder / "secrets.toml"
+        secrets.write_text(f'OPENAI_BASE_URL = "{llm.url}/v1"\nOPENAI_API_KEY = "{KEY}"\nRESILIENCE_MODEL = "tiny"')
+        command = (*COMMAND[:-1], "--secrets.files", str(secrets), COMMAND[-1])
+        with running_app(folder, command, DDGS_PROXY=web.url, NO_PROXY="127.0.0.1") as address:
+            yield SimpleNamespace(address=address, web=web, llm=llm, log=folder / "server.log")
+
+
+def switch_on(page, *parts):
+    choose(page, "preset", "Everything works")
+    widget(page, "section-live").locator("summary").first.click()
+    for part in parts:
+        page.locator(f".st-key-live-{part} label").click()
+        settle(page)
+        expect(page.locator(f".st-key-live-{part} input")).to_be_checked()
+
+
+def click_run(page):
+    # Not `press`, which waits for a page at rest.
+    page.locator(".st-key-run button:visible").click()
+
+
+def rows(page, text=""):
+    return page.locator(".st-key-player-main tbody tr:visible", has_text=text)
+
+
+def test_a_live_run_arrives_row_by_row(visit, live):
+    gates = {name: threading.Event() for name in ("planner", "worker", "search", "synthesizer")}
+    answers = model(synthesizer=says(f"We ask 159,000 won and rivals 987,654. {KEY}"))
+    live.llm.reply = lambda request: (gates[role_of(request)].wait(60), answers(request))[1]
+    live.web.reply = lambda request: (gates["search"].wait(60), results()(request))[1]
+    page = visit(live.address)
+    switch_on(page, "search", "model")
+    click_run(page)
+
+    expect(rows(page, "running")).to_have_count(2)
+    expect(rows(page)).to_have_count(2)
+    gates["planner"].set()
+    # Four workers at once, each waiting for the model.
+    expect(rows(page, "running")).to_have_count(8)
+    gates["worker"].set()
+    expect(rows(page, "Stock data")).to_contain_text("ok")
+    expect(rows(page, "Web search")).to_contain_text("running")
+    gates["search"].set()
+    expect(rows(page, "Synthesizer")).to_contain_text("running")
+    expect(page.locator(".answer")).to_have_count(0)
+    gates["synthesizer"].set()
+
+    answer = page.locator(".answer").first
+    expect(answer.get_by_role("link", name="Fit 5 at shop 1")).to_have_attribute("href", "https://shop1.example/fit-5")
+    expect(answer.locator("mark")).to_contain_text(["987,654"])
+    expect(page.locator(".st-key-live-stop")).to_have_count(0)
+    assert KEY not in answer.inner_text() + page.content() + live.log.read_text()
+    assert "Traceback" not in live.log.read_text()
+
+
+def test_stop_gives_an_answer_that_says_so(visit, live):
+    live.llm.reply = model(synthesizer=HANG)
+    page = visit(live.address)
+    switch_on(page, "model")
+    click_run(page)
+    expect(rows(page, "Synthesizer")).to_contain_text("running")
+    switch_language(page, "한국어")
+    press(page, "live-stop")
+    expect(page.locator(".answer").first).to_contain_text("실행이 끝나기 전에 중지되었습니다")
+    expect(page.locator(".answer").first).to_contain_text("159,000")
+
+
+@pytest.mark.parametrize("leave", [lambda page: page.close(), click_run], ids=["closing the tab", "a new run"])
+def test_a_run_that_nobody_watches_hangs_up(visit, live, leave):
+    handlers = []
+    live.llm.reply = lambda _: (handlers.append(threading.current_thread()), HANG)[1]
+    page = visit(live.address)
+    switch_on(page, "model")
+    click_run(page)
+    expect(rows(page, "running")).to_have_count(2)
+    while not handlers:
+        page.wait_for_timeout(50)
+    leave(page)
+    # Well short of the request's own timeout.
+    handlers[0].join(20)
+    assert not handlers[0].is_alive()
+
+
+def test_without_a_model_the_switch_explains_and_the_prompts_can_still_be_read(visit):
+    page = visit()
+    switch_on(page)
+    expect(page.locator(".st-key-live-model input")).to_be_disabled()
+    expect(page.get_by_text("OPENAI_API_KEY and RESILIENCE_MODEL must be set")).to_be_visible()
+    page.get_by_text("What the live model is told").click()
+    expect(page.locator(".prompts mark")).to_contain_text(["report that as it is", "Mark whatever"])
