@@ -14,6 +14,7 @@ from engine.scenario import Scenario
 from engine.spreadsheet import to_csv
 
 from . import colours
+from .chart_spec import spec_of
 from .downloads import download
 from .markup import caption, notice
 from .session import language, t, words
@@ -77,12 +78,14 @@ def _row(schedule: Schedule, timeout: float) -> tuple[Cell, ...]:
 
 
 def _bars(schedules: list[Schedule], timeout: float) -> list[dict[str, object]]:
+    longest = max(each.worst_case(timeout) for each in schedules if not each.endless)
     return [
         {
             "name": words(each.name),
-            "seconds": 0 if each.endless else each.worst_case(timeout),
+            "seconds": longest if each.endless else each.worst_case(timeout),
             "waiting": each.longest_waiting,
-            "label": t("libraries.never_ends") if each.endless else t("text.seconds", seconds=each.worst_case(timeout)),
+            "opacity": 0.35 if each.endless else 1,
+            "label": "→ ∞" if each.endless else t("text.seconds", seconds=each.worst_case(timeout)),
             "colour": colours.NEUTRAL if each.note else colours.ACCENT,
         }
         for each in schedules
@@ -104,6 +107,6 @@ def _chart_template(language: Language) -> dict[str, Any]:
             alt.Tooltip("waiting:Q", title=text("column.waiting"), format=",.2~f"),
         ],
     )
+    bars = rows.mark_bar(cornerRadius=3).encode(opacity=alt.Opacity("opacity:Q", scale=None))
     labels = rows.mark_text(align="left", dx=5, fontSize=12, fontWeight="bold").encode(text="label:N")
-    spec = alt.layer(rows.mark_bar(cornerRadius=3), labels, title=alt.Title(text("chart"), fontSize=14)).to_dict()
-    return {key: value for key, value in spec.items() if key != "config"}
+    return spec_of(alt.layer(bars, labels, title=alt.Title(text("chart"), fontSize=14)))

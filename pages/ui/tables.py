@@ -6,12 +6,14 @@ import streamlit as st
 
 from engine.locales import Message, figure
 
+from .markup import asset
 from .session import words
 
 Cell = Message | float | None
 
 
 def text_table(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    st.html(f"<style>{asset('tables.css')}</style>")
     columns = zip(*([cell_text(cell) for cell in row] for row in rows), strict=True)
     st.table(dict(zip(headings, map(list, columns), strict=True)), hide_index=True, border="horizontal")
 

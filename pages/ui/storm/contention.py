@@ -29,7 +29,7 @@ def contention_results(storm: Contention) -> None:
 
     races = {strategy: by_crowd[storm.clients] for strategy, by_crowd in comparison.races.items()}
     notice(words(strategies_sentence(races)))
-    draw_arrivals(comparison.arrivals, STRATEGIES, key="storm")
+    draw_arrivals(comparison.arrivals, STRATEGIES)
 
     names = {strategy: say(f"storm.strategy.{strategy}") for strategy in STRATEGIES}
     names[strategy_of(storm)] = say("storm.page.as_set", strategy=names[strategy_of(storm)])

@@ -11,6 +11,7 @@ from engine.locales import Language, render, say
 from engine.storm.strategies import STRATEGIES, Arrivals, Comparison, Strategy
 
 from .. import colours
+from ..chart_spec import spec_of
 from ..markup import caption
 from ..session import language, t
 
@@ -22,7 +23,7 @@ LANE_HEIGHT, FRAME_HEIGHT, GROWTH_HEIGHT = 74, 80, 380
 BAR_SHARE = 0.66
 
 
-def draw_arrivals(arrivals: dict[Strategy, Arrivals], shown: Sequence[Strategy], *, key: str) -> None:
+def draw_arrivals(arrivals: dict[Strategy, Arrivals], shown: Sequence[Strategy]) -> None:
     """Heights are to the scale of all the `arrivals`, so that charts of different ones can be compared."""
     peak = max(1, *(count for each in arrivals.values() for count in each.counts))
     bars, lanes = [], []
@@ -38,8 +39,7 @@ def draw_arrivals(arrivals: dict[Strategy, Arrivals], shown: Sequence[Strategy],
     st.vega_lite_chart(
         spec={**_arrivals_template(language()), "datasets": {"bars": bars, "lanes": lanes}},
         width="stretch",
-        height=FRAME_HEIGHT + LANE_HEIGHT * max(2, len(shown)),
-        key=f"{key}-chart-arrivals",
+        height=FRAME_HEIGHT + LANE_HEIGHT * max(3, len(shown)),
         alt=t("storm.chart.arrivals_alt"),
     )
     tallest = max(max(arrivals[strategy].counts) for strategy in shown)
@@ -56,7 +56,6 @@ def draw_growth(measure: str, comparison: Comparison) -> None:
         spec={**_growth_template(language(), measure), "datasets": {"points": points}},
         width="stretch",
         height=GROWTH_HEIGHT,
-        key=f"storm-chart-{measure}",
         alt=t("storm.chart.growth_alt", title=say(f"storm.chart.growth_{measure}")),
     )
 
@@ -84,7 +83,7 @@ def _arrivals_template(language: Language) -> dict[str, Any]:
     )
     lanes = alt.Chart(alt.NamedData("lanes"))
     labels = lanes.encode(y=top, color=colour)
-    return _spec(
+    return spec_of(
         alt.layer(
             lanes.mark_rule(color=colours.NEUTRAL, opacity=0.5).encode(y=alt.Y("floor:Q", axis=None)),
             bars,
@@ -120,8 +119,4 @@ def _growth_template(language: Language, measure: str) -> dict[str, Any]:
         ],
     )
     title = alt.Title(text(f"chart.growth_{measure}"), fontSize=14)
-    return _spec(alt.layer(chart.mark_line().encode(color=colour), points, title=title))
-
-
-def _spec(chart: alt.TopLevelMixin) -> dict[str, Any]:
-    return {key: value for key, value in chart.to_dict().items() if key != "config"}
+    return spec_of(alt.layer(chart.mark_line().encode(color=colour), points, title=title))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import streamlit as st
+
 from engine.storm import Contention, make_storm
 from engine.storm.strategies import strategy_of
 from engine.storm.verdict import judge
@@ -19,12 +21,14 @@ from .results import history_of, race_of
 def storm_lesson_side(settings: Mapping[str, Any], key: str) -> None:
     """Draw the storm of a storm file's `settings`, in half a page's width."""
     storm = make_storm(settings)
-    if isinstance(storm, Contention):
-        race, arrivals = race_of(storm)
-        draw_arrivals(arrivals, [strategy_of(storm)], key=key)
-        notice(words(race_sentence(storm.clients, race)))
-    else:
-        outcome = judge(storm, history_of(storm))
-        draw_measure("attempts", storm, outcome, None, key=key)
-        draw_measure("goodput", storm, outcome, None, key=key)
-        show_verdict(storm, outcome)
+    # The sentence comes first: a chart's toolbar would cover the lesson's button above it.
+    with st.container(key=f"storm-side-{key}", gap="xsmall"):
+        if isinstance(storm, Contention):
+            race, arrivals = race_of(storm)
+            notice(words(race_sentence(storm.clients, race)))
+            draw_arrivals(arrivals, [strategy_of(storm)])
+        else:
+            outcome = judge(storm, history_of(storm))
+            show_verdict(storm, outcome)
+            draw_measure("attempts", storm, outcome, None)
+            draw_measure("goodput", storm, outcome, None)

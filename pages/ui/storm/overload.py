@@ -42,7 +42,7 @@ def overload_results(storm: Overload) -> None:
     show_verdict(storm, outcome, uncured)
     with st.container(gap="xxsmall"):
         for measure in MEASURES:
-            draw_measure(measure, storm, outcome, uncured, key="storm")
+            draw_measure(measure, storm, outcome, uncured)
 
     st.subheader(t("storm.page.comparison"), anchor=False)
     headings, rows = [t(f"storm.column.{column}") for column in CURE_COLUMNS], cure_rows(outcomes)

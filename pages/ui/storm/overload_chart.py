@@ -12,6 +12,7 @@ from engine.storm.verdict import Outcome
 from engine.storm.wording import recovery_cell
 
 from .. import colours
+from ..chart_spec import spec_of
 from ..session import language, t
 
 Measure = Literal["attempts", "goodput", "queue"]
@@ -21,9 +22,10 @@ MEASURE_COLOURS = {"attempts": colours.ACCENT, "goodput": colours.OK, "queue": c
 STATE_COLOURS = {"closed": colours.OK, "open": colours.FAILED, "half_open": colours.WAIT}
 HEIGHT, BAND_HEIGHT, AXIS_WIDTH = 165, 16, 48
 PIXELS_A_LETTER = 8
+HEADROOM = 1.6
 
 
-def draw_measure(measure: Measure, storm: Overload, outcome: Outcome, uncured: Outcome | None, *, key: str) -> None:
+def draw_measure(measure: Measure, storm: Overload, outcome: Outcome, uncured: Outcome | None) -> None:
     runs = {"uncured": uncured, "cured": outcome} if uncured else {"only": outcome}
     # A count belongs to the middle of its second, and the queue was measured at the end.
     offset = 1 if measure == "queue" else 0.5
@@ -53,7 +55,6 @@ def draw_measure(measure: Measure, storm: Overload, outcome: Outcome, uncured: O
         spec={**spec, "datasets": datasets},
         width="stretch",
         height=HEIGHT + 3 * BAND_HEIGHT * ("breaker" in datasets),
-        key=f"{key}-chart-{measure}",
         alt=t(
             "storm.chart.alt",
             measure=say(f"storm.chart.{measure}"),
@@ -78,12 +79,14 @@ def _template(language: Language, measure: Measure, parts: tuple[str, ...], *, c
     value = alt.Y("value:Q", title=None, axis=alt.Axis(tickCount=3, minExtent=AXIS_WIDTH, format=",~f"))
     runs = [text("run.cured"), text("run.uncured")] if compared else [text("run.only")]
     explained = compared and measure == MEASURES[0]
-    legend = alt.Legend(orient="bottom", title=None, symbolType="stroke", offset=-8) if explained else None
+    legend = alt.Legend(orient="bottom", title=None, symbolType="stroke", offset=0) if explained else None
     lines = part("lines").encode(x=time("time"), y=value)
 
     outage = part("outage").encode(x=time("start"))
     outage_label = outage.mark_text(text=text("chart.outage"), y=-7, align="left", color=colours.FAILED)
     capacity = part("capacity").encode(y=value)
+    # Invisible. It gives a calm run and an overloaded one much the same axis, so that a lesson's sides compare.
+    headroom = capacity.transform_calculate(value=f"datum.value * {HEADROOM}").mark_point(opacity=0, aria=False)
     band = part("breaker").encode(x=time("start"))
     optional = {
         "outage": [
@@ -92,6 +95,7 @@ def _template(language: Language, measure: Measure, parts: tuple[str, ...], *, c
             *([] if "breaker" in parts else [outage_label]),
         ],
         "capacity": [
+            *([headroom] if measure == "attempts" else []),
             capacity.mark_rule(color=colours.NEUTRAL).encode(x=time("start"), x2="end:Q"),
             capacity.mark_text(text=text("chart.capacity"), x="width", dy=-7, align="right", color=colours.NEUTRAL),
         ],
@@ -121,5 +125,4 @@ def _template(language: Language, measure: Measure, parts: tuple[str, ...], *, c
     )
     layers = [layer for name in parts for layer in optional.get(name, [])]
     title = alt.Title(text(f"chart.{measure}"), fontSize=14, offset=0)
-    spec = alt.layer(*layers, drawn, hints, title=title, padding={"top": 0, "bottom": 0, "right": 6}).to_dict()
-    return {key: part for key, part in spec.items() if key != "config"}
+    return spec_of(alt.layer(*layers, drawn, hints, title=title, padding={"top": 0, "bottom": 0, "right": 6}))
