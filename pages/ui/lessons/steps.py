@@ -53,8 +53,10 @@ def _predict(state: Progress) -> None:
 
 def _notice(state: Progress) -> None:
     lesson, file = state.lesson, state.lesson.file
-    odds_trouble = list(odds_failures(lesson))
-    _warn([*claim_failures(lesson), *odds_trouble])
+    with st.spinner(t("lessons.counting")):
+        odds_trouble = list(odds_failures(lesson))
+        untrue = [*claim_failures(lesson), *odds_trouble]
+    _warn(untrue)
     show(
         "notice",
         file=file,

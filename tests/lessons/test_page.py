@@ -1,0 +1,31 @@
+"""Every step of every lesson draws. What needs a browser is in tests/browser/test_lessons.py."""
+
+from pathlib import Path
+
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from engine.lessons.shelf import BUNDLED
+
+APP = Path(__file__).parents[2] / "app.py"
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_one_button_leads_through_every_lesson(language):
+    st.cache_resource.clear()  # The player is registered anew with each AppTest.
+    app = AppTest.from_file(APP, default_timeout=120).switch_page("pages/lessons.py")
+    app.query_params["lang"] = language
+    app.run()
+    opened = []
+    while True:
+        assert not app.exception
+        buttons = {button.key: button for button in app.button}
+        if "lesson-skip" in buttons:
+            opened.append(app.session_state["open_lesson"])
+            buttons["predict-A"].click().run()
+        elif "lesson-on" in buttons:
+            buttons["lesson-on"].click().run()
+        else:
+            break
+    assert opened == [path.stem[3:] for path in sorted(BUNDLED.glob("*.toml"))]
