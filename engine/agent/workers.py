@@ -69,8 +69,8 @@ async def _work(context: Context, brief: Brief, row: Row) -> Work:
         move = await context.model.next_move(brief, turns, context.recorder, row)
         if isinstance(move, FinalWord):
             return Work(brief.worker, row.step, move, observations)
-        if observations and observations[-1].reason == "step_limit":
-            # Told to stop, it asked for more. What it was handed stands in for its report.
+        if not move or (observations and observations[-1].reason == "step_limit"):
+            # It asked for nothing, or for more when told to stop. What it was handed stands in for its report.
             handed = say("text.sentences", parts=tuple(observation.sentence for observation in observations))
             return Work(brief.worker, row.step, FinalWord(handed), observations)
         turns.append([])
