@@ -1,5 +1,6 @@
 """The player: a trace is sent once, and the browser plays its timeline, its table and then its answer."""
 
+import json
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -74,7 +75,9 @@ def play(
         labels = {name: catalogue(language())[f"player.{name}"] for name in LABELS}
         options = {"autoplay": autoplay, "growing": growing, "scroll": scroll_to_answer, "pointAt": list(point_at)}
         data = {"key": key, "run": run_id, "language": language(), "labels": labels, "answer": answer}
-        _component()(key=f"transport-{key}", data=data | options | reel.for_browser())
+        # As text, because Streamlit would search a dict for data frames on every click.
+        payload = json.dumps(data | options | reel.for_browser(), ensure_ascii=False, separators=(",", ":"))
+        _component()(key=f"transport-{key}", data=payload)
         return st.container(key=f"after-{key}")
 
 

@@ -104,12 +104,11 @@ class Player {
   }
 }
 
-export default function ({ parentElement: root, data }) {
+export default function ({ parentElement: root, data: source }) {
   // Streamlit calls this again on a rerun, and does not run the clean-up first.
-  const source = JSON.stringify(data);
   if (root.player?.source !== source) {
     root.player?.stop();
-    root.player = Object.assign(new Player(root, data), { source });
+    root.player = Object.assign(new Player(root, JSON.parse(source)), { source });
   }
   return () => {
     root.player?.stop();
