@@ -30,7 +30,7 @@ HEAVY_LOAD = 2.5
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    """`figures` come from luck that played no part in the choice."""
+    """`figures` come from the large sample that confirmed it, not from the one that the search ran on."""
 
     target: Target
     policy: Policy
@@ -55,7 +55,7 @@ def advise(scenario: Scenario, tool: str, target: Target, progress: Progress = u
     if not 0 < target.p95 <= MAX_SECONDS:
         raise InputError(say("lab.input.p95", value=f"{target.p95:g}", most=MAX_SECONDS))
     adviser = _Adviser(scenario, scenario.tool_named(tool), target, progress)
-    return adviser.advice(target) or adviser.nearest(target)
+    return adviser.answer(target)
 
 
 def retry_table(policy: Policy) -> dict[str, Any]:
@@ -74,7 +74,12 @@ class _Adviser:
         self._most_attempts = _most_attempts(scenario, tool)
         self._search = Search(self._call, self._seeds, target, self._most_attempts, self._heartbeat)
 
-    def advice(self, target: Target) -> Advice | None:
+    def answer(self, target: Target) -> Advice | Impossible:
+        if not self._call.can_succeed:
+            return Impossible(beyond_any_time(self._call, target, self._most_attempts), [])
+        return self._advice(target) or self._nearest(target)
+
+    def _advice(self, target: Target) -> Advice | None:
         """The tool's own deadline is kept if it can be. As a last resort, one at the limit cuts the slow calls."""
         own = self._call.policy.deadline
         for deadline in dict.fromkeys([own, None, target.p95]):
@@ -82,7 +87,7 @@ class _Adviser:
                 return self._described(target, found)
         return None
 
-    def nearest(self, target: Target) -> Advice | Impossible:
+    def _nearest(self, target: Target) -> Advice | Impossible:
         scores = self._search.frontier(None)
         quickest = min((score.p95 for score in scores if score.success >= target.success), default=math.inf)
         slower = None
@@ -101,7 +106,7 @@ class _Adviser:
         return Impossible(why, [advice for advice in (slower, weaker) if advice])
 
     def _first_met(self, targets: list[Target]) -> Advice | None:
-        return next(filter(None, map(self.advice, dict.fromkeys(targets))), None)
+        return next(filter(None, map(self._advice, dict.fromkeys(targets))), None)
 
     def _described(self, target: Target, found: Confirmed) -> Advice:
         call, own, notes = self._call.under(found.policy), self._call.policy.deadline, []

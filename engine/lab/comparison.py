@@ -10,6 +10,7 @@ from ..locales import Message, say
 from .agent_runs import AgentRuns
 from .draws import Flags, Floats
 from .estimates import Z_95, Estimate, mean, percentile
+from .wording import points
 
 Measure = Literal["complete", "misleading", "mean_time", "p95", "attempts", "waited"]
 
@@ -37,12 +38,12 @@ class Comparison:
         low, high = sorted((abs(complete.low), abs(complete.high))) if complete.sign else complete[1:]
         answers = say(
             f"lab.verdict.complete.{_direction(complete) if complete.value else 'equal'}",
-            points=abs(complete.value) * 100,
-            low=low * 100,
-            high=high * 100,
+            points=points(abs(complete.value)),
+            low=points(low),
+            high=points(high),
         )
         time, misleading = self.differences["mean_time"].change, self.differences["misleading"].change
-        honesty = say(f"lab.verdict.misleading.{_direction(misleading)}", points=abs(misleading.value) * 100)
+        honesty = say(f"lab.verdict.misleading.{_direction(misleading)}", points=points(abs(misleading.value)))
         return say(
             "lab.verdict.sentence",
             answers=answers,

@@ -21,6 +21,8 @@ def beyond_any_time(call: ToolCall, target: Target, most_attempts: int) -> Messa
     for failure in (*script, *([faults.failure] if by_chance else [])):
         if not patient.retries(failure):
             return say("lab.why.permanent", failure=say(f"names.failure.{failure}"))
+    if not call.can_succeed:
+        return say("lab.why.always")
     if target.success == 1:
         return say("lab.why.certainty")
     return say("lab.why.attempts", attempts=most_attempts, success=percent(target.success))

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from functools import cache
 
 from ..resilience.policy import Policy
 from .candidates import BASE_DELAYS, Family, families
@@ -11,12 +12,11 @@ from .trials import Confirmed, Score, Target, Trials, confirm
 
 # Every so many base delays are tried where success does not simply grow with the wait.
 STRIDE = 6
-STEPS_UP = 8
-STEPS_BACK = (1, 3, 7, 15, 31)
+STEPS_BACK = (0, 1, 3, 9, 27, len(BASE_DELAYS))
 
 
 class Search:
-    """The first half of `seeds` is for choosing, and the second is the fresh luck that checks the choice."""
+    """The first half of `seeds` finds candidates, and the second is the fresh luck that they must hold on."""
 
     def __init__(
         self, call: ToolCall, seeds: range, target: Target, most_attempts: int, heartbeat: Callable[[], None]
@@ -86,18 +86,23 @@ class Search:
     def _confirmed_near(self, family: Family, attempts: int, step: int, target: Target) -> Confirmed | None:
         """The small sample knows the edge only roughly, so the large one may move it to either side."""
 
+        @cache
         def check(step: int) -> Confirmed | None:
             return self.confirmed(family.policy(attempts, BASE_DELAYS[step]), target)
 
-        if found := check(step):
-            for longer in range(step + 1, len(BASE_DELAYS))[: STEPS_UP if attempts > 1 else 0]:
-                if not (better := check(longer)):
-                    break
-                found = better
-            return found
-        # Shorter waits only ever make an outage worse, unless they leave more room before a deadline.
-        shorter = [step - back for back in (STEPS_BACK if family.deadline else STEPS_BACK[:2]) if back <= step]
-        return next(filter(None, map(check, shorter)), None)
+        held = next((tried for back in STEPS_BACK if check(tried := max(0, step - back))), None)
+        if held is None:
+            return None
+        # A wait that is never taken fits at any length, so the limit itself is the end.
+        end = bisect_right(BASE_DELAYS, target.p95)
+        # Onward in strides that double, and back to the shortest after each miss.
+        stride = 1 if attempts > 1 else 0
+        while stride:
+            if held + stride < end and check(held + stride):
+                held, stride = held + stride, 2 * stride
+            else:
+                stride = 1 if stride > 1 else 0
+        return check(held)
 
 
 def _preference(family: Family, step: int) -> tuple[float, ...]:

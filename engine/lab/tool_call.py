@@ -53,6 +53,10 @@ class ToolCall:
         """The longest wait that the service may ask for."""
         return (self.faults.retry_after or 0.0) if "rate_limit" in self.endings else 0.0
 
+    @property
+    def can_succeed(self) -> bool:
+        return self.unharmed == "ok" and (self.faults.failure_probability < 1 or "ok" in self.faults.script)
+
     def under(self, policy: Policy) -> "ToolCall":
         return dataclasses.replace(self, policy=policy)
 

@@ -18,6 +18,8 @@ from .tool_call import ToolCall
 
 # Standard errors by which advice must clear its target: chance does that about once in 700 times.
 MARGIN = 3.0
+# In a small sample the full margin is so wide that it would rule out good settings.
+SEARCH_MARGIN = 1.0
 LARGEST_SAMPLE = 2_000_000
 # No sample shows more than this, even if not one of its calls fails.
 MOST_PROVABLE = share(LARGEST_SAMPLE, LARGEST_SAMPLE, MARGIN).low
@@ -34,7 +36,7 @@ class Target(NamedTuple):
 
 
 class Score(NamedTuple):
-    """`success` may be a little high, by luck. `p95` errs on the safe side, and covers the calls that retried."""
+    """`success` may be a little high, by luck. `p95` is that of all calls or of those that retried, if more."""
 
     success: float
     p95: float
@@ -71,7 +73,7 @@ class Trials:
         scores = []
         for attempts, calls in enumerate(rounds(call, self._samples[policy.timeout]), 1):
             retried = np.compress(calls.attempts[size:] > 1, calls.durations[size:])
-            p95 = max(_p95_ceiling(call, attempts, times) for times in (calls.durations[:size], retried))
+            p95 = max(_p95_ceiling(call, attempts, times, SEARCH_MARGIN) for times in (calls.durations[:size], retried))
             scores.append(Score(min(MOST_PROVABLE, int(np.count_nonzero(calls.succeeded[:size])) / size), p95))
         scores += scores[-1:] * (policy.attempts - len(scores))
         for index, exact in enumerate(exact_figures(call)):
@@ -114,11 +116,11 @@ def seeds_that_retry(call: ToolCall, seeds: range, wanted: int) -> Bits:
     return np.concatenate(found)[:wanted]
 
 
-def _p95_ceiling(call: ToolCall, attempts: int, durations: Floats) -> float:
+def _p95_ceiling(call: ToolCall, attempts: int, durations: Floats, margin: float = MARGIN) -> float:
     """With too few calls to tell, the worst case stands in."""
     if not len(durations):
         return 0.0
-    ceiling = percentile_ceiling(durations, 0.95, MARGIN)
+    ceiling = percentile_ceiling(durations, 0.95, margin)
     return (
         ceiling if ceiling < math.inf else call.under(dataclasses.replace(call.policy, attempts=attempts)).worst_case()
     )

@@ -12,5 +12,10 @@ def percent(share: float) -> str:
     return f"{share * 100:.{decimals}f}".rstrip("0").rstrip(".") + "%"
 
 
+def points(difference: float) -> float:
+    """A difference of shares in percentage points, rounded so that a small one does not read as none."""
+    return round(100 * difference, 1 if abs(difference) >= 0.01 else 2 if abs(difference) >= 0.001 else 3)
+
+
 def percent_range(low: float, high: float) -> Message:
     return say("lab.range", low=percent(low), high=percent(high))

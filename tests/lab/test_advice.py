@@ -70,6 +70,7 @@ def test_advice_has_the_fewest_attempts_and_the_longest_waits_that_hold(scenario
         (api(0.2, failure="bug"), Target(0.99, 5), "permanent", 1),
         (api(0.2, failure="empty"), Target(0.99, 5), "permanent", 1),
         (api(script=["connection", "quota"]), Target(0.5, 5), "permanent", 0),
+        (api(1), Target(0.5, 5), "always", 0),
         (api(0.2), Target(1, 5), "certainty", 1),
         (api(0.95), Target(0.99, 60), "attempts", 1),
         (api(latency=3), Target(0.9, 2), "latency", 1),

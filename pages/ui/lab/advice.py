@@ -80,16 +80,19 @@ def _work(scenario: Scenario, tool: str, target: Target, progress: Progress) -> 
 
 def _show(advice: Advice, now: Now, tool: str, key: str) -> None:
     finding(words(setting_sentence(advice)), map(words, evidence_sentences(advice)))
-    _actions(advice, tool, key, in_use=advice.policy == now.policy)
+    in_use = advice.policy == now.policy
+    _actions(advice, tool, key, in_use=in_use)
+    sides: dict[str, Advice | Now] = {} if in_use else {t("lab.advice.column_now"): now}
+    sides[t("lab.advice.column_advised")] = advice
     left, right = st.columns(2, gap="medium")
     with left:
-        before, after = _column(now), _column(advice)
-        headings = ("", t("lab.advice.column_now"), t("lab.advice.column_advised"))
-        table(t("lab.advice.beside"), headings, [(name, before[name], after[name]) for name in after])
+        columns = [_column(side) for side in sides.values()]
+        lines = [(name, *(column[name] for column in columns)) for name in columns[0]]
+        table(t("lab.advice.in_figures"), ("", *sides), lines)
     with right:
         rows = [
-            {"setting": t(f"lab.advice.column_{name}"), "outage": outage, "success": success}
-            for name, side in (("now", now), ("advised", advice))
+            {"setting": name, "outage": outage, "success": success}
+            for name, side in sides.items()
             for outage, success in side.outages
         ]
         charts.show(charts.outage_chart(language()), rows, t("lab.chart.outage_title"))

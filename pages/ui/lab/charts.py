@@ -53,9 +53,9 @@ def time_chart(language: Language) -> Spec:
     marks = alt.Chart().transform_filter("isValid(datum.mark)").encode(x=x, tooltip=alt.Tooltip("span:N", title=time))
     rules = marks.mark_rule(strokeDash=[4, 3], color=colours.NEUTRAL, strokeWidth=1.5)
     labels = marks.mark_text(
-        align="right", dx=-3, y=alt.expr("6 + 13 * datum.place"), fontWeight="bold", color=colours.NEUTRAL
+        align="right", dx=4, y=alt.expr("13 * datum.place - 34"), fontWeight="bold", color=colours.NEUTRAL
     ).encode(text="mark:N")
-    return _spec([bars, rules, labels], _text("lab.chart.time_title", language), 300)
+    return _spec([bars, rules, labels], _text("lab.chart.time_title", language), 330)
 
 
 @cache

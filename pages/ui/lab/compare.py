@@ -10,7 +10,7 @@ from engine.lab.comparison import SHARES, Comparison, Difference, Measure, compa
 from engine.lab.progress import Progress
 from engine.lab.tables import comparison_csv
 from engine.lab.variants import changes_between, variants
-from engine.lab.wording import percent
+from engine.lab.wording import percent, points
 from engine.locales import figure
 from engine.scenario import Scenario
 
@@ -95,7 +95,7 @@ def _row(measure: Measure, difference: Difference) -> list[str]:
         return percent(value) if measure in SHARES else figure(value) if measure == "attempts" else seconds(value)
 
     def signed(value: float) -> str:
-        size = f"{100 * abs(value):.1f}" if measure in SHARES else f"{abs(value):,.2f}"
+        size = f"{points(abs(value)):g}" if measure in SHARES else f"{abs(value):,.2f}"
         return ("+" if value > 0 else "−" if value < 0 else "") + size
 
     a, b, change = difference

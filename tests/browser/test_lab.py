@@ -1,0 +1,143 @@
+"""The Lab, as an engineer uses it."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, choose, go_to, press, run_to_the_end, settle, switch_language, widget
+
+HEADER_HEIGHT = ROW_HEIGHT = 35
+COLUMN_MIDDLES = {"tick": 15, "name": 90, "fact": 250, "percent": 555}
+
+
+def section(page, name):
+    widget(page, "lab-section").get_by_text(name, exact=True).click()
+    settle(page)
+
+
+def click_cell(page, row, column):
+    """The table is a canvas, so a cell is found by where it is."""
+    table = page.get_by_test_id("stDataFrame").bounding_box()
+    page.mouse.click(table["x"] + COLUMN_MIDDLES[column], table["y"] + HEADER_HEIGHT + (row + 0.5) * ROW_HEIGHT)
+    settle(page)
+
+
+def type_in_cell(page, row, column, text):
+    editor = page.locator("#portal").locator("textarea, input")
+    click_cell(page, row, column)
+    if not editor.count():
+        page.keyboard.press("Enter")
+    editor.fill(text)
+    page.wait_for_timeout(200)
+    editor.press("Enter")
+    expect(editor).to_have_count(0)
+    settle(page)
+
+
+def own_tools(visit):
+    page = visit("/lab")
+    section(page, "Your own tools")
+    press(page, "lab-start-fresh")
+    page.get_by_test_id("data-grid-canvas").wait_for()
+    return page
+
+
+def downloaded(page, key):
+    with page.expect_download() as download:
+        press(page, key)
+    return Path(download.value.path()).read_text("utf-8-sig")
+
+
+def test_from_an_own_tool_to_advice_to_code_that_runs(visit):
+    page = own_tools(visit)
+    type_in_cell(page, 0, "name", "결제 *조회*")
+    type_in_cell(page, 0, "fact", "결제가 끝났습니다")
+    type_in_cell(page, 0, "percent", "25")
+    expect(page.locator(".tool-name")).to_have_text(["결제 *조회*"])
+
+    press(page, "lab-to-advice")
+    expect(page.locator(".lab-finding")).to_contain_text(re.compile("Use 4 attempts.*Worst case.*outage", re.DOTALL))
+    press(page, "lab-apply-advice")
+    expect(page.locator(".forecast")).to_contain_text("4 attempts")
+    expect(page.get_by_role("link", name="Try it in a retry storm")).to_have_attribute("href", re.compile("tool="))
+
+    press(page, "lab-to-code-advice")
+    module, waits = {}, []
+    exec(downloaded(page, "libraries-code"), module)
+
+    def down():
+        raise ConnectionError
+
+    with pytest.raises(ConnectionError):
+        module["policy"].copy(sleep=waits.append, reraise=True)(down)
+    assert len(waits) == 3 and min(waits) > 0
+
+    go_to(page, "Playground")
+    expect(run_to_the_end(page)).to_contain_text("결제가 끝났습니다")
+
+
+def test_a_refused_row_is_kept_until_it_is_put_right_and_a_tool_can_be_removed(visit):
+    page = own_tools(visit)
+    click_cell(page, 1, "name")
+    type_in_cell(page, 1, "fact", "The mail went out")
+    expect(page.get_by_text("Row 2 needs a name")).to_be_visible()
+    section(page, "Map")
+    switch_language(page, "한국어")
+    section(page, "내 도구")
+    expect(page.get_by_text("2번째 행에 이름을")).to_be_visible()
+    page.get_by_test_id("data-grid-canvas").wait_for()
+    type_in_cell(page, 1, "name", "mail")
+    expect(page.locator(".tool-name")).to_have_text(["order_lookup", "mail"])
+
+    click_cell(page, 0, "tick")
+    page.get_by_role("button", name="Delete row").click()
+    expect(page.locator(".tool-name")).to_have_text(["mail"])
+    go_to(page, "플레이그라운드")
+    expect(run_to_the_end(page)).to_contain_text("The mail went out")
+
+
+def test_the_odds_show_at_once_and_a_failed_run_opens_in_the_playground(visit):
+    page = visit("/lab")
+    expect(page.locator(".lab-finding")).to_contain_text("Web search costs the most answers")
+    odds = page.locator(".lab-tiles").inner_text()
+    assert len(downloaded(page, "lab-runs-csv").splitlines()) == 1 + 1_000
+    press(page, "lab-open-failed")
+    page.locator(".skip").dispatch_event("click")
+    expect(page.locator(".answer")).to_contain_text("Not confirmed")
+    go_to(page, "Lab")
+    expect(page.locator(".lab-tiles")).to_have_text(odds, use_inner_text=True)
+
+
+def test_long_work_shows_progress_and_stops_with_what_it_has(visit):
+    page = visit("/lab")
+    choose(page, "lab-runs", "100,000")
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    press(page, "lab-stop")
+    expect(page.get_by_text("Stopped early")).to_be_visible()
+    assert 1 < len(downloaded(page, "lab-runs-csv").splitlines()) < 100_000
+
+
+def test_the_map_follows_a_slider_and_a_kept_setting_is_compared_with_it(visit):
+    page = visit("/lab")
+    section(page, "A against B")
+    expect(page.locator(".lab-finding")).to_contain_text("B gives more complete answers than A")
+    choose(page, "lab-variant", "My own change")
+    section(page, "Map")
+    expect(page.locator(".lab-tiles")).to_contain_text("exact: 65.7%")
+    widget(page, "tool0-retries").get_by_role("slider").press("ArrowLeft")
+    expect(page.locator(".lab-tiles")).to_contain_text("exact: 51%")
+    section(page, "A against B")
+    expect(page.locator(".lab-finding")).to_contain_text("B gives fewer complete answers than A")
+
+
+def test_an_impossible_target_is_explained_in_korean_on_a_phone(visit):
+    page = visit("/lab", locale="ko-KR", viewport=PHONE)
+    section(page, "추천 설정")
+    limit = widget(page, "lab-p95").locator("input")
+    limit.fill("0.2")
+    limit.press("Enter")
+    expect(page.get_by_text("정상 호출 한 번에도 0.3초")).to_be_visible()
+    expect(page.get_by_role("heading", name="가능한 목표: 성공률 99%")).to_be_visible()
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
