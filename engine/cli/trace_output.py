@@ -4,7 +4,7 @@ from ..locales import Language, Value, figure, render, say
 from ..trace.answer_text import answer_text, revelations
 from ..trace.as_json import trace_as_json
 from ..trace.record import Trace
-from ..trace.row_text import SIGNS, arguments_text, outcome_text, what_follows
+from ..trace.row_text import arguments_text, result_text, what_follows
 from ..trace.rows import Row
 from .output import print_json, print_table, print_text
 
@@ -23,7 +23,7 @@ def print_trace(trace: Trace, *, as_json: bool) -> None:
 
     tell("answer.question", question=trace.question)
     print_text()
-    print_rows(trace.rows, language)
+    print_rows(trace.rows, language, live=trace.live)
     print_text()
     if trace.answer:
         print_text(answer_text(trace.answer, language))
@@ -42,20 +42,20 @@ def print_trace(trace: Trace, *, as_json: bool) -> None:
     tell("answer.footer", outcome=outcome, seconds=trace.duration, seed=str(trace.scenario.seed), id=trace.trace_id)
 
 
-def print_rows(rows: list[Row], language: Language) -> None:
+def print_rows(rows: list[Row], language: Language, *, live: bool = False) -> None:
     headings = [render(say(f"names.column.{column}"), language) for column in COLUMNS]
-    print_table(headings, (_cells(row, language) for row in rows))
+    print_table(headings, (_cells(row, language, live=live) for row in rows))
 
 
-def _cells(row: Row, language: Language) -> list[object]:
+def _cells(row: Row, language: Language, *, live: bool) -> list[object]:
     arguments = arguments_text(row.args)
     return [
         row.step,
-        row.worker or (row.target if row.layer != "tool" else None),
+        row.worker or (None if row.layer in ("tool", "model") else row.target),
         row.target if row.layer in ("tool", "model") else None,
         arguments if len(arguments) <= LONGEST_ARGUMENTS else arguments[: LONGEST_ARGUMENTS - 1] + "…",
         row.attempt,
-        f"{SIGNS[row.outcome]} {render(outcome_text(row), language)}",
+        result_text(row, language, live=live),
         figure(round(row.duration_ms)),
         render(what_follows(row), language),
     ]

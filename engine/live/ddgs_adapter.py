@@ -13,8 +13,8 @@ from ddgs import DDGS
 from ddgs.exceptions import DDGSException, TimeoutException
 
 from ..locales import Language
+from ..resilience.retry_after import retry_after
 from .foreign_text import one_line
-from .retry_after import retry_after
 
 RESULTS = 4
 BLOCKED_STATUSES = (202, 403, 429)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..agent.model import ModelError
 from ..locales import Message, say
 from ..resilience.errors import QuotaError, RateLimitError
-from .retry_after import retry_after
+from ..resilience.retry_after import retry_after
 
 QUOTA_CODES = ("insufficient_quota", "billing_hard_limit_reached", "billing_not_active")
 

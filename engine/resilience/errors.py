@@ -1,9 +1,7 @@
 """The kinds of error, and the one question that matters about each: can waiting cure it?"""
 
-import time
-from email.utils import mktime_tz, parsedate_tz
-
 from ..locales import Message, literal, render
+from .retry_after import retry_after
 
 
 class RateLimitError(Exception):
@@ -32,13 +30,5 @@ TRANSIENT_ERRORS: tuple[type[Exception], ...] = (ConnectionError, TimeoutError, 
 def requested_wait(error: BaseException) -> float | None:
     """The wait that a rate limit or a 503 asks for. One that makes no sense (negative, NaN, "soon") is ignored."""
     asked = getattr(error, "retry_after", None) if isinstance(error, TRANSIENT_ERRORS) else None
-    seconds = _header_seconds(asked) if isinstance(asked, str) else asked
+    seconds = retry_after({"retry-after": asked}) if isinstance(asked, str) else asked
     return seconds if isinstance(seconds, int | float) and seconds >= 0 else None
-
-
-def _header_seconds(header: str) -> float | None:
-    """Retry-After is a number of seconds or a date."""
-    try:
-        return mktime_tz(moment) - time.time() if (moment := parsedate_tz(header)) else float(header)
-    except (ValueError, OverflowError):
-        return None

@@ -110,6 +110,10 @@ class Trace:
     live_model: bool = False
 
     @property
+    def live(self) -> bool:
+        return self.live_model or bool(self.live_tools)
+
+    @property
     def items(self) -> list[Item]:
         return self.answer.items if self.answer else []
 

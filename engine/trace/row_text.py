@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ..locales import Message, literal, say
+from ..locales import Language, Message, literal, render, say
 from .rows import Row
 
 SIGNS = {"running": "…", "ok": "✓", "empty": "∅", "failed": "✕"}
@@ -15,6 +15,14 @@ def arguments_text(args: dict[str, Any]) -> str:
 
 def outcome_text(row: Row) -> Message:
     return literal(row.error) if row.error else say(f"names.row.{row.outcome}")
+
+
+def result_text(row: Row, language: Language, *, live: bool = False) -> str:
+    """The sign, the outcome and any note. In a `live` run, injected faults are told apart from real ones."""
+    notes = [outcome_text(row), row.note]
+    if live and (row.injected or (row.outcome == "failed" and row.layer in ("tool", "model"))):
+        notes.append(say("player.injected" if row.injected else "player.not_injected"))
+    return f"{SIGNS[row.outcome]} " + " · ".join(render(note, language) for note in notes if note)
 
 
 def what_follows(row: Row) -> Message | None:

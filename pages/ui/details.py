@@ -54,8 +54,7 @@ def show_log(key: str, trace: Trace) -> None:
 
 
 def show_rows(key: str, trace: Trace) -> None:
-    live = bool(trace.live_tools or trace.live_model)
-    reel = Reel(trace.rows, story_of(trace.scenario), language(), live=live)
+    reel = Reel(trace.rows, story_of(trace.scenario), language(), live=trace.live)
     step, who, tool, arguments, attempt, result, ms, _ = reel.headings
     records = []
     for row in trace.rows:

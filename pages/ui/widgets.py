@@ -1,6 +1,6 @@
 """Ties a widget to a value that is kept elsewhere, so that it survives folding, language and page changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from engine.bad_input import InputError
 from engine.locales import Message
 
 from .markup import notice
-from .session import language, words
+from .session import language, t, words
 
 _UNSET = object()
 
@@ -57,6 +57,21 @@ def remembered(key: str, default: object) -> dict[str, Any]:
     """`mirror_choice` for a widget whose value matters to nothing but the page."""
     memory = st.session_state.setdefault("remembered", {})
     return mirror_choice(key, memory.get(key, default), partial(memory.__setitem__, key))
+
+
+def preset_box(key: str, titles: Mapping[str, str], current: str | None, choose: Callable[[str], object]) -> None:
+    """Once a setting is changed, `current` is None and the box is empty, so choosing the same preset resets it."""
+    st.selectbox(
+        t("playground.preset"),
+        list(titles),
+        index=None,
+        format_func=lambda name: titles[name],
+        placeholder=t("playground.own_settings"),
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=300,
+        **mirror_choice(key, current, lambda name: name and choose(name)),
+    )
 
 
 def fold(label: str, key: str, **options: Any) -> Any:

@@ -69,7 +69,7 @@ def test_without_mark_unconfirmed_the_gap_and_what_rests_on_it_go_unmentioned():
     trace = run(scenario(search_web=DOWN, off=["mark_unconfirmed"]))
     assert verdict(trace, "market") == ("hidden", "gave_up")
     assert "Market" not in answer(trace) and "competitors" not in answer(trace)
-    assert "Market prices was left out" in revealed(trace) and "competitors" in revealed(trace)
+    assert "“Market prices” was left out" in revealed(trace) and "competitors" in revealed(trace)
 
 
 def test_one_failed_worker_of_four_leaves_three_facts():

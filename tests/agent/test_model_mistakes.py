@@ -54,7 +54,6 @@ def test_a_model_that_never_stops_is_stopped_by_the_step_limit(moves):
     assert (len(trace.rows_for("product_specialist")), trace.outcome) == (1, "complete")
 
 
-@pytest.mark.xfail(strict=True, reason="A move with no calls uses no step, so the worker asks again without end.")
 def test_a_model_that_keeps_asking_for_no_calls_at_all_is_stopped_too():
     trace = FakeModel(SPECIALIST, *[[]] * 100, [LOOKUP]).run()
     assert verdict(trace, "price") == ("unconfirmed", "not_looked_up")

@@ -28,6 +28,14 @@ def test_run_finds_its_data(installed, tmp_path):
     assert "159,000원" in run["answer"]
 
 
+def test_the_lessons_and_the_export_templates_are_there(installed, tmp_path):
+    (tmp_path / "scenario.toml").touch()
+    program = installed / "resilience-playground"
+    assert "retry-storm" in output_of(program, "lessons", cwd=tmp_path)
+    code = output_of(program, "export", "scenario.toml", "--tool", "search_web", "--to", "tenacity", cwd=tmp_path)
+    assert "policy = " in code
+
+
 def test_the_library_is_importable(installed, tmp_path):
     program = "from resilience_playground.engine import safe_call; print(safe_call(int, '55')['value'])"
     assert output_of(installed / "python", "-c", program, cwd=tmp_path) == "55\n"

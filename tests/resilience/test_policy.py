@@ -87,10 +87,9 @@ def test_retry_after_is_a_number_or_the_headers_text(asked, seconds):
 def test_retry_after_may_be_a_date(monkeypatch):
     monkeypatch.setattr(time, "time", lambda: 1_800_000_000)
     assert requested_wait(RateLimitError(retry_after=formatdate(1_800_000_060, usegmt=True))) == 60
+    assert requested_wait(RateLimitError(retry_after="Wed, 21 Oct 2015 07:28:00 GMT")) == 0
 
 
-@pytest.mark.parametrize(
-    "asked", [None, -1, float("nan"), "", "soon", "nan", "Wed, 21 Oct 2015 07:28:00 GMT", "1 Jan 99999 00:00 GMT", [1]]
-)
+@pytest.mark.parametrize("asked", [None, -1, float("nan"), "", "soon", "nan", "1 Jan 99999 00:00 GMT", [1]])
 def test_a_senseless_retry_after_is_ignored(asked):
     assert requested_wait(RateLimitError(retry_after=asked)) is None

@@ -27,9 +27,8 @@ def play_trace(
     key: str, trace: Trace, *, plain: bool = False, link: str | None = None, **options: Any
 ) -> DeltaGenerator:
     """`play` for a finished run, with its answer."""
-    live = bool(trace.live_tools or trace.live_model)
     # A live run was watched as it happened.
-    options.setdefault("autoplay", not live)
+    options.setdefault("autoplay", not trace.live)
     return play(
         key,
         trace.rows,
@@ -38,7 +37,7 @@ def play_trace(
         duration=trace.duration,
         answer=answer_card(trace, language(), plain=plain, link=link),
         plain=plain,
-        live=live,
+        live=trace.live,
         **options,
     )
 

@@ -12,6 +12,7 @@ import altair as alt
 from engine.locales import Language, render, say
 
 from .. import colours
+from ..chart_spec import spec_of
 
 FAR_FUTURE = 1e15
 PIXELS_A_LETTER = 4.5
@@ -36,8 +37,7 @@ def chart_template(language: Language, *, playable: bool) -> dict[str, Any]:
         alt.param(name="upto", expr="toNumber(cursor)"),
         alt.param(name="horizon", expr="length(data('bars')) ? data('bars')[0].horizon : 1"),
     )
-    spec = chart.properties(padding={"left": 0, "top": 2, "right": 2, "bottom": 0}).to_dict()
-    return {key: value for key, value in spec.items() if key != "config"}
+    return spec_of(chart.properties(padding={"left": 0, "top": 2, "right": 2, "bottom": 0}))
 
 
 def _bars(lanes: alt.Chart, language: Language) -> alt.Chart:

@@ -9,7 +9,7 @@ from engine.stories.names import friendly_name
 from engine.stories.story import Story
 from engine.trace.moments import Moment, moments
 from engine.trace.plain import narrate
-from engine.trace.row_text import SIGNS, arguments_text, outcome_text, what_follows
+from engine.trace.row_text import SIGNS, arguments_text, result_text, what_follows
 from engine.trace.rows import Layer, Row
 
 COLUMNS = ("step", "who", "tool", "arguments", "try", "result", "ms", "wait")
@@ -48,10 +48,7 @@ class Reel:
     def result(self, row: Row) -> str:
         if self.plain:
             return f"{SIGNS[row.outcome]} {self.words(say(f'plain.row.{row.outcome}'))}"
-        notes = [outcome_text(row), row.note]
-        if self.live and (row.injected or (row.outcome == "failed" and row.layer in ("tool", "model"))):
-            notes.append(say("player.injected" if row.injected else "player.not_injected"))
-        return f"{SIGNS[row.outcome]} " + " · ".join(self.words(note) for note in notes if note)
+        return result_text(row, self.language, live=self.live)
 
     def cells(self, row: Row) -> list[str]:
         is_call = row.layer in ("tool", "model")

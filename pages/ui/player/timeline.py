@@ -33,7 +33,7 @@ def finished_timeline_spec(reel: Reel, width: int) -> dict[str, Any]:
 
 
 def timeline_height(reel: Reel) -> int:
-    lanes = len({(row.layer, row.target) for row in _drawn_rows(reel)})
+    lanes = len({(row.layer, row.target) for row in _drawn_rows(reel) if row.layer != "model"})
     return AXIS_HEIGHT + max(lanes, 1) * (LANE_HEIGHT if lanes > 5 else LANE_HEIGHT + 7)
 
 
@@ -48,7 +48,8 @@ def _lanes(reel: Reel, rows: list[Row]) -> dict[tuple[Layer, str], tuple[int, st
     """Each lane's place and label: a worker is followed by its tools."""
     families: dict[str | None, dict[tuple[Layer, str], None]] = {}
     for row in rows:
-        families.setdefault(row.worker or row.layer, {})[row.layer, row.target] = None
+        if row.layer != "model":
+            families.setdefault(row.worker or row.layer, {})[row.layer, row.target] = None
     lanes: dict[tuple[Layer, str], tuple[int, str]] = {}
     labels: set[str] = set()
     for lane in dict.fromkeys(lane for family in families.values() for lane in family):
@@ -64,9 +65,13 @@ def _bars(reel: Reel, horizon: float = 0) -> list[dict[str, Any]]:
     rows = _drawn_rows(reel)
     lanes, waits = _lanes(reel, rows), wait_ends(reel.rows, None if reel.growing else reel.duration)
     horizon = max([horizon, reel.duration, *waits.values(), 0.001])
+    by_id = {row.id: row for row in rows}
+    asking = {row.parent for row in rows if row.layer == "model"}
     bars = []
     for row in rows:
-        order, lane = lanes[row.layer, row.target]
+        # Workers ask the one model at the same time, so each request is drawn on the attempt that made it.
+        owner = by_id[row.parent] if row.layer == "model" and row.parent else row
+        order, lane = lanes[owner.layer, owner.target]
         end = reel.duration if row.outcome == "running" else row.end
         bars.append(
             {
@@ -76,13 +81,13 @@ def _bars(reel: Reel, horizon: float = 0) -> list[dict[str, Any]]:
                 "start": row.start,
                 "end": end,
                 "outcome": row.outcome,
-                "sign": SIGNS[row.outcome],
+                "sign": "" if row.id in asking else SIGNS[row.outcome],
                 "result": reel.result(row),
                 "wait_end": waits.get(row.id, end),
                 "wait_label": "" if row.wait is None else reel.words(what_follows(row)),
-                "ending": reel.words(say("player.gave_up")) if row.gave_up else "",
+                "ending": reel.words(say("player.gave_up")) if row.gave_up and row is owner else "",
                 "horizon": horizon,
-                "weight": 1 if row.layer == "tool" else 0.4,
+                "weight": 1 if row.layer in ("tool", "model") else 0.4,
             }
         )
     return bars

@@ -13,11 +13,12 @@ class Entries {
   constructor(box, data) {
     Object.assign(this, { box, data, shownBeats: -1, lines: new Map(), pointAt: new Set(data.pointAt) });
     box.classList.toggle("narration", !data.headings);
+    box.classList.toggle("growing", data.growing);
     box.ariaLabel = data.headings ? data.labels.table : data.labels.narration;
     box.style.setProperty("--lines", data.growing ? MOST_LINES_IN_SIGHT : Math.min(MOST_LINES_IN_SIGHT, data.entries.length + 1));
     box.querySelector("thead").hidden = !data.headings;
     box.querySelector("thead tr").replaceChildren(...(data.headings ?? []).map((heading) => element("th", heading)));
-    box.querySelector("tbody").ariaLive = data.headings ? "off" : "polite";
+    box.querySelector("tbody").ariaLive = data.headings || data.growing ? "off" : "polite";
   }
 
   show(beats) {

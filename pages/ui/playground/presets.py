@@ -7,7 +7,7 @@ from engine.presets import presets
 from .. import session
 from ..markup import caption
 from ..session import t, words
-from ..widgets import mirror_choice
+from ..widgets import mirror_choice, preset_box
 
 SITUATIONS = ("first-look", "customer-order", "search-down", "agent-guesses", "maybe-sent", "all-well")
 
@@ -17,18 +17,7 @@ def preset_picker() -> None:
     titles = {name: words(preset.title) for name, preset in presets().items()}
     untouched = name is not None and _is_untouched(name)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        st.selectbox(
-            t("playground.preset"),
-            list(titles),
-            index=None,
-            format_func=titles.__getitem__,
-            placeholder=t("playground.own_settings"),
-            label_visibility="collapsed",
-            filter_mode=None,
-            width=300,
-            # Once a setting is changed the box is empty, so that choosing the same preset again resets it.
-            **mirror_choice("preset", name if untouched else None, _choose),
-        )
+        preset_box("preset", titles, name if untouched else None, _choose)
         if name:
             preset = presets()[name]
             caption(words(preset.description) if untouched else t("playground.changed_from", title=preset.title))

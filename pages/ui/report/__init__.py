@@ -19,8 +19,8 @@ def report_html(trace: Trace, language: Language, *, plain: bool = False) -> str
     # Altair's own export loads scripts from a CDN. This is imported late because it holds a JavaScript engine.
     import vl_convert
 
-    scenario, live = trace.scenario, bool(trace.live_tools or trace.live_model)
-    reel = Reel(trace.rows, story_of(scenario), language, duration=trace.duration, plain=plain, live=live)
+    scenario = trace.scenario
+    reel = Reel(trace.rows, story_of(scenario), language, duration=trace.duration, plain=plain, live=trace.live)
     return fill(
         "report/report.html",
         language,

@@ -10,7 +10,7 @@ from .. import session
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import t, words
-from ..widgets import mirror_choice
+from ..widgets import mirror_choice, preset_box
 from . import state
 
 
@@ -30,7 +30,8 @@ def toolbar() -> None:
             **mirror_choice("storm-model", storm.model, state.show),
         )
         if isinstance(storm, Overload):
-            _preset_picker(preset)
+            titles = {name: t(f"storm.preset.{name}") for name in OVERLOADS}
+            preset_box("storm-preset", titles, preset, lambda name: state.adopt(OVERLOADS[name]))
         _my_settings()
         _share()
     # Always one container, so that the charts below keep their place when news comes and goes.
@@ -39,25 +40,6 @@ def toolbar() -> None:
         if news := state.visit().news:
             state.visit().news = None
             notice(words(news[0]), news[1])
-
-
-def _preset_picker(preset: str | None) -> None:
-    def choose(name: str | None) -> None:
-        if name:
-            state.adopt(OVERLOADS[name])
-
-    titles = {name: t(f"storm.preset.{name}") for name in OVERLOADS}
-    st.selectbox(
-        t("playground.preset"),
-        list(titles),
-        index=None,
-        format_func=titles.__getitem__,
-        placeholder=t("playground.own_settings"),
-        label_visibility="collapsed",
-        filter_mode=None,
-        width=290,
-        **mirror_choice("storm-preset", preset, choose),
-    )
 
 
 def _my_settings() -> None:

@@ -1,6 +1,7 @@
 """Reads the wait that a server asks for."""
 
 import math
+import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -17,8 +18,8 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     if (moment := _date(text)) is None:
         return None
     # Counted from the server's own date, since its clock and ours may differ.
-    now = _date(values.get("date", "")) or datetime.now(UTC)
-    return max(0.0, (moment - now).total_seconds())
+    sent = _date(values.get("date", ""))
+    return max(0.0, moment.timestamp() - (sent.timestamp() if sent else time.time()))
 
 
 def _amount(text: str) -> float | None:
