@@ -17,6 +17,13 @@ def interval_text(tool: ToolSummary) -> str:
     return "–".join(percent(bound) for bound in tool.interval)
 
 
+def sample_text(name: str, tool: ToolSummary) -> Message:
+    counts = {"failures": tool.failures, "count": len(tool.calls)}
+    return say(
+        "importing.fit.sample", tool=name, rate=percent(tool.failure_rate), interval=interval_text(tool), **counts
+    )
+
+
 def kinds_text(tool: ToolSummary) -> Message:
     counts = tuple(say("importing.kind.count", kind=kind_name(kind), count=count) for kind, count in tool.kinds.items())
     return say("text.list", parts=counts)

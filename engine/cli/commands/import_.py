@@ -46,19 +46,9 @@ def command(file: TraceFile, as_json: JsonFlag = False, as_scenario: ScenarioFla
 
 
 def _print_scenario(fit: Fit) -> None:
-    from ...importing.summary_text import interval_text, percent
+    from ...importing.summary_text import sample_text
 
-    samples = [
-        say(
-            "importing.fit.sample",
-            tool=name,
-            failures=tool.failures,
-            count=len(tool.calls),
-            rate=percent(tool.failure_rate),
-            interval=interval_text(tool),
-        )
-        for name, tool in fit.tools.items()
-    ]
+    samples = [sample_text(name, tool) for name, tool in fit.tools.items()]
     for remark in filter(None, (*samples, say("importing.fit.lower_bound"), fit.warning, *fit.notes)):
         print_text(f"# {_english(remark)}")
     print(f"\n{dump_scenario(fit.scenario)}", end="")
