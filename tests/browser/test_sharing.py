@@ -41,6 +41,7 @@ def test_a_link_opens_the_same_run_in_a_fresh_browser_on_a_cold_server(visit, tm
 def test_each_download_holds_the_run_and_leaves_it_on_the_page(visit, tmp_path):
     page = visit(locale="ko-KR")
     trace_id = run_to_the_end(page).locator(".id").inner_text()
+    press(page, "downloads")
     run = json.loads(downloaded(page, "기록(JSON)", tmp_path).read_text("utf-8"))
     assert (run["trace_id"], run["outcome"]) == (trace_id, "partial")
     with downloaded(page, "표(CSV)", tmp_path).open(encoding="utf-8-sig", newline="") as file:

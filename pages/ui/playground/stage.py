@@ -92,7 +92,12 @@ def _share() -> None:
 def _show(trace: Trace, *, plain: bool) -> None:
     with play_trace("main", trace, plain=plain, link=trace_link(trace), scroll_to_answer=True):
         show_keeping_problem(trace)
-        with st.container(horizontal=True, gap="xsmall", key="downloads"):
-            run_downloads("main", trace, plain=plain)
-        if not plain:
-            show_details("main", trace)
+        if plain:
+            run_downloads("main", trace, plain=True)
+            return
+        # Drawn only when opened, like the folded settings.
+        menu = st.popover(t("share.download.menu"), icon=":material/download:", key="downloads", on_change="rerun")
+        if menu.open:
+            with menu:
+                run_downloads("main", trace)
+        show_details("main", trace)
