@@ -4,15 +4,18 @@ import contextlib
 import random
 import sys
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
 
 import tenacity
 
-from engine.lab.call_summary import summarize_calls
-from engine.lab.fast_path import simulate_calls
+from engine.lab.agent_runs import run_agents
+from engine.lab.call_summary import summarize_many
 from engine.lab.limits import MAX_CALLS
+from engine.lab.odds import odds_of
 from engine.lab.settings_map import settings_map
 from engine.lab.tool_call import ToolCall
+from engine.presets import presets
 from engine.resilience.faults import Faults
 from engine.resilience.policy import Policy
 
@@ -20,6 +23,7 @@ from .measure import least_cpu, verdict
 
 TENACITY_CALLS = 20_000
 CALLS = MAX_CALLS // 10
+RUNS = 300
 
 CASES = {
     "plain": ToolCall("api", Faults(failure_probability=0.4), Policy()),
@@ -34,7 +38,7 @@ CASES = {
 
 def with_numpy(call: ToolCall, calls: int) -> None:
     """All that `simulate --tool` does, the percentiles included."""
-    summarize_calls(simulate_calls(call, range(calls)))
+    summarize_many(call, range(calls))
 
 
 def with_tenacity(call: ToolCall) -> None:
@@ -66,14 +70,29 @@ def peak_megabytes(call: ToolCall) -> float:
     return peak / 1e6
 
 
+def ten_times(work: Callable[[], object]) -> Callable[[], object]:
+    """On a busy machine a short timing finds a quiet moment more easily, so both sides are timed equally long."""
+    return lambda: [work() for _ in range(10)]
+
+
+def agent_growth() -> bool:
+    def with_agent(runs: int) -> None:
+        odds_of(run_agents([presets()["first-look"].scenario], runs)[0])
+
+    ten_small, large = least_cpu(ten_times(partial(with_agent, RUNS)), partial(with_agent, 10 * RUNS), rounds=5)
+    print(f"the whole agent: {10 * RUNS / large:,.0f} runs a second")
+    return verdict("time for ten times the runs", large / (ten_small / 10), at_most=11)
+
+
 def measure(name: str, call: ToolCall) -> bool:
-    theirs, ours, tenfold, a_map = least_cpu(
+    theirs, ten_of_ours, tenfold, a_map = least_cpu(
         partial(with_tenacity, call),
-        partial(with_numpy, call, CALLS),
+        ten_times(partial(with_numpy, call, CALLS)),
         partial(with_numpy, call, MAX_CALLS),
         partial(settings_map, call, 0),
         rounds=5,
     )
+    ours = ten_of_ours / 10
     print(f"{name}: {ours / CALLS * 1e9:.0f} ns a call, tenacity {theirs / TENACITY_CALLS * 1e6:.1f} µs")
     return all(
         [
@@ -87,4 +106,4 @@ def measure(name: str, call: ToolCall) -> bool:
 
 if __name__ == "__main__":
     results = [measure(name, call) for name, call in CASES.items()]
-    sys.exit(not all(results))
+    sys.exit(not all([*results, agent_growth()]))

@@ -11,10 +11,9 @@ from rich.console import Console
 from ..lab.advice import Advice, advise, retry_table
 from ..lab.advice_text import advice_as_json, evidence_sentences, setting_sentence, target_sentence
 from ..lab.agent_runs import run_agents
-from ..lab.call_summary import summarize_calls
+from ..lab.call_summary import summarize_many
 from ..lab.draws import run_seeds
 from ..lab.estimates import Estimate
-from ..lab.fast_path import simulate_calls
 from ..lab.limits import MAX_CALLS, check_runs
 from ..lab.odds import odds_of
 from ..lab.progress import Progress
@@ -56,7 +55,7 @@ def simulate_tool(scenario: Scenario, tool: str, runs: int, *, as_json: bool) ->
     check_runs(runs, MAX_CALLS)
     call = tool_call(scenario, tool)
     with _progress_bar() as progress:
-        summary = summarize_calls(simulate_calls(call, run_seeds(scenario.seed, runs), progress))
+        summary = summarize_many(call, run_seeds(scenario.seed, runs), progress)
     if as_json:
         print_json(summary.as_json())
         return

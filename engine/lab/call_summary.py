@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from .bracket import Bracket
 from .draws import Floats
-from .estimates import Estimate, Percentiles, percentile, percentiles, share
-from .fast_path import Calls
+from .estimates import LEVELS, Estimate, Percentiles, percentile, percentiles, share
+from .fast_path import Calls, chunks, simulate_calls
+from .progress import Progress, unwatched
+from .tool_call import ToolCall
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,26 @@ def summarize_calls(calls: Calls) -> CallSummary:
     runs = len(calls.durations)
     success = share(int(np.count_nonzero(calls.succeeded)), runs)
     return CallSummary(runs, success, int(calls.attempts.sum()) / runs, percentiles(calls.durations))
+
+
+def summarize_many(call: ToolCall, seeds: range, progress: Progress = unwatched) -> CallSummary:
+    """What `summarize_calls` would give, without holding the calls in memory."""
+    brackets: list[Bracket] = []
+    successes, attempts, longest = 0, 0, 0.0
+    for calls in chunks(call, seeds, progress):
+        if not brackets:
+            sample = np.sort(calls.durations)
+            brackets = [Bracket(level, sample) for level in LEVELS]
+        for bracket in brackets:
+            bracket.add(calls.durations)
+        successes += int(np.count_nonzero(calls.succeeded))
+        attempts += int(calls.attempts.sum())
+        longest = max(longest, float(calls.durations.max()))
+    p50, p95, p99 = (bracket.percentile() for bracket in brackets)
+    if p50 is None or p95 is None or p99 is None:
+        return summarize_calls(simulate_calls(call, seeds, progress))
+    runs = len(seeds)
+    return CallSummary(runs, share(successes, runs), attempts / runs, Percentiles(p50, p95, p99, longest))
 
 
 def retried_durations(calls: Calls) -> Floats:

@@ -9,7 +9,7 @@ from .draws import Floats
 
 # Standard errors to each side of a 95% interval.
 Z_95 = 1.96
-BRACKET_SAMPLE = 20_000
+LEVELS = (0.5, 0.95, 0.99)
 
 
 class Estimate(NamedTuple):
@@ -49,29 +49,13 @@ def rank(level: float, count: int) -> int:
 
 
 def percentile(values: Floats, level: float) -> float:
-    """A value that really occurred.
-
-    `np.partition` slows down sevenfold when many values are equal, as durations are. So a sorted sample brackets
-    the answer, and only what lies inside the bracket is sorted (Floyd and Rivest's idea).
-    """
-    position = rank(level, len(values))
-    if len(values) > 2 * BRACKET_SAMPLE:
-        sample, reach = np.sort(values[:BRACKET_SAMPLE]), 5 * math.sqrt(level * (1 - level) / BRACKET_SAMPLE)
-        low, high = (sample[rank(min(1, level + side * reach), BRACKET_SAMPLE)] for side in (-1, 1))
-        above = values > low
-        place = position - (len(values) - int(np.count_nonzero(above)))
-        if place < 0 and np.count_nonzero(values < low) <= position:
-            return float(low)
-        inside = np.compress(above & (values < high), values)
-        if 0 <= place < len(inside):
-            return float(np.sort(inside)[place])
-        if place >= 0 and position < np.count_nonzero(values <= high):
-            return float(high)
-    return float(np.sort(values)[position])
+    """A value that really occurred. `np.partition` is slower than a sort when many values are equal, as here."""
+    return float(np.sort(values)[rank(level, len(values))])
 
 
 def percentiles(values: Floats) -> Percentiles:
-    return Percentiles(percentile(values, 0.5), percentile(values, 0.95), percentile(values, 0.99), float(values.max()))
+    ordered = np.sort(values)
+    return Percentiles(*(float(ordered[rank(level, len(values))]) for level in (*LEVELS, 1)))
 
 
 def percentile_ceiling(values: Floats, level: float, z: float) -> float:

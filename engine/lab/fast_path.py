@@ -4,7 +4,6 @@ Times inside are whole nanoseconds, which is what `snap` makes of the engine's, 
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, cast
@@ -15,12 +14,11 @@ from numpy.typing import NDArray
 from ..resilience.faults import HANGING_FAILURES, LONGEST_LATENCY, ScriptEntry
 from ..resilience.luck import Purpose
 from .draws import Bits, Draws, Flags, Floats, as_bits
-from .limits import MAX_CALLS, check_runs
 from .progress import Progress, unwatched
 from .tool_call import ToolCall
 
 SECOND = 1e9
-# So many calls' arrays stay in the processor's cache, and memory does not grow with the work.
+# So many calls' arrays stay in the processor's cache.
 CHUNK = 32_000
 
 
@@ -45,15 +43,15 @@ class _Attempts(NamedTuple):
 
 
 def simulate_calls(call: ToolCall, seeds: range, progress: Progress = unwatched) -> Calls:
-    check_runs(len(seeds), MAX_CALLS)
-    calls = Calls.blank(len(seeds))
+    parts = list(chunks(call, seeds, progress))
+    return Calls(*(np.concatenate([getattr(part, name) for part in parts]) for name in Calls.__match_args__))
+
+
+def chunks(call: ToolCall, seeds: range, progress: Progress = unwatched) -> Iterator[Calls]:
     for first in range(0, len(seeds), CHUNK):
         progress(first / len(seeds))
-        part = slice(first, first + CHUNK)
-        (chunk,) = deque(rounds(call, as_bits(seeds[part])), maxlen=1)
-        calls.succeeded[part], calls.attempts[part] = chunk.succeeded, chunk.attempts
-        calls.durations[part] = chunk.durations
-    return calls
+        *_, calls = rounds(call, as_bits(seeds[first : first + CHUNK]))
+        yield calls
 
 
 def rounds(call: ToolCall, seeds: Bits) -> Iterator[Calls]:

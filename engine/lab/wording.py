@@ -5,9 +5,9 @@ from ..locales import Message, say
 MOST_DECIMALS = 6
 
 
-def percent(share: float) -> str:
+def percent(share: float, finer_than: float = 1) -> str:
     """With as many decimals as it takes for a rare event not to read as never, nor 99.96% as always."""
-    distance = min(share, 1 - share) * 100
+    distance = min(share, 1 - share, finer_than) * 100
     decimals = next((places for places in range(1, MOST_DECIMALS) if distance >= 10 ** (1 - places)), MOST_DECIMALS)
     return f"{share * 100:.{decimals}f}".rstrip("0").rstrip(".") + "%"
 
@@ -18,4 +18,6 @@ def points(difference: float) -> float:
 
 
 def percent_range(low: float, high: float) -> Message:
-    return say("lab.range", low=percent(low), high=percent(high))
+    """The ends of a narrow range get the decimals that tell them apart."""
+    grain = 10 * (high - low)
+    return say("lab.range", low=percent(low, grain), high=percent(high, grain))

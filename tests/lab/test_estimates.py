@@ -1,25 +1,37 @@
 import numpy as np
 import pytest
 
+from engine.lab.bracket import Bracket
 from engine.lab.estimates import percentile, percentile_ceiling, share
-from engine.lab.wording import percent
+from engine.lab.wording import percent, percent_range
 
 RANDOM = np.random.default_rng(0)
 SAMPLES = {
     "smooth": RANDOM.exponential(size=100_000),
     "ties": RANDOM.choice([0.3, 1.1, 2.4, 9.0], 100_000, p=[0.5, 0.45, 0.04, 0.01]),
     "all equal": np.full(100_000, 0.3),
-    "rising": np.arange(100_000.0),
-    "falling": np.arange(100_000.0)[::-1],
     "one": np.array([2.0]),
 }
 
 
+def bracketed(values, level):
+    bracket = Bracket(level, np.sort(values[:5_000]))
+    for part in np.array_split(values, 3):
+        bracket.add(part)
+    return bracket.percentile()
+
+
+@pytest.mark.parametrize("method", [percentile, bracketed])
 @pytest.mark.parametrize("name", SAMPLES)
-def test_a_percentile_is_numpys_whatever_the_order_and_the_ties(name):
-    levels = [0.025, 0.5, 0.501, 0.95, 0.99, 1]
+def test_a_percentile_is_numpys_whatever_the_ties(name, method):
+    levels = [0.025, 0.49, 0.5, 0.51, 0.95, 0.99]
     expected = np.quantile(SAMPLES[name], levels, method="inverted_cdf")
-    assert [percentile(SAMPLES[name], level) for level in levels] == list(expected)
+    assert [method(SAMPLES[name], level) for level in levels] == list(expected)
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_bracket_admits_when_its_sample_misled(direction):
+    assert bracketed(np.arange(100_000.0)[::direction], 0.5) is None
 
 
 def test_an_interval_holds_the_truth_about_95_times_in_100():
@@ -41,3 +53,7 @@ def test_a_small_sample_puts_no_ceiling_on_p95():
 )
 def test_a_rare_event_never_reads_as_never(value, written):
     assert percent(value) == written
+
+
+def test_the_ends_of_a_narrow_interval_differ():
+    assert percent_range(0.98429, 0.98441).values == {"low": "98.43%", "high": "98.44%"}

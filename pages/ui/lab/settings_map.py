@@ -1,6 +1,7 @@
 """Attempts × base delay for one tool. It is quick enough to be drawn anew whenever a slider moves."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -21,7 +22,7 @@ from .parts import Tile, intro, seconds, tiles
 from .state import choices, choose_tool, chosen, lab_scenario
 
 TRIAL_OUTAGE = 5
-MEASURES = {"success": percent, "p95": seconds, "load": figure}
+MEASURES: dict[str, Callable[[float], str]] = {"success": percent, "p95": seconds, "load": figure}
 
 
 def map_section() -> None:
