@@ -1,6 +1,7 @@
 """Ties a widget to a value that is kept elsewhere, so that it survives folding, language and page changes."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,6 +21,16 @@ class _Refusal(NamedTuple):
     message: Message
 
 
+@dataclass
+class _Widget:
+    """`value` is the last that the widget was given or reported."""
+
+    key: str
+    value: object
+    was_edited: bool = False
+    is_applying: bool = False
+
+
 def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refused: bool = False) -> dict[str, Any]:
     """Keyword arguments for a widget that shows `value` and calls `apply` with each new one.
 
@@ -28,16 +39,38 @@ def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refu
     """
 
     def on_change() -> None:
-        try:
-            apply(st.session_state[key])
-        except InputError as error:
-            st.session_state["refusal"] = _Refusal(key, error.message)
+        widget.is_applying = True
+        reported = st.session_state.get(widget.key, widget.value)
+        if reported == widget.value:
+            # A last report from a widget that has left the page. If it comes back, it must be given its value.
+            st.session_state.pop(widget.key, None)
+        else:
+            try:
+                apply(reported)
+            except InputError as error:
+                st.session_state["refusal"] = _Refusal(key, error.message)
+            widget.value, widget.was_edited = reported, True
+        widget.is_applying = False
+
+    widgets = st.session_state.setdefault("mirrors", {})
+    widget: _Widget = widgets.setdefault(key, _Widget(key, value))
+    if widget.is_applying:
+        # The visitor's next click cut the callback short, and Streamlit does not call it again.
+        on_change()
+        st.rerun()
 
     refusal = st.session_state.get("refusal") if keep_refused else None
-    # Assigning only on a difference leaves a slider alone while it is being dragged.
-    if not (refusal and refusal.key == key) and st.session_state.get(key, _UNSET) != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": on_change}
+    if not (refusal and refusal.key == key):
+        if value != widget.value and not widget.was_edited:
+            # Every click reports every widget, so a quick one would bring the old value back as if it were an edit.
+            # A new key tells the two apart, and a trailing space leaves the key's CSS class as it is.
+            widget = widgets[key] = _Widget(widget.key + " ", value)
+        widget.value = value
+        # Assigning only on a difference leaves a slider alone while it is being dragged.
+        if st.session_state.get(widget.key, _UNSET) != value:
+            st.session_state[widget.key] = value
+    widget.was_edited = False
+    return {"key": widget.key, "on_change": on_change}
 
 
 def mirror_choice(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The Playground's widgets and state. The player is JavaScript, so it is tested in tests/browser."""
 
 import pytest
+from streamlit.runtime.scriptrunner import StopException
 from streamlit.testing.v1 import AppTest
 
 from engine.links import scenario_token
@@ -87,6 +88,20 @@ def test_values_past_the_sliders_ends_are_kept():
         "tools": {"search_web": {"failure_probability": 0.005}},
     }
     assert visit(drawn(playground(settings, unfolded=True))).scenario == make_scenario(settings)
+
+
+def test_a_change_whose_callback_is_cut_short_by_the_next_click_still_counts(monkeypatch):
+    app = playground()
+
+    def cut_short(changes):
+        monkeypatch.undo()
+        raise StopException
+
+    monkeypatch.setattr("pages.ui.session.change", cut_short)
+    widget_states = app.slider("tool0-retries-8").set_value(5).root.get_widget_states()
+    app._run(widget_states)
+    app._run(widget_states)
+    assert visit(app).scenario.tool_policy("search_web").attempts == 6
 
 
 def test_a_mistyped_script_is_named_and_kept_for_correction():

@@ -1,0 +1,89 @@
+"""A visitor who acts again before the server's answer has come. Their browser then reports values that are past."""
+
+import time
+
+import pytest
+from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+from tests.support.browser import PATIENCE_MS, settle, widget
+
+
+class SlowLine:
+    """Stands between a page and the server, and can hold the server's messages back."""
+
+    def __init__(self, page):
+        self.page, self.held = page, None
+        page.route_web_socket("**/stream", self._connect)
+        page.reload()
+        page.locator(".welcome").wait_for()
+        settle(page)
+
+    def _connect(self, socket):
+        self.socket = socket
+        socket.connect_to_server().on_message(
+            lambda message: socket.send(message) if self.held is None else self.held.append(message)
+        )
+
+    def unanswered(self, *actions):
+        """The server deals with each action in turn, and the page hears of it only after the last."""
+        self.held, deadline = [], time.monotonic() + PATIENCE_MS / 1000
+        for act in actions:
+            before = len(self.held)
+            act()
+            while not any(ForwardMsg.FromString(each).HasField("script_finished") for each in self.held[before:]):
+                assert time.monotonic() < deadline
+                self.page.wait_for_timeout(50)
+        while self.held:
+            self.socket.send(self.held.pop(0))
+        self.held = None
+
+
+@pytest.fixture
+def page(visit):
+    return visit(reduced_motion="reduce")
+
+
+def one_more_retry(page, tool):
+    return lambda: widget(page, f"tool{tool}-retries").get_by_role("slider").press("ArrowRight")
+
+
+def run(page):
+    return page.locator(".st-key-run button").click
+
+
+def test_sliders_moved_just_before_run_count(page):
+    SlowLine(page).unanswered(one_more_retry(page, 0), one_more_retry(page, 1), run(page))
+    expect(page.locator(".answer")).to_contain_text("4 of 4 confirmed")
+    expect(page.locator(".forecast")).to_contain_text(["4 attempts", "4 attempts", "3 attempts", "3 attempts"])
+
+
+def test_a_preset_chosen_just_before_run_is_the_one_that_runs(page):
+    def choose():
+        widget(page, "preset").get_by_role("combobox").click()
+        page.get_by_role("option").nth(1).click()
+
+    SlowLine(page).unanswered(choose, run(page))
+    expect(page.locator(".answer")).to_contain_text("4 of 4 confirmed")
+    expect(page.locator(".entries")).not_to_contain_text("Error")
+
+
+def test_a_change_then_another_language_then_run(page):
+    korean = page.locator(".st-key-language").get_by_text("한국어").click
+    SlowLine(page).unanswered(one_more_retry(page, 0), korean, run(page))
+    expect(page.locator(".answer")).to_contain_text("4개 중 4개 확인")
+    expect(page.locator(".answer .question")).to_contain_text("어떻게 대응해야")
+    settle(page)
+
+
+def test_a_section_closed_just_before_run_opens_again_as_it_was(page):
+    line, defences = SlowLine(page), page.get_by_text("Defences", exact=True)
+    switches = page.locator('[class*="st-key-defences-"] input:checked')
+    defences.click()
+    expect(switches).to_have_count(9)
+    settle(page)
+    line.unanswered(defences.click, run(page))
+    expect(page.locator(".answer")).to_contain_text("3 of 4 confirmed")
+    expect(switches).to_have_count(0)
+    defences.click()
+    expect(switches).to_have_count(9)
