@@ -1,8 +1,10 @@
 """A run for people who don't program: no error names, no JSON, no milliseconds."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
-from ..locales import Message, say
+from ..locales import Message, literal, say
 from .moments import Moment
 from .record import Item
 
@@ -15,6 +17,8 @@ _TROUBLES = {
     "CancelledError": "interrupted",
     "StepLimitError": "out_of_steps",
 }
+# The joints of get_order, crm.order, get-order and getOrder.
+_JOINTS = re.compile(r"[_./:-]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
 class Guidance(NamedTuple):
@@ -43,6 +47,21 @@ def narrate(moment: Moment, who: Message) -> Message | None:
     else:
         sequel = say(f"plain.sequel.{row.gave_up}") if row.gave_up else say("text.nothing")
     return say("text.sentences", parts=(trouble, sequel))
+
+
+def spelled_out(message: Message, names: Collection[str]) -> Message:
+    """The `names` that have no label read as words in it: get_order becomes "Get order"."""
+
+    def within(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(within, value))
+        return spelled_out(value, names) if isinstance(value, Message) else value
+
+    name = message.values.get("text")
+    if isinstance(name, str) and name in names and " " not in name and message == literal(name):
+        words = " ".join(word.lower() if word.istitle() else word for word in _JOINTS.split(name)).strip() or name
+        return literal(words[0].upper() + words[1:])
+    return Message(message.key, {gap: within(value) for gap, value in message.values.items()})
 
 
 def guidance(item: Item) -> Guidance:

@@ -36,9 +36,8 @@ def fill(template: str, language: Language, **values: object) -> str:
     def words(message: Message | None) -> str:
         return render(message, language)
 
-    return _TEMPLATES.get_template(template).render(
-        language=language, words=words, t=lambda key, **gaps: words(say(key, **gaps)), **values
-    )
+    speech = {"language": language, "words": words, "t": lambda key, **gaps: words(say(key, **gaps))}
+    return _TEMPLATES.get_template(template).render(speech | values)
 
 
 def notice(text: str, kind: Literal["info", "warning", "error"] = "info") -> None:

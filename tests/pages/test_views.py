@@ -20,7 +20,7 @@ from pages.ui.answer.prose import highlighted
 from pages.ui.player.reel import Reel
 from pages.ui.report import report_html
 
-JARGON = re.compile(r"[A-Z][a-z]+Error|\bms\b|[{}]|[a-z]+_[a-z]+")
+JARGON = re.compile(r"[A-Z][a-z]+Error|\bms\b|[{}]|[a-z]+_[a-z]+|[a-z][A-Z]|[Ss]ynthesizer")
 TROUBLED = [preset.scenario for preset in presets().values()] + [
     make_scenario(
         {layer: {"failure_probability": 1, "failure": failure} for layer in ("planner", "synthesizer")}
@@ -31,6 +31,28 @@ TROUBLED = [preset.scenario for preset in presets().values()] + [
     )
     for failure in get_args(Failure)
     if failure != "empty"
+]
+UNLABELLED = [
+    make_scenario(
+        {
+            "story": "custom",
+            "tools": {
+                "crm.lookupCustomer": {"worker": "front_desk"},
+                "get_order": {"worker": "front_desk", "failure_probability": 1, "failure": failure},
+                "send_mail": {"writes": True, "script": ["lost_reply"]},
+            },
+            "workers": {"send_mail_worker": {"script": ["connection"]}},
+            "defences": dict.fromkeys(switched_off, False),
+        }
+    )
+    for failure in get_args(Failure)
+    for switched_off in (
+        [],
+        ["describe_failures", "idempotency_keys"],
+        ["catch_tool_errors"],
+        ["catch_tool_errors", "mark_unconfirmed"],
+        ["catch_tool_errors", "isolate_workers"],
+    )
 ]
 
 
@@ -78,11 +100,19 @@ def test_a_write_done_twice_is_revealed():
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_plain_view_has_no_jargon_whatever_goes_wrong(language):
-    for scenario in TROUBLED:
+    for scenario in TROUBLED + UNLABELLED:
         trace = run(scenario, listener=None)
         reel = Reel(trace.rows, story_of(scenario), language, plain=True)
         told = [visible(answer_card(trace, language, plain=True)), *map(reel.narration, moments(trace.rows))]
         assert JARGON.findall(" ".join([*told, *map(reel.result, trace.rows)])) == []
+
+
+def test_the_plain_view_spells_out_a_tools_name_and_leaves_its_owners_words_alone():
+    tools = {"getOrder_PDF": {"fact": "getOrder_PDF says so"}, "crm": {"label": "our_crm"}}
+    trace = run(make_scenario({"story": "custom", "tools": tools}), listener=None)
+    card = visible(answer_card(trace, "en", plain=True))
+    assert "Get order PDF getOrder_PDF says so" in card
+    assert "our_crm answered" in card
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

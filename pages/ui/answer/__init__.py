@@ -1,10 +1,10 @@
 """The answer card, as HTML for the player and for the report."""
 
-from engine.locales import Language, Message, say
+from engine.locales import Language, Message, render, say
 from engine.stories import story_of
 from engine.stories.names import friendly_name
 from engine.trace.answer_text import revelations
-from engine.trace.plain import guidance
+from engine.trace.plain import guidance, spelled_out
 from engine.trace.record import Trace
 
 from ..markup import fill
@@ -15,8 +15,11 @@ def answer_card(trace: Trace, language: Language, *, plain: bool = False, link: 
     """`link` is the address at which the run can be replayed."""
     story, answer = story_of(trace.scenario), trace.answer
 
+    def for_this_view(message: Message) -> Message:
+        return spelled_out(message, {*story.tools, *story.worker_labels}) if plain else message
+
     def tool_name(tool: object) -> Message:
-        return friendly_name(story, "tool", str(tool))
+        return for_this_view(friendly_name(story, "tool", str(tool)))
 
     def with_friendly_tool(message: Message) -> Message:
         return say(message.key, **message.values | {"tool": tool_name(message.values.get("tool"))})
@@ -32,5 +35,6 @@ def answer_card(trace: Trace, language: Language, *, plain: bool = False, link: 
         revealed=[with_friendly_tool(message) for message in revelations(trace)],
         prose=highlighted(answer.prose, answer.unsupported) if answer and answer.prose else [],
         tool_name=tool_name,
+        words=lambda message: render(message and for_this_view(message), language),
         guidance=guidance,
     )

@@ -8,7 +8,7 @@ from engine.locales import Language, Message, figure, render, say
 from engine.stories.names import friendly_name
 from engine.stories.story import Story
 from engine.trace.moments import Moment, moments
-from engine.trace.plain import narrate
+from engine.trace.plain import narrate, spelled_out
 from engine.trace.row_text import SIGNS, arguments_text, result_text, what_follows
 from engine.trace.rows import Layer, Row
 
@@ -38,8 +38,16 @@ class Reel:
 
     def name(self, layer: Layer, target: str) -> str:
         if (layer, target) not in self._names:
-            self._names[layer, target] = self.words(friendly_name(self._story, layer, target))
+            self._names[layer, target] = self.words(self._who(layer, target))
         return self._names[layer, target]
+
+    def _who(self, layer: Layer, target: str) -> Message:
+        name = friendly_name(self._story, layer, target)
+        if not self.plain:
+            return name
+        if layer in ("planner", "synthesizer"):
+            return say(f"plain.who.{layer}")
+        return spelled_out(name, {target, *(self._story.tools if self._story else ())})
 
     @cached_property
     def headings(self) -> list[str]:
@@ -65,7 +73,7 @@ class Reel:
         ]
 
     def narration(self, moment: Moment) -> str:
-        return self.words(narrate(moment, friendly_name(self._story, moment.row.layer, moment.row.target)))
+        return self.words(narrate(moment, self._who(moment.row.layer, moment.row.target)))
 
     def for_browser(self) -> dict[str, Any]:
         """Each beat is `[time, index into entries, whether that entry is settled]`."""
