@@ -85,4 +85,9 @@ class Call(Generic[T]):
 
     def explain(self, who: Message, error: Exception) -> Message:
         """Why this call ended in `error`, for someone who doesn't program."""
-        return sentences.in_plain_words(who, error, self.row.attempt, self.row.gave_up)
+        row, rows = self.row, self._context.recorder.trace.rows
+        for request in rows if self._context.model.live else ():
+            # Then it is the model's server that needs looking at, not the worker.
+            if (request.layer, request.parent, request.error) == ("model", row.id, row.error) and request.result:
+                return sentences.with_ending(request.result, row.attempt, row.gave_up)
+        return sentences.in_plain_words(who, error, row.attempt, row.gave_up)

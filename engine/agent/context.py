@@ -46,3 +46,5 @@ class Context:
     # By worker: what its latest attempt has seen, or the step and cause of its failure. A stopped run answers from it.
     seen_by: dict[str, list[Observation]] = field(default_factory=dict)
     failure_of: dict[str, tuple[int, Message]] = field(default_factory=dict)
+    # What tools had returned when a live model failed before it could report. It is evidence all the same.
+    unreported: tuple[Observation, ...] = ()

@@ -15,9 +15,9 @@ def weigh(context: Context, work: Work, tool: Tool) -> tuple[Item, Finding | Non
     lookup = context.reading.lookups.get(tool.name, _NO_LOOKUP)
     item = Item(tool.item, lookup.label or tool.item_label, "unconfirmed", work.worker, tool.name)
     seen = [observation for observation in work.observations if observation.call.tool == tool.name]
-    for observation in reversed(seen):
+    for observation in reversed((*context.unreported, *seen)):
         finding = observation.finding
-        if finding and lookup.about <= finding.about:
+        if finding and observation.call.tool == tool.name and lookup.about <= finding.about:
             item.status, item.claim, item.step = "confirmed", finding.text, observation.step
             item.sample, item.links = finding.sample, finding.links
             return item, finding

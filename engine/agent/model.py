@@ -17,14 +17,6 @@ LiveTool = Callable[[Any, Row], Awaitable[Finding | None]]
 EXCERPTS = "excerpts"
 
 
-class ModelError(Exception):
-    """A live model's failure that waiting cannot cure. `why` is for the asker, and quotes nothing from the server."""
-
-    def __init__(self, why: Message) -> None:
-        super().__init__(why.key)
-        self.why = why
-
-
 @dataclass(slots=True)
 class Brief:
     """A worker's instructions. `honest` is the one that says to report a failure as it is."""

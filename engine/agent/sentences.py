@@ -4,7 +4,6 @@ from ..locales import Message, say
 from ..resilience.errors import QuotaError, RateLimitError, ToolError
 from ..resilience.policy import GiveUp
 from ..scenario.tables import Defences
-from .model import ModelError
 
 BLANK = say("text.nothing")
 
@@ -54,5 +53,8 @@ def is_step_limit(sentence: Message) -> bool:
 def in_plain_words(who: Message, error: Exception, attempts: int, gave_up: GiveUp | None) -> Message:
     cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), "bug")
     reason = error.reason if isinstance(error, ToolError) else None
-    what_happened = error.why if isinstance(error, ModelError) else say(f"run.cause.{cause}", who=who, reason=reason)
+    return with_ending(say(f"run.cause.{cause}", who=who, reason=reason), attempts, gave_up)
+
+
+def with_ending(what_happened: Message, attempts: int, gave_up: GiveUp | None) -> Message:
     return say("text.sentences", parts=(what_happened, say(f"run.ending.{gave_up}", count=attempts)))

@@ -66,7 +66,12 @@ async def _work(context: Context, brief: Brief, row: Row) -> Work:
     observations: list[Observation] = []
     context.seen_by[brief.worker] = observations
     while True:
-        move = await context.model.next_move(brief, turns, context.recorder, row)
+        try:
+            move = await context.model.next_move(brief, turns, context.recorder, row)
+        except BaseException:
+            # A timeout arrives here as a cancellation.
+            context.unreported += tuple(observations)
+            raise
         if isinstance(move, FinalWord):
             return Work(brief.worker, row.step, move, observations)
         if not move or (observations and observations[-1].reason == "step_limit"):

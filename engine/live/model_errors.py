@@ -2,12 +2,19 @@
 
 from collections.abc import Mapping
 
-from ..agent.model import ModelError
 from ..locales import Message, say
 from ..resilience.errors import QuotaError, RateLimitError
 from ..resilience.retry_after import retry_after
 
 QUOTA_CODES = ("insufficient_quota", "billing_hard_limit_reached", "billing_not_active")
+
+
+class ModelError(Exception):
+    """A failure that waiting cannot cure. `why` is for the asker, and quotes nothing from the server."""
+
+    def __init__(self, why: Message) -> None:
+        super().__init__(why.key)
+        self.why = why
 
 
 class AuthenticationError(ModelError):

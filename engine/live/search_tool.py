@@ -29,11 +29,13 @@ async def search_live(scenario: Scenario, arguments: Query, row: Row) -> Finding
         raise _error(searched)
     if not searched.pages:
         return None
+    # A model's query may be as general as "smartwatch prices", and still find pages about the product.
+    subjects = (arguments.query, *(page.title for page in searched.pages))
     return Finding(
         # Without the query: a figure that a model put there must not come back as a tool's word.
         say("live.search.found", count=len(searched.pages)),
         {EXCERPTS: tuple(literal(f"{page.title}: {page.snippet}") for page in searched.pages)},
-        frozenset(products_in(arguments.query, sheet("catalogue"))),
+        frozenset(product for subject in subjects for product in products_in(subject, sheet("catalogue"))),
         links=tuple(Link(page.title, page.url) for page in searched.pages),
     )
 

@@ -9,7 +9,7 @@ from engine.locales import render, say
 from engine.scenario import make_scenario
 from engine.trace.as_json import trace_as_json
 from engine.trace.log import log_event
-from tests.support.live_services import KEY, call, handed_back, model, once, quick, role_of, says
+from tests.support.live_services import KEY, call, handed_back, model, once, quick, results, role_of, says
 from tests.support.loopback import Response
 
 
@@ -71,6 +71,21 @@ def test_figures_are_held_against_results_and_the_pages_excerpts(llm, web, prose
     trace = LiveRun(quick(), model=True, search=True).result(30)
     assert "141,500" in handed_back(llm.requests[-2])[-1]
     assert trace.answer.unsupported == unsupported
+
+
+@pytest.mark.parametrize(("title", "status"), [("Fit 5 deals", "confirmed"), ("Garden hoses", "unconfirmed")])
+def test_a_general_query_counts_if_it_finds_pages_about_the_product(llm, web, title, status):
+    llm.reply = model(worker=once(says(None, [call("search_web", {"query": "smartwatch prices"})])))
+    web.reply = results([(title, "https://shop.example/")])
+    assert LiveRun(quick(), model=True, search=True).result(30).item("market").status == status
+
+
+def test_an_injected_fault_takes_the_place_of_a_real_request(llm, web):
+    trace = LiveRun(
+        quick(planner__script=["quota"], tools__search_web__script=["bug"]), model=True, search=True
+    ).result(30)
+    assert [(row.target, row.injected) for row in trace.rows if row.error] == [("planner", True), ("search_web", True)]
+    assert (web.requests, role_of(llm.requests[0])) == ([], "worker")
 
 
 @pytest.mark.parametrize(

@@ -43,10 +43,34 @@ def test_each_failure_has_its_name_and_requests_equal_attempts(llm, response, er
     assert answer_text(trace.answer, "ko").count("확인되지 않음") == 2
 
 
-@pytest.mark.parametrize(("response", "advice"), [(refusal(402), "billing"), (refusal(401), "OPENAI_API_KEY")])
+@pytest.mark.parametrize(
+    ("response", "advice"),
+    [
+        (refusal(402), "the operator needs to check the plan or billing"),
+        (refusal(401), "OPENAI_API_KEY"),
+        (refusal(429), "The model's server asks for fewer requests"),
+        (RESET, "The model's server is down"),
+    ],
+)
 def test_the_answer_says_what_to_check(llm, response, advice):
     llm.reply = lambda _: response
     assert advice in answer_text(LiveRun(quick(), model=True).result(30).answer, "en")
+
+
+@pytest.mark.parametrize("second_attempt", [refusal(500), says("Done.")], ids=["still down", "calls no tool"])
+@pytest.mark.parametrize("failure", [refusal(500), HANG], ids=["error", "timeout"])
+def test_a_write_stays_confirmed_when_the_model_fails_before_it_reports(llm, failure, second_attempt):
+    working = model()
+    replies = iter([working, working, lambda _: failure])
+    llm.reply = model(worker=lambda request: next(replies, lambda _: second_attempt)(request))
+    trace = LiveRun(quick("leave", workers__assistant__retry__timeout=2), model=True).result(30)
+    assert trace.rows_for("assistant")[0].outcome == "failed"
+    assert (len(trace.effects), trace.item("request").status, trace.outcome) == (1, "confirmed", "complete")
+
+
+def test_a_tool_s_error_that_is_not_caught_still_loses_what_the_worker_had(llm):
+    scenario = quick(tools__search_web__failure_probability=1, defences__catch_tool_errors=False)
+    assert [item.reason for item in LiveRun(scenario, model=True).result(30).items] == ["worker_failed"] * 2
 
 
 @pytest.mark.parametrize("status", [429, 503])
