@@ -1,5 +1,6 @@
 """Imported calls as the rows of a trace, for the shared table and timeline. Their texts are masked here."""
 
+import contextlib
 import json
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +11,6 @@ from ..resilience.faults import TRANSIENT_FAILURES
 from ..trace.redaction import redact
 from ..trace.rows import Row
 from .calls import Call
-from .failures import json_object
 from .names import shown
 
 LONGEST_NAME, LONGEST_TEXT = 80, 200
@@ -79,8 +79,10 @@ def _row(call: Call, number: int, step: int, start: float) -> Row:
 
 def _parsed(value: object) -> object:
     """Conventions carry JSON as text. Parsed, a secret is also known by its key."""
-    parsed = json_object(value) if isinstance(value, str) and len(value) <= LONGEST_PARSED else None
-    return value if parsed is None else parsed
+    if isinstance(value, str) and len(value) <= LONGEST_PARSED and value.lstrip().startswith(("{", "[")):
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
 
 
 def _digest(value: object, depth: int = 0) -> Any:

@@ -28,6 +28,7 @@ MEANINGS = {
     "error.type": "error",
     "error.message": "message",
     "exception.type": "exception",
+    "error.kind": "exception",
     "exception.message": "message",
     "http.response.status_code": "http_status",
     "http.status_code": "http_status",

@@ -6,7 +6,7 @@ from ..bad_input import InputError
 from ..locales import say
 from ..spreadsheet import original_text
 from .calls import Call, Imported
-from .csv_numbers import AmbiguousNumberError, Numbers
+from .csv_numbers import AmbiguousNumberError
 from .csv_starts import read_starts
 from .csv_statuses import read_status
 from .csv_table import Table, read_table
@@ -24,9 +24,9 @@ _ERROR_NAME = re.compile(r"[\w.]{1,60}")
 def read_csv(text: str) -> Imported:
     """Raises InputError."""
     table = read_table(text)
-    own_export = "layer" in table.columns and all(layer.lower() in _LAYERS for layer in table.cells("layer"))
+    own_export = "layer" in table.columns and word(table.header[table.columns["tool"]]) == "target"
     if own_export:
-        table.rows = [row for row, layer in zip(table.rows, table.cells("layer"), strict=True) if word(layer) == "tool"]
+        _keep_tool_rows(table)
     if not table.rows:
         raise InputError(say("importing.csv.no_calls"))
     calls = _calls(table)
@@ -37,6 +37,16 @@ def read_csv(text: str) -> Imported:
     if own_export:
         _add_details(calls, table)
     return Imported(calls, table.notes)
+
+
+def _keep_tool_rows(table: Table) -> None:
+    layers = [word(layer) for layer in table.cells("layer")]
+    for position, layer in enumerate(layers):
+        if layer not in _LAYERS:
+            raise InputError(table.at(position, "layer", "layer" if layer else "empty", allowed=_LAYERS))
+    table.rows = [row for row, layer in zip(table.rows, layers, strict=True) if layer == "tool"]
+    if others := len(layers) - len(table.rows):
+        table.notes.append(say("importing.note.other_layers", count=others))
 
 
 def _calls(table: Table) -> list[Call]:
@@ -53,7 +63,8 @@ def _calls(table: Table) -> list[Call]:
         error = error if error and word(error) not in NO_ERROR else ""
         if status.failure:
             name, message = (error, "") if not status.error and _ERROR_NAME.fullmatch(error) else (status.error, error)
-            call.failure, call.error, call.result = kind_of(name, message), name, message
+            kind = kind_of(name, message)
+            call.failure, call.error, call.result = status.failure if kind == "other" else kind, name, message
         elif error:
             contradictions.append(position)
             call.result = error
@@ -65,7 +76,7 @@ def _calls(table: Table) -> list[Call]:
 
 def _durations(table: Table) -> list[float]:
     cells, durations = table.cells("duration_ms"), []
-    numbers, column_unit = Numbers(cells, table.separator), table.units.get("duration_ms")
+    numbers, column_unit = table.numbers("duration_ms"), table.units.get("duration_ms")
     for position, cell in enumerate(cells):
         try:
             number, unit = numbers.read(cell)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
 
 # Milliseconds in each.
 UNITS = {
@@ -24,11 +25,10 @@ class AmbiguousNumberError(ValueError):
 
 
 class Numbers:
-    """Reads the cells of one column, whose clear cells settle what its unclear ones mean."""
+    """Reads the cells of one column, whose clear cells, or else its neighbours', settle what its unclear ones mean."""
 
-    def __init__(self, cells: Iterable[str], separator: str) -> None:
-        self._cells, self._separator = cells, separator
-        self._marks: set[str] | None = None
+    def __init__(self, cells: Iterable[str], neighbours: Iterable[str], separator: str) -> None:
+        self._cells, self._neighbours, self._separator = cells, neighbours, separator
 
     def read(self, cell: str) -> tuple[float, float | None]:
         """The number, and its own unit in milliseconds if it has one. Raises ValueError."""
@@ -40,19 +40,28 @@ class Numbers:
             raise ValueError(cell)
         if len(set(readings.values())) == 1:
             return readings.popitem()[1], unit
-        marks = self._decimal_marks()
+        marks = self._own_marks
         # Only where semicolons separate is there reason to doubt a point.
         if not marks and "." in cell and self._separator != ";":
             marks = {"."}
+        # A neighbour can show that this mark is the decimal one. It is too weak a reason for a thousand times more.
+        marks = marks or self._neighbours_marks & set(cell)
         if len(marks) != 1:
             raise AmbiguousNumberError(cell)
         return readings[min(marks)], unit
 
-    def _decimal_marks(self) -> set[str]:
-        if self._marks is None:
-            all_readings = (_readings(cell)[0] for cell in set(self._cells))
-            self._marks = {min(readings) for readings in all_readings if len(readings) == 1}
-        return self._marks
+    @cached_property
+    def _own_marks(self) -> set[str]:
+        return _marks_in(self._cells)
+
+    @cached_property
+    def _neighbours_marks(self) -> set[str]:
+        return _marks_in(self._neighbours)
+
+
+def _marks_in(cells: Iterable[str]) -> set[str]:
+    all_readings = (_readings(cell)[0] for cell in set(cells))
+    return {min(readings) for readings in all_readings if len(readings) == 1}
 
 
 def _readings(cell: str) -> tuple[dict[str, float], float | None]:

@@ -27,7 +27,7 @@ def read_starts(table: Table) -> list[float] | None:
     cells = table.cells("start")
     if not any(cells):
         return None
-    numbers = Numbers(cells, table.separator)
+    numbers = table.numbers("start")
     try:
         numbers.read(cells[0])
     except ValueError:

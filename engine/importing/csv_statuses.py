@@ -9,17 +9,22 @@ from http import HTTPStatus
 from .failures import Kind, kind_of, kind_of_status
 from .names import word
 
-WORKED = "ok okay success succeeded successful pass passed done complete completed statuscodeok 성공 정상 완료 ✓ ✔ ✅"
+WORKED = (
+    "ok okay success succeeded successful pass passed done complete completed statuscodeok "
+    "성공 성공함 정상 완료 완료됨 ✓ ✔ ✅"
+)
 EMPTY = "empty noresults 결과없음"
 FAILED = (
-    "error err fail failed failure exception errored ng cancelled canceled statuscodeerror 실패 오류 에러 취소 ✕ ✗ ❌"
+    "error err fail failed failure exception errored ng cancelled canceled statuscodeerror "
+    "실패 실패함 오류 오류발생 에러 취소 취소됨 ✕ ✗ ❌"
 )
 YES, NO = "true yes y 예", "false no n 아니오 아니요"
-# Under these headings 1 is yes and 0 is no. Elsewhere 0 may be an exit code, which means the opposite.
+# These marks count only under these headings. Elsewhere 0 may be an exit code, and X a tick.
+MARKS = {"1": "yes", "0": "no", "o": "yes", "x": "no"}
 YES_OR_NO_HEADINGS = ("success", "성공여부")
 LONGEST_STATUS = 60
 
-_HTTP = re.compile(r"(?:http)?\s*([1-5]\d\d)(?:[.,]0+)?(?:[\s:(-]+\D*)?")
+_HTTP = re.compile(r"(?:http)?\s*([1-5](?:\d\d|xx))(?:[.,]0+)?(?:[\s:(-]+\D*)?")
 _DOUBT = re.compile(r"^(?:no|not|non)\b(?!.found)|\b(?:ok|success\w*|recovered|retried)\b|성공|없음|정상")
 
 
@@ -37,15 +42,16 @@ def read_status(cell: str, heading: str) -> Status | None:
     """None for a status that could mean either."""
     text = unicodedata.normalize("NFKC", cell[:LONGEST_STATUS]).casefold()
     keyword = word(text) or text.rstrip("\ufe0f")
-    if keyword in ("0", "1") and word(heading) in YES_OR_NO_HEADINGS:
-        keyword = "yes" if keyword == "1" else "no"
+    if word(heading) in YES_OR_NO_HEADINGS:
+        keyword = MARKS.get(keyword, keyword)
     if keyword in f"{WORKED} {YES} {EMPTY}".split():
         return Status(empty=keyword in EMPTY.split())
     if keyword in f"{FAILED} {NO}".split():
         return Status("other")
     if code := _HTTP.fullmatch(text):
-        failure = kind_of_status(int(code[1]))
-        return Status(failure, f"HTTP {code[1]}" if failure else "") if int(code[1]) >= HTTPStatus.OK else None
+        number = int(code[1].replace("xx", "00"))
+        failure = kind_of_status(number)
+        return Status(failure, f"HTTP {code[1]}" if failure else "") if number >= HTTPStatus.OK else None
     if _DOUBT.search(text.replace("_", " ")):
         return None
     kind = kind_of(text)

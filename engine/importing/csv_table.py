@@ -9,7 +9,7 @@ from ..bad_input import InputError
 from ..locales import Message, Value, say
 from ..scenario.validation import quote
 from . import limits
-from .csv_numbers import UNITS
+from .csv_numbers import UNITS, Numbers
 from .names import word
 
 SEPARATORS = ",;\t|"
@@ -19,7 +19,8 @@ LONGEST_HEADER = 20_000
 # A column's headings, the most certain first. Case, spaces and punctuation don't count.
 HEADINGS = {
     "tool": "tool toolname target 도구 도구이름 도구명 function name 이름",
-    "status": "status outcome statuscode httpstatus success 상태 상태코드 성공여부 result 결과",
+    "status": "status outcome statuscode httpstatus httpstatuscode httpcode responsecode success "
+    "상태 상태코드 응답코드 성공여부 result 결과",
     "duration_ms": "duration latency elapsed responsetime 소요시간 응답시간 지연시간 걸린시간 실행시간",
     "start": "start starttime startedat timestamp time date 시작 시작시간 시작시각 시각 일시",
     "error": "error errortype errormessage exception 오류 에러 오류내용 오류메시지",
@@ -29,6 +30,7 @@ HEADINGS = {
 }
 _MILLISECONDS = ("ms", "timems", "시간ms")
 _TIMED = ("duration_ms", "start")
+_NUMERIC = (*_TIMED, "wait")
 
 
 @dataclass(slots=True)
@@ -47,6 +49,11 @@ class Table:
         if index is None:
             return [""] * len(self.rows)
         return [cells[index].strip() for _, cells in self.rows]
+
+    def numbers(self, column: str) -> Numbers:
+        """A spreadsheet saves every column with the same decimal mark, so the others may show which."""
+        others = (cell for other in _NUMERIC if other != column for cell in self.cells(other))
+        return Numbers(self.cells(column), others, self.separator)
 
     def at(self, position: int, column: str, problem: str, **values: Value) -> Message:
         """A sentence about one cell, with its row and column."""

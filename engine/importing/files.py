@@ -30,9 +30,10 @@ def import_bytes(content: bytes) -> Imported:
     """At least one call. Raises InputError."""
     if len(content) > limits.MAX_BYTES:
         raise InputError(say("importing.file.too_large", megabytes=limits.MAX_MEGABYTES))
-    # No threshold: traces are full of ids and punctuation, which the library would take for noise.
+    # A sample of one character leaves only the question of which encoding is valid, UTF-8 first. With more, the
+    # library takes a trace's punctuation for noise, and prefers to read a clean "×" or "検索" as Korean.
     decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+        content, steps=1, chunk_size=1, cp_isolation=ENCODINGS, preemptive_behaviour=False
     ).best()
     if decoded is None:
         raise InputError(say("importing.file.not_text"))

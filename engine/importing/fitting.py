@@ -1,6 +1,7 @@
 """A `custom` scenario whose tools fail and take their time as the imported ones did."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..scenario import Scenario, limits, make_scenario
 from ..scenario.masking import masked
 from ..scenario.tables import TOOL_POLICY
 from ..scenario.validation import fold
+from .calls import Call
 from .names import some_of
 from .summary import ToolSummary, quantile
 from .summary_text import too_few_warning
@@ -49,9 +51,8 @@ def fit_scenario(tools: list[ToolSummary], language: Language = "en") -> Fit:
 
 def _fit_tool(tool: ToolSummary) -> tuple[dict[str, Any], list[str]]:
     # A simulated timeout lasts the whole time limit, so calls that timed out would count twice in the latency.
-    timed = [(call.duration_ms / 1000, call.failure) for call in tool.calls if call.duration_ms is not None]
-    timeouts = sorted(seconds for seconds, failure in timed if failure == "timeout")
-    answered = sorted(seconds for seconds, failure in timed if failure != "timeout") or timeouts
+    timeouts = _seconds(call for call in tool.calls if call.failure == "timeout")
+    answered = _seconds(call for call in tool.calls if call.failure != "timeout") or timeouts
     table: dict[str, Any] = {"failure_probability": float(f"{tool.failure_rate:.6g}"), "failure": _failure(tool)}
     spread, timeout = _spread(answered), None
     if answered:
@@ -69,6 +70,10 @@ def _fit_tool(tool: ToolSummary) -> tuple[dict[str, Any], list[str]]:
     return table, [caveat for caveat, applies in caveats.items() if applies]
 
 
+def _seconds(calls: Iterable[Call]) -> list[float]:
+    return sorted([call.duration_ms / 1000 for call in calls if call.duration_ms is not None])
+
+
 def _failure(tool: ToolSummary) -> Failure:
     """The commonest known kind on the commoner side of the question that matters most: does a retry help?"""
     known: dict[Failure, int] = {kind: count for kind, count in tool.kinds.items() if kind != "other"}
@@ -83,7 +88,7 @@ def _spread(seconds: list[float]) -> float:
     if len(logarithms) < 2:
         return 0.0
     mean = math.fsum(logarithms) / len(logarithms)
-    return math.sqrt(math.fsum((each - mean) ** 2 for each in logarithms) / (len(logarithms) - 1))
+    return math.dist(logarithms, [mean] * len(logarithms)) / math.sqrt(len(logarithms) - 1)
 
 
 def _timeout(latency: float, spread: float, timeouts: list[float]) -> float:

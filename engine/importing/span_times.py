@@ -24,8 +24,8 @@ def times_of(span: dict[str, Any]) -> Times:
     if "operationName" in span:
         begun, took = span.get("startTime"), span.get("duration")
         return None if begun is None else _scaled(begun, MICROSECOND), _duration(took, MICROSECOND)
-    begun = span.get("start_time", span.get("startTime", span.get("timestamp")))
-    end = span.get("end_time", span.get("endTime"))
+    begun = span["start_time"] if "start_time" in span else span.get("startTime", span.get("timestamp"))
+    end = span.get("end_time") or span.get("endTime")
     if begun is not None and end:
         # The end decides the unit of both, since a start may be 0.
         unit = unit_of_epoch(end) if type(end) is int or type(end) is float else None

@@ -49,6 +49,11 @@ def test_the_shortest_korean_files(name, encoding):
     assert list(figures(f"{HEADER}{name},ok,1".encode(encoding))) == [name]
 
 
+@pytest.mark.parametrize("name", ["×", "½", "αβγ", "検索", "Größe 検索"])
+def test_utf_8_that_is_also_valid_korean_stays_utf_8(name):
+    assert list(figures(f"{HEADER}{name},ok,1".encode())) == [name]
+
+
 @pytest.mark.parametrize(
     ("status", "kind"),
     [
@@ -57,6 +62,9 @@ def test_the_shortest_korean_files(name, encoding):
         ("429 Too Many Requests", "rate_limit"),
         ("500.0", "connection"),
         ("404", "refusal"),
+        ("2xx", None),
+        ("5XX", "connection"),
+        ("실패함", "other"),
         ("timed out", "timeout"),
         ("시간 초과", "timeout"),
         ("rate_limited", "rate_limit"),
@@ -67,7 +75,9 @@ def test_words_for_the_status(status, kind):
     assert read(f"{HEADER}a,{status},1").calls[0].failure == kind
 
 
-@pytest.mark.parametrize("status", ["0", "1", "pending", "no error", "not ok", "ok after timeout", "connected", "?"])
+@pytest.mark.parametrize(
+    "status", ["0", "1", "x", "pending", "no error", "not ok", "ok after timeout", "connected", "?"]
+)
 def test_a_status_that_could_mean_either_is_not_guessed(status):
     with pytest.raises(InputError, match=r"Row 3, column 'status'"):
         read(f"{HEADER}a,ok,1\na,{status},1")
@@ -77,12 +87,23 @@ def test_one_and_zero_are_clear_under_the_heading_success():
     assert figures("tool,success,ms\na,1,5\na,0,5\na,1,5") == {"a": (3, 1, 5)}
 
 
+def test_so_are_o_and_x():
+    assert figures("도구,성공 여부,소요 시간(ms)\na,O,5\na,X,5\na,o,5") == {"a": (3, 1, 5)}
+
+
+def test_a_column_named_layer_in_someone_else_s_file_drops_no_row():
+    assert figures("tool,status,duration_ms,layer\na,ok,5,tool\na,error,5,model") == {"a": (2, 1, 5)}
+
+
 @pytest.mark.parametrize(
     ("content", "told"),
     [
         (HEADER + 'a,ok,"1,234"', "Row 2, column 'duration_ms': in '1,234' the mark"),
         ("tool;status;duration_ms\na;ok;7\na;ok;1.234", "Row 3, column 'duration_ms': in '1.234' the mark"),
         ("Title\n\n" + HEADER + "a,ok,n/a", "Row 4, column 'duration_ms': 'n/a' is not a duration"),
+        ("tool;status;duration_ms;start\na;ok;1,234;0.5", "Row 2, column 'duration_ms': in '1,234' the mark"),
+        ("layer,target,outcome,duration_ms\nworker,a,ok,5\n,b,ok,5", "Row 3, column 'layer': the cell is empty"),
+        ("layer,target,outcome,duration_ms\ntol,b,ok,5", "Row 2, column 'layer': 'tol' is not one of planner"),
         (HEADER + "a,ok,-5", "Row 2, column 'duration_ms'"),
         (HEADER + "a,ok,1780000000000", "longer than a year"),
         (HEADER + "a,ok,1\nTotal,,1", "Row 3, column 'status': the cell is empty"),

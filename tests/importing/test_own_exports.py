@@ -1,8 +1,13 @@
+import csv
+import io
+import re
+
 import pytest
 
 from engine import Recording
 from engine.agent import run
 from engine.importing.as_rows import as_rows
+from engine.locales import say
 from engine.scenario import make_scenario
 from engine.store import shared_store
 from engine.trace.as_csv import trace_as_csv
@@ -37,7 +42,26 @@ def test_an_export_comes_back_as_its_tool_rows(settings, export, language):
     assert [facts(row) for row in rows] == [facts(row) for row in original]
     assert [row.start for row in rows] == pytest.approx([row.start - original[0].start for row in original], abs=1e-5)
     assert len({row.step for row in rows}) == len({row.step for row in original})
-    assert imported.notes == []
+    left_out = [say("importing.note.other_layers", count=len(trace.rows) - len(original))]
+    assert imported.notes == (left_out if export == "csv" else [])
+
+
+def as_a_spreadsheet_saves(cell, mark):
+    if cell in ("True", "False"):
+        return cell.upper()
+    return f"{float(cell):.10g}".replace(".", mark) if re.fullmatch(r"\d+\.\d+", cell) else cell
+
+
+@pytest.mark.parametrize(
+    ("separator", "mark", "encoding"), [(",", ".", "cp949"), (";", ",", "utf-8-sig"), ("\t", ",", "utf-16")]
+)
+def test_the_csv_survives_a_spreadsheet(separator, mark, encoding):
+    # Every duration has three decimals, so that column alone cannot tell 123,456 from a hundred thousand.
+    trace = run(make_scenario({"story": "custom", "tools": {"검색": TOOLS["=SUM(A1)"]}}), listener=None)
+    exported, saved = trace_as_csv(trace, "ko"), io.StringIO()
+    rows = csv.reader(io.StringIO(exported.decode("utf-8-sig")))
+    csv.writer(saved, delimiter=separator).writerows([as_a_spreadsheet_saves(c, mark) for c in row] for row in rows)
+    assert as_rows(read(saved.getvalue().encode(encoding)).calls) == as_rows(read(exported).calls)
 
 
 def test_each_simulated_failure_is_recognised():

@@ -49,3 +49,8 @@ def test_rows_hold_nothing_that_a_browser_cannot_be_sent():
     span = flat_span(Made("a\ud800\x1b[31m\nb"), attributes={"input.value": {"x\udc00": float("nan")}})
     (row,) = as_rows(read([span]).calls)
     assert (row.target, row.args) == ("a? b", {"x?": "nan"})
+
+
+def test_a_json_list_is_masked_by_its_keys_too():
+    span = flat_span(Made("a"), attributes={"input.value": json.dumps([{"password": ["first", "second"], "n": 1}])})
+    assert as_rows(read([span]).calls)[0].args == {"input": [{"password": "[masked]", "n": 1}]}
