@@ -132,7 +132,7 @@ def test_the_map_follows_a_slider_and_a_kept_setting_is_compared_with_it(visit):
     expect(page.locator(".lab-finding")).to_contain_text("B gives fewer complete answers than A")
 
 
-def test_an_impossible_target_is_explained_in_korean_on_a_phone(visit):
+def test_an_impossible_target_is_explained_in_both_languages_on_a_phone(visit):
     page = visit("/lab", locale="ko-KR", viewport=PHONE)
     section(page, "추천 설정")
     limit = widget(page, "lab-p95").locator("input")
@@ -140,4 +140,9 @@ def test_an_impossible_target_is_explained_in_korean_on_a_phone(visit):
     limit.press("Enter")
     expect(page.get_by_text("정상 호출 한 번에도 0.3초")).to_be_visible()
     expect(page.get_by_role("heading", name="가능한 목표: 성공률 99%")).to_be_visible()
+    section(page, "설정 지도")
+    switch_language(page, "EN")
+    section(page, "Advice")
+    expect(limit).to_have_value("0.2")
+    expect(page.get_by_text("A healthy call alone takes 0.3 s")).to_be_visible()
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

@@ -28,7 +28,7 @@ from ..session import language, t, words
 from . import charts
 from .compare import keep_as_a
 from .parts import finding, intro, seconds, table
-from .state import choices, choose_tool, chosen, go_to, lab_scenario
+from .state import choices, choose_tool, go_to, lab_scenario, typed
 from .waiting import result_of
 
 CALLS_AS_THEY_ARE = 100_000
@@ -49,14 +49,14 @@ def advice_section() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         tool = choose_tool()
         number = partial(st.number_input, format="%g", width=170)
-        number(t("lab.advice.success"), 1.0, 100.0, step=0.1, **chosen("success_percent", translated=False))
+        number(t("lab.advice.success"), 1.0, 100.0, step=0.1, **typed("success_percent"))
         number(
             t("lab.advice.p95"),
             0.01,
             float(MAX_SECONDS),
             step=1.0,
             help=t("lab.advice.p95_help"),
-            **chosen("p95", translated=False),
+            **typed("p95"),
         )
     scenario, target = lab_scenario(), Target(round(choices().success_percent / 100, 11), choices().p95)
     if not (result := result_of("advice", (scenario, tool, target), partial(_work, scenario, tool, target))):

@@ -18,9 +18,8 @@ from .. import session
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import t, words
-from ..widgets import mirror
 from .parts import finding, intro, seconds, table
-from .state import OWN_CHANGE, choices, choose_runs, lab_scenario
+from .state import OWN_CHANGE, choices, choose_runs, chosen, lab_scenario
 from .waiting import result_of
 
 
@@ -52,7 +51,7 @@ def keep_as_a() -> None:
 def _choose_variant() -> None:
     titles = {OWN_CHANGE: t("lab.variant.own")}
     titles |= {name: words(variant.title) for name, variant in variants(session.scenario()).items()}
-    bound = mirror(f"lab-variant-{hash(tuple(titles.values()))}", choices().variant, _set_variant)
+    bound = chosen("variant", titles.values(), _set_variant)
     st.selectbox(t("lab.compare.b_is"), list(titles), format_func=titles.__getitem__, width=380, **bound)
 
 

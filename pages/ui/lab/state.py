@@ -1,5 +1,6 @@
 """What a visitor has chosen in the Lab. The settings themselves are the session's, shared with the Playground."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, get_args
@@ -12,7 +13,7 @@ from engine.stories import story_of
 
 from .. import session
 from ..session import t, words
-from ..widgets import mirror, mirror_choice
+from ..widgets import mirror_choice
 
 Section = Literal["odds", "compare", "map", "advice", "code", "tools"]
 
@@ -41,10 +42,26 @@ def choices() -> Choices:
     return kept
 
 
-def chosen(name: str, *, translated: bool = True) -> dict[str, Any]:
-    """Keyword arguments for the widget that sets this field of `Choices`."""
-    tie = mirror_choice if translated else mirror
-    return tie(f"lab-{name}", getattr(choices(), name), partial(setattr, choices(), name))
+def chosen(name: str, labels: Iterable[str] = (), apply: Callable[[Any], object] | None = None) -> dict[str, Any]:
+    """Keyword arguments for the picker that sets this field of `Choices`.
+
+    The browser knows options by label, so give the `labels` if they can change: others need another widget.
+    """
+    value = getattr(choices(), name)
+    bound = mirror_choice(f"lab-{name}-{hash(tuple(labels))}", value, apply or partial(setattr, choices(), name))
+    # Every time: after a page was left in mid-run, the server remembers a value that the browser has forgotten.
+    st.session_state[bound["key"]] = value
+    return bound
+
+
+def typed(name: str) -> dict[str, Any]:
+    """The same for a number. It is only the input's default, since setting it would interrupt the typing."""
+    key = f"lab-{name}"
+
+    def on_change() -> None:
+        setattr(choices(), name, st.session_state[key])
+
+    return {"key": key, "value": getattr(choices(), name), "on_change": on_change}
 
 
 def go_to(section: Section) -> None:
@@ -92,7 +109,6 @@ def choose_tool() -> str:
     tool = choices().tool
     if tool is None or tool not in names:
         tool = choices().tool = max(names, key=lambda name: scenario.tool(name).failure_probability)
-    # The browser knows the options by label, so other labels need another widget.
-    bound = mirror(f"lab-tool-{hash(tuple(names.values()))}", tool, partial(setattr, choices(), "tool"))
+    bound = chosen("tool", names.values())
     st.selectbox(t("lab.column.tool"), list(names), format_func=names.__getitem__, width=280, **bound)
     return tool
