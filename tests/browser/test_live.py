@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import choose, press, settle, switch_language, widget
+from engine.locales import render, say
+from tests.support.browser import choose, go_to, press, settle, switch_language, widget
 from tests.support.live_services import KEY, model, results, role_of, says
 from tests.support.loopback import HANG, serving
 from tests.support.server import running_app
@@ -85,6 +86,32 @@ def test_stop_gives_an_answer_that_says_so(visit, live):
     press(page, "live-stop")
     expect(page.locator(".answer").first).to_contain_text("실행이 끝나기 전에 중지되었습니다")
     expect(page.locator(".answer").first).to_contain_text("159,000")
+
+
+def test_settings_changed_in_mid_run_are_told_apart_from_the_result(visit, live):
+    live.llm.reply = lambda _: HANG
+    page = visit(live.address)
+    switch_on(page, "model")
+    click_run(page)
+    expect(rows(page, "running")).to_have_count(2)
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(page.get_by_text(render(say("playground.changed_from", title="Everything works"), "en"))).to_be_visible()
+    press(page, "live-stop")
+    expect(page.locator(".answer").first).to_contain_text("This run was stopped")
+    expect(page.get_by_text(render(say("playground.stale"), "en"))).to_be_visible()
+
+
+def test_a_run_that_another_preset_ends_is_stored(visit, live):
+    live.llm.reply = lambda _: HANG
+    page = visit(live.address)
+    switch_on(page, "model")
+    click_run(page)
+    expect(rows(page, "running")).to_have_count(2)
+    choose(page, "preset", "One recovers")
+    expect(page.locator(".st-key-live-stop")).to_have_count(0)
+    expect(page.locator(".answer")).to_have_count(0)
+    go_to(page, "Traces")
+    expect(page.get_by_text("How should the shop respond")).to_have_count(1)
 
 
 @pytest.mark.parametrize("leave", [lambda page: page.close(), click_run], ids=["closing the tab", "a new run"])

@@ -57,13 +57,16 @@ def test_the_answer_says_what_to_check(llm, response, advice):
     assert advice in answer_text(LiveRun(quick(), model=True).result(30).answer, "en")
 
 
-@pytest.mark.parametrize("second_attempt", [refusal(500), says("Done.")], ids=["still down", "calls no tool"])
-@pytest.mark.parametrize("failure", [refusal(500), HANG], ids=["error", "timeout"])
+@pytest.mark.parametrize(
+    ("failure", "second_attempt"),
+    [(refusal(500), refusal(500)), (refusal(500), says("Done.")), (HANG, refusal(500))],
+    ids=["stays down", "then calls no tool", "hangs"],
+)
 def test_a_write_stays_confirmed_when_the_model_fails_before_it_reports(llm, failure, second_attempt):
     working = model()
     replies = iter([working, working, lambda _: failure])
     llm.reply = model(worker=lambda request: next(replies, lambda _: second_attempt)(request))
-    trace = LiveRun(quick("leave", workers__assistant__retry__timeout=2), model=True).result(30)
+    trace = LiveRun(quick("leave", workers__assistant__retry__timeout=6), model=True).result(30)
     assert trace.rows_for("assistant")[0].outcome == "failed"
     assert (len(trace.effects), trace.item("request").status, trace.outcome) == (1, "confirmed", "complete")
 

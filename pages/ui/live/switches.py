@@ -8,6 +8,7 @@ from engine.bad_input import InputError
 from engine.live import settings
 from engine.live.prompts import planner_prompt, synthesizer_prompt, worker_prompt
 from engine.live.run import can_search
+from engine.presets import presets
 from engine.scenario import Scenario
 from engine.stories import story_of
 
@@ -35,7 +36,7 @@ def live_settings() -> None:
         with section:
             _search_switch(session.scenario())
             _model_switch()
-            caption(t("live.page.clock"))
+            caption(t("live.page.clock", preset=presets()["all-well"].title))
             _prompts(session.scenario())
     elif chosen := live_choice():
         caption(t("live.page.switched_on", parts=tuple(t(f"live.page.{part}") for part in sorted(chosen))))

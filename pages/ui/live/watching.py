@@ -8,12 +8,14 @@ from engine.scenario import Scenario
 from engine.stories import story_of
 
 from .. import session
+from ..keeping import keep_run
 from ..markup import caption, notice
 from ..player import play
 from ..session import t, words
 from .switches import live_choice
 
 RUN_KEY = "live-run"
+PRESET_KEY = "live-run-preset"
 REFUSAL_KEY = "live-refusal"
 POLL_SECONDS = 0.5
 
@@ -26,33 +28,43 @@ def start_live_run(scenario: Scenario) -> None:
     except InputError as error:
         st.session_state[REFUSAL_KEY] = error.message
         return
+    _put_away()
     _stop_with_the_tab.clear()
     st.session_state[RUN_KEY] = _stop_with_the_tab(run)
+    st.session_state[PRESET_KEY] = session.visit().preset
     session.visit().result = None
 
 
 def watch_live_run() -> bool:
     """Draws the run in progress, if there is one."""
+    visit = session.visit()
+    if visit.result or visit.preset != st.session_state.get(PRESET_KEY):
+        # A simulated run has taken its place, or the page now describes another preset.
+        _put_away()
+    run: LiveRun | None = st.session_state.get(RUN_KEY)
+    if run and run.ended:
+        del st.session_state[RUN_KEY]
+        session.set_result(run.result())
+        if session.result_is_stale():
+            st.rerun()  # The page says so further up.
+        run = None
     if refusal := st.session_state.pop(REFUSAL_KEY, None):
         notice(words(refusal), "error")
-    run: LiveRun | None = st.session_state.get(RUN_KEY)
-    if run is None:
-        return False
-    if session.visit().result:
-        # A simulated run has taken its place.
-        run.stop()
-    elif run.ended:
-        session.set_result(run.result())
-    else:
+    if run:
         _progress()
-        return True
-    del st.session_state[RUN_KEY]
-    return False
+    return run is not None
+
+
+def _put_away() -> None:
+    """Stops the visitor's run, if any. It is stored like any other, since what it did really happened."""
+    if run := st.session_state.pop(RUN_KEY, None):
+        _stop(run)
+        keep_run(run.result())
 
 
 @st.cache_resource(scope="session", on_release=LiveRun.stop, show_spinner=False)
 def _stop_with_the_tab(_run: LiveRun) -> LiveRun:
-    """Streamlit releases this when the tab closes, and so does the next run, through `clear`."""
+    """Streamlit releases this when the tab closes."""
     return _run
 
 
