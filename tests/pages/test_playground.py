@@ -112,10 +112,23 @@ def test_a_mistyped_script_is_named_and_kept_for_correction():
     assert (app.text_input("tool0-script").value, visit(app).scenario) == ("ok, conection", before)
 
 
-@pytest.mark.parametrize("typed", ["0, 8", "0-8", "0 - 8", "0~8", "[0, 8]", " 0 8 "])
+@pytest.mark.parametrize("typed", ["0, 8", "0-8", "0 - 8", "0~8", "[0, 8]", " 0 8 ", "0 s - 8 s", "0초~8초"])
 def test_an_outage_as_people_type_it(typed):
     app = drawn(playground(unfolded=True).text_input("tool0-outage").set_value(typed))
     assert visit(app).scenario.tool("search_web").outage == (0, 8)
+
+
+@pytest.mark.parametrize(
+    ("language", "typed"),
+    [
+        ("en", "Connection error, rate-limit, Works"),
+        ("ko", "연결 오류, 요청제한, 성공"),
+        ("ko", "connection rate_limit ok"),
+    ],
+)
+def test_a_script_in_the_words_that_the_page_shows(language, typed):
+    app = drawn(playground(unfolded=True, lang=language).text_input("tool0-script").set_value(typed))
+    assert visit(app).scenario.tool("search_web").script == ("connection", "rate_limit", "ok")
 
 
 def test_a_number_past_its_limit_is_refused_and_nothing_is_lost():

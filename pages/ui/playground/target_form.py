@@ -6,7 +6,7 @@ from typing import get_args
 
 import streamlit as st
 
-from engine.resilience.faults import Failure
+from engine.resilience.faults import Failure, ScriptEntry
 from engine.resilience.policy import Jitter, Policy
 from engine.scenario.limits import MAX_ATTEMPTS
 from engine.scenario.tables import WORDING_KEYS, TargetSettings, ToolSettings, Translations
@@ -48,11 +48,11 @@ def fault_fields(fields: Fields, settings: TargetSettings) -> None:
     is_tool = isinstance(settings, ToolSettings)
     failures = [failure for failure in get_args(Failure) if is_tool or failure != "empty"]
     fields.choice("failure", settings.failure, failures, "names.failure")
-    fields.text("script", ", ".join(settings.script), _entries, t("settings.example", example="connection, ok"))
+    fields.text("script", ", ".join(settings.script), _script, t("settings.example", example="connection, ok"))
     left, right = st.columns(2)
     with left:
         outage = ", ".join(f"{edge:.10g}" for edge in settings.outage or ())
-        fields.text("outage", outage, _entries, t("settings.example", example="0, 8"))
+        fields.text("outage", outage, _outage, t("settings.example", example="0, 8"))
         fields.number("latency", settings.latency)
     with right:
         fields.number("retry_after", settings.retry_after, step=1.0)
@@ -75,6 +75,18 @@ def custom_tool_fields(fields: Fields, settings: ToolSettings) -> None:
         fields.text(name, shown, partial(_reworded, wording))
     fields.text("worker", settings.worker or "", lambda name: name.strip() or None)
     fields.switch("writes", settings.writes)
+
+
+def _script(typed: str) -> list[str] | None:
+    """An entry may go by the name that the page shows for it."""
+    for entry in get_args(ScriptEntry):
+        shown = r"[\s-]*".join(map(re.escape, t(f"names.failure.{entry}").split()))
+        typed = re.sub(shown, entry, typed, flags=re.IGNORECASE)
+    return _entries(typed)
+
+
+def _outage(typed: str) -> list[str] | None:
+    return _entries(re.sub(r"(?<=\d)\s*(s|초)\b", "", typed))
 
 
 def _entries(typed: str) -> list[str] | None:
