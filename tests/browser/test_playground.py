@@ -24,7 +24,6 @@ WATCH = """() => {
 def nudge(page, key, keystroke="ArrowRight"):
     slider = widget(page, key).get_by_role("slider")
     slider.press(keystroke)
-    page.wait_for_timeout(400)
     settle(page)
     return slider
 
@@ -82,6 +81,41 @@ def test_a_wait_of_hours_plays_in_seconds(visit):
     press(page, "run")
     expect(page.locator(".answer")).to_be_visible()
     expect(page.locator(".clock")).to_have_text("27,002.4 s")
+
+
+def test_a_run_that_takes_no_time_plays_on_an_axis_of_one_second(visit):
+    instant = {"latency": 0}
+    roles = {"planner": instant, "synthesizer": instant, "workers": {"ping_worker": instant}}
+    page = visit(f"/?s={scenario_token(make_scenario({'story': 'custom', 'tools': {'ping': instant}} | roles))}")
+    press(page, "run")
+    expect(page.locator(".answer")).to_contain_text("1 of 1 confirmed")
+    expect(page.locator(".st-key-timeline-main .role-axis-label").get_by_text("1", exact=True)).to_be_visible()
+
+
+def test_a_paused_player_keeps_its_place_through_a_new_theme_and_size(visit):
+    page = visit()
+    run_to_the_end(page)
+    page.get_by_role("slider", name="Position in the run").fill("3")
+    expect(page.locator(BARS)).to_have_count(5)
+    label, bars = page.locator(".st-key-timeline-main .role-axis-label text").first, page.locator(BARS)
+    light = label.get_attribute("fill")
+    page.emulate_media(color_scheme="dark")
+    expect(label).not_to_have_attribute("fill", light)
+    expect(bars).to_have_count(5)
+    wide = page.locator(".st-key-timeline-main svg.marks").get_attribute("width")
+    page.set_viewport_size({"width": 1000, "height": 768})
+    expect(page.locator(".st-key-timeline-main svg.marks")).not_to_have_attribute("width", wide)
+    expect(bars).to_have_count(5)
+    expect(page.locator(ROWS)).to_have_count(2)
+
+
+def test_a_refusal_is_in_sight_though_its_form_is_taller_than_the_screen(visit):
+    page = visit(viewport={"width": 1366, "height": 600})
+    page.get_by_text("More").first.click()
+    script = widget(page, "tool0-script").locator("input")
+    script.fill("conection")
+    script.press("Enter")
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=0.9)
 
 
 def test_language_comes_from_the_browser_and_a_switch_loses_nothing(visit):
@@ -146,6 +180,7 @@ def test_the_log_is_filtered_by_level_and_the_full_trace_is_a_table(visit):
 def test_the_largest_run_still_draws(visit):
     page = visit(f"/?s={scenario_token(largest_scenario())}")
     expect(run_to_the_end(page)).to_contain_text("0 of 50 confirmed")
+    assert page.locator(ROWS).last.evaluate("row => getComputedStyle(row).animationName") == "none"
     expect(page.locator(BARS)).to_have_count(5_914)
 
 

@@ -64,7 +64,7 @@ def _lanes(reel: Reel, rows: list[Row]) -> dict[tuple[Layer, str], tuple[int, st
 def _bars(reel: Reel, horizon: float = 0) -> list[dict[str, Any]]:
     rows = _drawn_rows(reel)
     lanes, waits = _lanes(reel, rows), wait_ends(reel.rows, None if reel.growing else reel.duration)
-    horizon = max([horizon, reel.duration, *waits.values(), 0.001])
+    horizon = max([horizon, reel.duration, *waits.values()]) or 1
     by_id = {row.id: row for row in rows}
     asking = {row.parent for row in rows if row.layer == "model"}
     bars = []

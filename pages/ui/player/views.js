@@ -13,7 +13,7 @@ class Entries {
   constructor(box, data) {
     Object.assign(this, { box, data, shownBeats: -1, lines: new Map(), pointAt: new Set(data.pointAt) });
     box.classList.toggle("narration", !data.headings);
-    box.classList.toggle("growing", data.growing);
+    box.classList.toggle("restless", data.growing || data.entries.length > MOST_ROWS_IN_THE_PAGE);
     box.ariaLabel = data.headings ? data.labels.table : data.labels.narration;
     box.style.setProperty("--lines", data.growing ? MOST_LINES_IN_SIGHT : Math.min(MOST_LINES_IN_SIGHT, data.entries.length + 1));
     box.querySelector("thead").hidden = !data.headings;
