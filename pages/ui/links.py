@@ -38,14 +38,14 @@ def follow_link() -> None:
 
 
 def page_url(page: str = "", **parameters: str) -> str:
-    """The address of a page ("" is the Playground) as this visitor reaches it, in their language."""
+    """The address of a page ("" is the Playground) as this visitor reaches it, in their language and view."""
     here = (st.context.url or "http://localhost:8501").rstrip("/")
     root, _, last = here.rpartition("/")
     base = root if last in _PAGE_PATHS and "//" in root else here
-    return f"{urljoin(base + '/', page)}?{urlencode(parameters | {LANGUAGE_PARAMETER: session.language()})}"
+    view = {VIEW_PARAMETER: "plain"} if session.visit().plain else {}
+    return f"{urljoin(base + '/', page)}?{urlencode(parameters | view | {LANGUAGE_PARAMETER: session.language()})}"
 
 
 def scenario_url(page: str = "") -> str:
     """A link to the visitor's settings. Raises InputError if they are too much for one."""
-    view = {VIEW_PARAMETER: "plain"} if session.visit().plain else {}
-    return page_url(page, **{SCENARIO_PARAMETER: scenario_token(session.scenario())}, **view)
+    return page_url(page, **{SCENARIO_PARAMETER: scenario_token(session.scenario())})

@@ -26,6 +26,7 @@ def test_a_colleague_follows_the_customers_order_and_copies_the_reply(visit):
     )
     doubt.get_by_role("button", name="Copy").click()
     assert page.evaluate("navigator.clipboard.readText()") == doubt.locator("blockquote").inner_text()
+    assert "view=plain" in page.locator("a.id").get_attribute("href")
     on_screen = page.get_by_test_id("stMain").inner_text() + page.locator(".player").inner_text()
     assert re.findall(r"\w+Error|\bms\b|JSON|seed", on_screen) == []
 
