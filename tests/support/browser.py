@@ -1,12 +1,17 @@
 """Driving the app as a visitor would."""
 
 import shutil
+import time
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_MS = 45_000
 PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
+
+_awaiting_the_server = set()
 
 
 def chromium_path():
@@ -23,15 +28,36 @@ def open_page(browser, url, **options):
     """A new visitor. `options` are Playwright's: locale, color_scheme, viewport, reduced_motion."""
     page = browser.new_context(**{"viewport": PROJECTOR, "locale": "en-US"} | options).new_page()
     page.set_default_timeout(PATIENCE_MS)
+    page.on("websocket", lambda socket: _follow(page, socket))
     page.goto(url)
     page.locator(".st-key-navigation").wait_for()
     settle(page)
     return page
 
 
+def _follow(page, socket):
+    """The page says "running" only once the server has begun, which on a busy machine is long after the click."""
+
+    def sent(frame):
+        message = BackMsg.FromString(frame)
+        if message.HasField("rerun_script") and not message.rerun_script.is_auto_rerun:
+            _awaiting_the_server.add(page)
+
+    def received(frame):
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("script_finished") and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            _awaiting_the_server.discard(page)
+
+    socket.on("framesent", sent)
+    socket.on("framereceived", received)
+
+
 def settle(page):
     """Wait until the server has finished drawing, and check that it drew no traceback."""
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(300)  # Some widgets hold a change back for a moment, in case another follows.
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while page in _awaiting_the_server and time.monotonic() < deadline:
+        page.wait_for_timeout(50)
     page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
     # The browser fetches each kind of widget's code when it first meets one.
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
