@@ -54,11 +54,15 @@ def _fit_tool(tool: ToolSummary) -> tuple[dict[str, Any], list[str]]:
     timeouts = _seconds(call for call in tool.calls if call.failure == "timeout")
     answered = _seconds(call for call in tool.calls if call.failure != "timeout") or timeouts
     table: dict[str, Any] = {"failure_probability": float(f"{tool.failure_rate:.6g}"), "failure": _failure(tool)}
-    spread, timeout = _spread(answered), None
+    # Errors often come back at once. In the spread they would give the tool a slow tail that it doesn't have.
+    worked = _seconds(call for call in tool.calls if call.failure is None)
+    spread, timeout = _spread(worked if len(worked) > 1 else answered), None
     if answered:
         latency = min(quantile(answered, 0.5), limits.MAX_SECONDS)
         table |= {"latency": latency, "latency_spread": round(min(spread, limits.MAX_SPREAD), 3)}
-        if (timeout := _timeout(latency, table["latency_spread"], timeouts)) != TOOL_POLICY.timeout:
+        only_timeouts = len(timeouts) == len(tool.calls) and latency > 0
+        timeout = latency if only_timeouts else _timeout(latency, table["latency_spread"], timeouts)
+        if timeout != TOOL_POLICY.timeout:
             table["retry"] = {"timeout": timeout}
     caveats = {
         "mixed": len(tool.kinds.keys() - {"other"}) > 1,

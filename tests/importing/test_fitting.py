@@ -86,3 +86,13 @@ def test_a_time_limit_that_would_cut_off_good_calls_is_not_taken_over_and_that_i
     fit = fitted(calls(9, 200) + calls(1, 150, "timeout"))
     assert fit.scenario.tool_policy("api").timeout == 10
     assert "longer than the timeouts in the file" in notes(fit)
+
+
+def test_errors_that_come_back_at_once_do_not_give_the_tool_a_slow_tail():
+    tool = fitted(calls(20, 270) + calls(40, 300) + calls(20, 330) + calls(20, 2, "connection")).scenario.tool("api")
+    assert (tool.latency, tool.latency_spread) == (0.3, pytest.approx(0.07, abs=0.01))
+
+
+def test_a_tool_that_only_ever_timed_out_keeps_its_time_limit():
+    fit = fitted(calls(3, 5000, "timeout"))
+    assert (fit.scenario.tool_policy("api").timeout, fit.notes) == (5, [])
