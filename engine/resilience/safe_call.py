@@ -5,6 +5,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, TypedDict
 
 from ..trace.log import log_event
@@ -15,6 +16,7 @@ from .policy import Policy
 
 LONGEST_WAIT = 86_400
 SHORTEST_CAP = 30
+_NOT_ASYNC = "safe_call takes an ordinary function, not an async one"
 
 ErrorTypes = type[Exception] | Iterable[type[Exception]]
 
@@ -66,8 +68,8 @@ def watched_call(
     watcher: Watcher,
 ) -> CallResult:
     if inspect.iscoroutinefunction(func):
-        raise TypeError("safe_call takes an ordinary function, not an async one")
-    name = redact(getattr(func, "__name__", type(func).__name__))
+        raise TypeError(_NOT_ASYNC)
+    name = redact(_name_of(func))
     for attempt in itertools.count(1):
         row = Row(id=attempt, parent=None, step=1, layer="tool", target=name, attempt=attempt)
         watcher.started(row)
@@ -85,10 +87,18 @@ def watched_call(
                 )
             time.sleep(decision)
         else:
+            # A lambda can hide an async function, whose work has then not even begun.
+            if inspect.iscoroutine(value):
+                value.close()
+                raise TypeError(_NOT_ASYNC)
             row.duration, row.outcome = time.monotonic() - started, "ok"
             watcher.succeeded(row, value)
             break
     return CallResult(ok=True, value=value, error=None, error_type=None, attempts=attempt)
+
+
+def _name_of(func: Callable[..., Any]) -> str:
+    return _name_of(func.func) if isinstance(func, partial) else getattr(func, "__name__", type(func).__name__)
 
 
 def doubling_policy(tries: int, base_delay: float) -> Policy:

@@ -1,3 +1,4 @@
+import functools
 import subprocess
 import sys
 import time
@@ -136,3 +137,18 @@ def test_a_call_outside_the_block_is_refused_and_not_lost_silently():
 def test_importing_it_loads_no_heavy_library():
     check = "import sys; from engine import Recording; print({'pydantic', 'sqlite3', 'pandas'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", check], cwd=Path(__file__).parents[2]).strip() == b"set()"
+
+
+def test_a_partial_is_recorded_under_its_function_s_name():
+    with Recording() as recording:
+        recording.call(functools.partial(round, 1.5))
+    assert [row.target for row in shared_store().find(recording.trace_id).trace.rows] == ["round"]
+
+
+def test_an_async_function_behind_a_lambda_does_not_pass_for_a_success():
+    async def fetch():
+        raise ConnectionError
+
+    with pytest.raises(TypeError, match="async"), Recording() as recording:
+        recording.call(lambda: fetch())
+    assert [row.outcome for row in shared_store().find(recording.trace_id).trace.rows] == ["failed"]
