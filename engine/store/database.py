@@ -68,13 +68,14 @@ def explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def opened(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+def opened(path: Path, *, create: bool = False, patience: float | None = None) -> Iterator[sqlite3.Connection]:
     """A connection to a file of our format. Without `create`, a store not yet made reads as an empty one."""
+    timeout = PATIENCE_SECONDS if patience is None else patience
     with explained(path):
         if create:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         if create or path.exists():
-            with closing(sqlite3.connect(path, timeout=PATIENCE_SECONDS, isolation_level=None)) as database:
+            with closing(sqlite3.connect(path, timeout=timeout, isolation_level=None)) as database:
                 if (ready := _has_schema(database, path)) or create:
                     database.execute("PRAGMA secure_delete = ON")
                     if not ready:

@@ -20,6 +20,8 @@ from .together import WrittenTogether
 
 STORE_FILE = "traces.sqlite3"
 DAY = 86_400
+# Less than a writer's: someone is waiting for the page, and asking again loses nothing.
+READERS_PATIENCE_SECONDS = 3.0
 
 Source = Literal["playground", "command_line", "recorder"]
 
@@ -123,18 +125,18 @@ class Store:
                 if not database.execute("DELETE FROM runs WHERE number = (SELECT min(number) FROM runs)").rowcount:
                     break
 
-    def _delete(self, condition: str, values: tuple[object, ...]) -> int:
-        with opened(self.path) as database, self._changing(database):
+    def _delete(self, condition: str, values: tuple[object, ...], patience: float | None = None) -> int:
+        with opened(self.path, patience=patience) as database, self._changing(database):
             return database.execute(f"DELETE FROM runs WHERE {condition}", values).rowcount
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[tuple[sqlite3.Connection, float]]:
-        """A connection, and the time before which runs have expired. They leave now, if the file can be written."""
+        """A connection, and the time before which runs have expired. They leave now, if that needs no waiting."""
         oldest = self._oldest_kept(self.settings())
-        with opened(self.path) as database:
+        with opened(self.path, patience=READERS_PATIENCE_SECONDS) as database:
             if database.execute("SELECT 1 FROM runs WHERE stored_at < ? LIMIT 1", (oldest,)).fetchall():
-                with contextlib.suppress(sqlite3.Error, StoreError), self._changing(database):
-                    database.execute("DELETE FROM runs WHERE stored_at < ?", (oldest,))
+                with contextlib.suppress(StoreError):
+                    self._delete("stored_at < ?", (oldest,), patience=0)
             yield database, oldest
 
     @contextlib.contextmanager

@@ -1,7 +1,9 @@
 """The Traces page's stored runs, as several visitors meet them."""
 
+import contextlib
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -122,3 +124,12 @@ def test_a_damaged_store_warns_and_one_switched_off_says_so(visit, address, data
     page.reload()
     settle(page)
     expect(page.get_by_text("Storing is switched off")).to_be_visible()
+
+
+def test_a_locked_store_does_not_hold_up_the_answer(visit, address, data):
+    shutil.copy(FIXTURE, Store(data).path)
+    page = visit(address)
+    with contextlib.closing(sqlite3.connect(Store(data).path, isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        expect(run_to_the_end(page).locator("a.id")).to_have_count(0)
+        expect(page.get_by_text("this run is not stored yet")).to_be_visible()

@@ -168,6 +168,16 @@ def test_a_lock_that_is_never_released_is_not_waited_for_for_ever(store, keep, m
             keep()
 
 
+def test_reading_does_not_wait_for_its_turn_to_delete_what_expired(store, keep, clock, monkeypatch):
+    keep()
+    clock.pass_days(30)
+    monkeypatch.setattr(database, "PATIENCE_SECONDS", 600)
+    monkeypatch.setattr("engine.store.store.READERS_PATIENCE_SECONDS", 600)
+    with ThreadPoolExecutor() as pool, contextlib.closing(sqlite3.connect(store.path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert pool.submit(store.all_runs).result(timeout=60) == []
+
+
 def test_a_file_in_place_of_the_folder_is_named_to_the_operator_alone(tmp_path):
     (tmp_path / "taken").write_text("mine")
     with pytest.raises(StoreError, match="folder cannot be used") as raised:
