@@ -57,6 +57,16 @@ def test_a_lesson_from_prediction_to_playground(visit):
     expect(page.locator(".st-key-predict-B button")).to_be_enabled()
 
 
+def test_a_short_runs_answer_stays_in_view_beside_a_long_ones(visit):
+    page = visit("/lessons?lesson=the-planner-fails")
+    press(page, "predict-C")
+    for name in ("left", "right"):
+        side(page, name).locator(".skip").dispatch_event("click")
+    side(page, "right").locator(".answer").first.evaluate("card => card.scrollIntoView({block: 'end'})")
+    for name in ("right", "left"):
+        expect(side(page, name).locator(".answer").first).to_be_in_viewport(ratio=0.9)
+
+
 def test_moving_between_lessons_keeps_the_address_in_step(visit):
     page = visit("/lessons?lesson=nonesuch", viewport=PHONE)
     expect(page.locator(".notice")).to_contain_text("There is no lesson 'nonesuch'")

@@ -15,6 +15,8 @@ from ..widgets import remembered
 from .progress import Progress
 from .text import show
 
+BRIEF_SHARE_OF_ROWS = 1 / 3
+
 
 def watch_runs(state: Progress) -> None:
     lesson = state.lesson
@@ -63,8 +65,10 @@ def _play(state: Progress, side: Side) -> None:
     else:
         trace = state.run_of(side)
         longer = max(map(state.run_of, state.lesson.sides), key=lambda each: (each.duration, len(each.rows)))
-        # The answers come into view only when the longer run has played.
-        play_trace(key, trace, link=trace_link(trace), horizon=longer.duration, scroll_to_answer=trace is longer)
+        brief = len(trace.rows) < BRIEF_SHARE_OF_ROWS * len(longer.rows)
+        with st.container(key="lesson-brief" if brief else None):
+            # The answers come into view only when the longer run has played.
+            play_trace(key, trace, link=trace_link(trace), horizon=longer.duration, scroll_to_answer=trace is longer)
 
 
 def _open_button(side: Side, label: str) -> None:
