@@ -11,6 +11,9 @@ from .draws import Stream, network_legs, uniforms
 from .settings import Contention
 
 LESS_WORK = say("storm.input.less_contention")
+# Trials are much alike, so the first few tell whether the rest will fit.
+ENOUGH_TO_FORECAST = 10_000
+FORECAST_MARGIN = 0.9
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,13 @@ def run_contention(storm: Contention, allowance: Allowance | None = None) -> Rac
     allowance.require(storm.clients * storm.trials, LESS_WORK)
     legs, draws = network_legs(storm.seed), uniforms(storm.seed, Stream.JITTER)
     policy, left_before = storm.policy, allowance.left
-    seconds = sum(_trial(storm.clients, policy, legs, draws, allowance) for _ in range(storm.trials))
-    return Race(calls=(left_before - allowance.left) / storm.trials, duration=seconds / storm.trials)
+    seconds, calls = 0.0, 0
+    for done in range(1, storm.trials + 1):
+        seconds += _trial(storm.clients, policy, legs, draws, allowance)
+        calls = left_before - allowance.left
+        if calls >= ENOUGH_TO_FORECAST:
+            allowance.require(FORECAST_MARGIN * calls / done * (storm.trials - done), LESS_WORK)
+    return Race(calls=calls / storm.trials, duration=seconds / storm.trials)
 
 
 def write_times(storm: Contention, allowance: Allowance | None = None) -> list[float]:
@@ -60,9 +68,7 @@ def _trial(
 
     last_change = finished = 0.0
     while writes:
-        if not allowance.left:
-            raise allowance.used_up(LESS_WORK)
-        allowance.left -= 1
+        allowance.spend(LESS_WORK)
         now, read_at, attempt, previous_wait = writes[0]
         if times is not None:
             times.append(now)

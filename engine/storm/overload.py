@@ -25,8 +25,24 @@ _INSTANT = 1e-9
 def run_overload(storm: Overload, allowance: Allowance | None = None) -> History:
     """Raises InputError if it is too much work."""
     allowance = allowance or Allowance()
-    allowance.require(storm.rate * storm.seconds, LESS_WORK)
+    allowance.require(fewest_attempts(storm), LESS_WORK)
     return _Simulation(storm, allowance).run()
+
+
+def fewest_attempts(storm: Overload) -> float:
+    """Every call makes one attempt, and a call that cannot succeed makes all, if nothing cuts it short."""
+    policy, calls = storm.policy, storm.rate * storm.seconds
+    if storm.budget or storm.breaker or policy.deadline or policy.timeout is None:
+        return calls
+    longest_call, wait = 0.0, None
+    for attempt in range(1, policy.attempts):
+        wait = policy.wait(attempt, 1, wait)
+        longest_call += policy.timeout + wait
+    early_enough = storm.rate * max(0, storm.seconds - longest_call)
+    down_from, down_until = storm.outage_in_run or (0, 0)
+    servable = storm.capacity * (storm.seconds - (down_until - down_from))
+    doomed = max(early_enough - servable, early_enough * storm.failure_probability**policy.attempts)
+    return calls + doomed * (policy.attempts - 1)
 
 
 @dataclass(slots=True)
@@ -80,9 +96,7 @@ class _Simulation:
         heappush(self._agenda, (time, next(self._order), step, call))
 
     def _attempt(self, now: float, call: _Call) -> None:
-        if not self._allowance.left:
-            raise self._allowance.used_up(LESS_WORK)
-        self._allowance.left -= 1
+        self._allowance.spend(LESS_WORK)
         if self._breaker:
             ticket = self._breaker.admit(now)
             if ticket is None:

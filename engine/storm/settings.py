@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal, get_args
 
 import tomli_w
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator
 
 from ..bad_input import InputError
 from ..locales import say
 from ..resilience.policy import Jitter, Policy
 from ..scenario import limits
-from ..scenario.tables import TOOL_POLICY, Outage, Probability, RetrySettings, Seconds, Seed
+from ..scenario.tables import TOOL_POLICY, Outage, PositiveSeconds, Probability, RetrySettings, Seconds, Seed
 from ..scenario.validation import Table, choice, fold, number, quote, validate
 
 FORMAT_VERSION = 1
@@ -39,17 +39,19 @@ class Waits(Table):
     jitter: Annotated[Jitter, choice(Jitter)] = TOOL_POLICY.jitter
 
     def over(self, policy: Policy) -> Policy:
-        return replace(policy, **vars(self))
+        return replace(policy, **{key: getattr(self, key) for key in Waits.model_fields})
 
 
 class EndlessRetry(Waits):
-    @model_validator(mode="before")
-    @classmethod
-    def _never_gives_up(cls, data: object) -> object:
-        for key in data if isinstance(data, dict) else ():
-            if fold(str(key)) in RetrySettings.model_fields.keys() - cls.model_fields.keys():
-                raise InputError(say("storm.input.endless", key=quote(key), allowed=tuple(cls.model_fields)))
-        return data
+    """A whole `[retry]` table may be pasted in. Its limits are checked and kept, but not used."""
+
+    attempts: Annotated[int | None, number(1, limits.MAX_ATTEMPTS, whole=True)] = None
+    timeout: PositiveSeconds | None = None
+    deadline: PositiveSeconds | None = None
+
+    @property
+    def unused(self) -> tuple[str, ...]:
+        return tuple(key for key, value in self if key not in Waits.model_fields and value is not None)
 
 
 class Backoff(Waits):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from .history import History, Second
@@ -10,7 +11,7 @@ from .overload import run_overload
 from .settings import Cure, Overload
 
 Status = Literal["steady", "recovered", "not_recovered", "too_early"]
-Effect = Literal["prevents", "cures", "helps", "eases", "sooner_but_costly", "no_help", "harms"]
+Effect = Literal["prevents", "cures", "helps", "eases", "sooner_but_costly", "not_yet", "no_help", "harms"]
 
 # The service is well over a stretch of this many seconds if at most this share of attempts goes unanswered.
 STRETCH = 5
@@ -19,6 +20,8 @@ MOST_UNANSWERED = 0.1
 NOTABLE_SHARE_OF_CALLS = 0.01
 NOTABLE_SECONDS = 2
 CHANCE_IN_SIGMAS = 3
+# After a relapse, a recovery counts only if it has lasted this many times as long as any before it.
+LASTING = 3
 
 
 @dataclass(frozen=True)
@@ -42,16 +45,24 @@ def judge(storm: Overload, history: History) -> Outcome:
     if outage_end > last_stretch:
         return Outcome(storm.cures, history, "too_early", None)
 
-    unwell = (start for start in range(last_stretch, -1, -1) if _is_unwell(series[start : start + STRETCH]))
-    well_from = max(next(unwell, -1) + 1, outage_end)
+    well_from = max(max(_unwell_starts(series), default=-1) + 1, outage_end)
     after = series[int(well_from) :]
     useless = not any(row.goodput for row in after)
     # With a long timeout nobody gives up yet, but a growing queue shows where it is going.
-    if well_from > last_stretch or queue_trend(after) == "growing" or (useless and any(row.lost for row in after)):
+    sinking = storm.rate > storm.capacity or queue_trend(after) == "growing"
+    only_a_lull = len(after) < LASTING * longest_lull(storm, history)
+    if well_from > last_stretch or sinking or only_a_lull or (useless and any(row.lost for row in after)):
         return Outcome(storm.cures, history, "not_recovered", None)
     if useless and history.unfinished:
         return Outcome(storm.cures, history, "too_early", None)
     return Outcome(storm.cures, history, "recovered" if well_from else "steady", well_from or None)
+
+
+def longest_lull(storm: Overload, history: History) -> int:
+    """The most seconds for which the service seemed to have recovered, before it became unwell again."""
+    _, outage_end = storm.outage_in_run or (0, 0)
+    unwell = (start for start in _unwell_starts(history.series) if start >= outage_end)
+    return max((later - start - 1 for start, later in pairwise(unwell)), default=0)
 
 
 def queue_trend(series: list[Second]) -> Literal["growing", "shrinking", "level"]:
@@ -61,6 +72,11 @@ def queue_trend(series: list[Second]) -> Literal["growing", "shrinking", "level"
     if abs(change) <= CHANCE_IN_SIGMAS * math.sqrt(sum(row.attempts for row in tail)):
         return "level"
     return "growing" if change > 0 else "shrinking"
+
+
+def _unwell_starts(series: list[Second]) -> list[int]:
+    starts = range(max(0, len(series) - STRETCH) + 1)
+    return [start for start in starts if _is_unwell(series[start : start + STRETCH])]
 
 
 def _is_unwell(stretch: list[Second]) -> bool:
@@ -85,5 +101,8 @@ def effect_of(cured: Outcome, uncured: Outcome) -> Effect:
     if sooner and uncured.status == "not_recovered":
         return "prevents" if cured.status == "steady" else "cures"
     if cured.status == "not_recovered":
-        return "eases" if saved > notable else "no_help"
+        if saved > notable:
+            return "eases"
+        turned = queue_trend(cured.history.series) == "shrinking" and queue_trend(uncured.history.series) == "growing"
+        return "not_yet" if turned else "no_help"
     return "helps" if saved > notable or sooner else "no_help"

@@ -1,15 +1,20 @@
 """Results as sentences and table cells, for the page and the command line alike."""
 
+from collections.abc import Iterator
 from statistics import fmean
 
 from ..locales import Message, say
+from .breaker import Phase
 from .contention import Race
+from .history import History
 from .settings import Cure, Overload
 from .strategies import Strategy
-from .verdict import STRETCH, Outcome, effect_of, queue_trend
+from .verdict import STRETCH, Outcome, effect_of, longest_lull, queue_trend
 
 CURE_COLUMNS = ("cures", "effect", "recovery", "succeeded", "lost", "unfinished", "load")
 SLOW_SECONDS = 1
+NOTABLE_ERRORS = 0.05
+MOST_PHASES = 10
 
 
 def cures_name(cures: tuple[Cure, ...]) -> Message:
@@ -29,26 +34,51 @@ def _recovery(storm: Overload, outcome: Outcome) -> Message:
             return say("storm.verdict.settled", time=outcome.recovered_at)
         delay = outcome.recovered_at - outage_end
         return say(f"storm.verdict.recovered{'' if delay else '_at_once'}", time=outcome.recovered_at, delay=delay)
+    if storm.outage and outage_end == storm.seconds:
+        return say("storm.verdict.outage_outlasts", end=storm.outage[1], seconds=storm.seconds)
     if outcome.status == "not_recovered" and outage_end is None:
         return say("storm.verdict.not_coping", seconds=storm.seconds)
     return say(f"storm.verdict.{outcome.status}", seconds=storm.seconds, end=outage_end)
 
 
-def _remarks(storm: Overload, outcome: Outcome) -> list[Message]:
+def _remarks(storm: Overload, outcome: Outcome) -> Iterator[Message]:
     series = outcome.history.series
+    if storm.outage and storm.seconds <= storm.outage[0] < storm.outage[1]:
+        yield say("storm.verdict.outage_missed", start=storm.outage[0])
     if outcome.status == "not_recovered":
-        remarks = []
-        tail = series[-STRETCH:]
-        if (goodput := round(fmean(row.goodput for row in tail))) and any(row.unanswered for row in tail):
-            remarks.append(say("storm.verdict.partly", goodput=goodput))
-        if storm.rate >= storm.capacity:
-            remarks.append(say("storm.verdict.over_capacity"))
-        elif queue_trend(series) == "shrinking":
-            remarks.append(say("storm.verdict.draining"))
-        return remarks
-    queueing = series[-1].queue / storm.capacity
-    still_slow = outcome.status != "too_early" and queueing >= SLOW_SECONDS
-    return [say("storm.verdict.backlog", seconds=round(queueing, 1))] if still_slow else []
+        yield from _reasons(storm, outcome.history)
+    elif outcome.status != "too_early" and (queueing := series[-1].queue / storm.capacity) >= SLOW_SECONDS:
+        yield say("storm.verdict.backlog", seconds=round(queueing, 1))
+    # Recovery is about getting an answer, which must not be taken for getting a good one.
+    errors, answers = sum(row.errors for row in series), sum(row.answered for row in series)
+    if errors > NOTABLE_ERRORS * answers:
+        yield say("storm.verdict.errors", share=errors / answers)
+
+
+def _reasons(storm: Overload, history: History) -> Iterator[Message]:
+    tail = history.series[-STRETCH:]
+    if (goodput := round(fmean(row.goodput for row in tail))) and any(row.unanswered for row in tail):
+        yield say("storm.verdict.partly", count=goodput)
+    if any(row.blocked for row in tail):
+        yield say("storm.verdict.blocking")
+    _, outage_end = storm.outage_in_run or (0, 0)
+    if storm.rate >= storm.capacity:
+        yield say("storm.verdict.over_capacity")
+    elif longest_lull(storm, history):
+        yield say("storm.verdict.relapses")
+    elif queue_trend(history.series[int(outage_end) :]) == "shrinking":
+        yield say("storm.verdict.draining")
+
+
+def breaker_sentence(phases: list[Phase]) -> Message:
+    """The chart's band in words. A probe that succeeds is half-open for too short a time to be seen there."""
+    parts = [
+        say("storm.page.phase", state=say(f"storm.state.{phase.state}"), start=phase.start)
+        for phase in phases[:MOST_PHASES]
+    ]
+    if len(phases) > MOST_PHASES:
+        parts.append(say("storm.page.more_phases", count=len(phases) - MOST_PHASES))
+    return say("storm.page.phases", phases=tuple(parts))
 
 
 def cost_sentence(outcome: Outcome) -> Message:
@@ -87,7 +117,7 @@ def cure_rows(outcomes: list[Outcome]) -> list[tuple[Message | float | None, ...
 
 
 def race_sentence(clients: int, race: Race) -> Message:
-    return say("storm.race", clients=clients, calls=round(race.calls), duration=race.duration)
+    return say("storm.race", count=clients, calls=round(race.calls), duration=race.duration)
 
 
 def strategies_sentence(races: dict[Strategy, Race]) -> Message:
@@ -95,7 +125,7 @@ def strategies_sentence(races: dict[Strategy, Race]) -> Message:
         return say("storm.no_contest")
     lightest = min(races, key=lambda strategy: races[strategy].calls)
     quickest = min(races, key=lambda strategy: races[strategy].duration)
-    return say(
+    contest = say(
         "storm.contest",
         lightest=say(f"storm.strategy.{lightest}"),
         calls=round(races[lightest].calls),
@@ -104,3 +134,5 @@ def strategies_sentence(races: dict[Strategy, Race]) -> Message:
         plain_calls=round(races["none"].calls),
         plain_duration=races["none"].duration,
     )
+    flattered = quickest == "no_wait" and races[quickest].calls > races[lightest].calls
+    return say("text.sentences", parts=(contest, say("storm.free_calls"))) if flattered else contest

@@ -34,6 +34,7 @@ def test_the_trap_then_a_cure_that_fails_and_one_that_works(visit):
     switch_cure(page, "breaker")
     expect(page.get_by_text("The service recovered at 24 s")).to_be_visible()
     expect(first_chart(page).get_by_text("half-open")).to_be_visible()
+    expect(page.get_by_text("Circuit breaker: closed from 0 s, open from")).to_be_visible()
 
     rows = list(csv.DictReader(io.StringIO(downloaded(page, "storm-series"))))
     last = {row["cures"]: int(row["goodput"]) for row in rows if row["second"] == "119"}
@@ -68,6 +69,23 @@ def test_a_tools_policy_comes_by_link_or_by_button_and_its_name_stays_text(visit
     press(page, "storm-take")
     expect(page.get_by_text("retries like “other”. Attempts: 1")).to_be_visible()
     expect(page.get_by_text("got 1.00 attempts for each call")).to_be_visible()
+
+
+def test_a_file_loads_and_a_bad_one_changes_nothing(visit):
+    page = visit("/storm")
+
+    def load(content):
+        press(page, "storm-share")
+        file = {"name": "storm.toml", "mimeType": "text/plain", "buffer": content}
+        page.locator(".st-key-storm-upload input").set_input_files(file)
+        expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
+
+    load(b'model = "overload"\nrate = 0')
+    expect(page.get_by_text("rate: must be a number above 0")).to_be_visible()
+    expect(page.get_by_text("had still not recovered")).to_be_visible()
+    load(b'model = "contention"\nclients = 7\ntrials = 3\n[retry]\nattempts = 4')
+    expect(page.get_by_text("Means of 3 trials with 7 clients")).to_be_visible()
+    expect(page.get_by_text("have no effect: attempts")).to_be_visible()
 
 
 def test_contention_draws_five_ways_to_wait(visit):

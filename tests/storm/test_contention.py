@@ -1,10 +1,12 @@
 import pytest
 
 from engine.bad_input import InputError
+from engine.locales import render
 from engine.storm import make_storm
 from engine.storm.allowance import Allowance
 from engine.storm.contention import run_contention, write_times
 from engine.storm.strategies import STRATEGIES, compare_strategies
+from engine.storm.wording import race_sentence, strategies_sentence
 
 
 def race(clients, trials, jitter="none", base_delay=0.01):
@@ -31,6 +33,7 @@ def test_ten_clients_match_the_aws_simulator(jitter, base_delay, calls, duration
 def test_a_lone_client_makes_one_call_of_four_legs():
     result = run_contention(race(1, 500))
     assert (result.calls, result.duration) == (1, pytest.approx(0.04, rel=0.02))
+    assert "A lone client made one call" in render(race_sentence(1, result), "en")
 
 
 def test_write_times_are_those_of_the_first_trial():
@@ -60,3 +63,15 @@ def test_work_known_to_be_too_much_is_refused_before_it_starts():
 def test_work_that_turns_out_too_much_is_stopped_at_the_limit():
     with pytest.raises(InputError, match="stopped at the limit of 1,000"):
         run_contention(race(100, 1), Allowance(1000))
+
+
+def test_the_first_trials_show_that_the_rest_will_not_fit():
+    allowance = Allowance()
+    with pytest.raises(InputError, match="This needs about"):
+        run_contention(race(100, 10_000), allowance)
+    assert allowance.limit - allowance.left < 20_000
+
+
+def test_a_win_for_not_waiting_comes_with_its_reason():
+    races = {strategy: by_crowd[50] for strategy, by_crowd in compare_strategies(race(50, 3)).races.items()}
+    assert "a real one would slow down" in render(strategies_sentence(races), "en")

@@ -7,7 +7,8 @@ from engine.locales import LANGUAGES, render
 from engine.storm import make_storm, storm_figures
 from engine.storm.allowance import Allowance
 from engine.storm.budget import Budget
-from engine.storm.overload import run_overload
+from engine.storm.history import History, Second
+from engine.storm.overload import fewest_attempts, run_overload
 from engine.storm.settings import BudgetSettings
 from engine.storm.verdict import compare_cures, effect_of, judge
 from engine.storm.wording import cost_sentence, effect_sentence, recovery_sentence
@@ -82,7 +83,7 @@ def test_cures_meet_the_same_arrivals_and_only_some_help():
     assert len({tuple(row.calls for row in each.history.series) for each in (uncured, *cured)}) == 1
     assert {each.cures: effect_of(each, uncured) for each in cured} == {
         ("backoff",): "no_help",
-        ("budget",): "no_help",
+        ("budget",): "not_yet",
         ("breaker",): "cures",
         ("queue_limit",): "cures",
         storm.cures: "cures",
@@ -97,6 +98,7 @@ def test_cures_meet_the_same_arrivals_and_only_some_help():
     [
         ({"outage": None, "queue_limit": 0}, "harms"),
         ({"outage": None, "budget": {}}, "no_help"),
+        ({"budget": {}, "rate": 80, "outage": [5, 25], "seconds": 90}, "not_yet"),
         ({"outage": None, "failure_probability": 0.5, "budget": {}}, "prevents"),
         ({"outage": None, "rate": 150, "queue_limit": 30}, "eases"),
         ({"rate": 40, "outage": [10, 14], "queue_limit": 30}, "helps"),
@@ -115,7 +117,11 @@ def test_a_cure_is_judged_by_what_it_did(changes, effect):
         ({"outage": [10, 10]}, "kept up throughout"),
         ({"outage": None, "failure_probability": 0.3, "capacity": 500}, "kept up throughout"),
         ({"outage": [10, 58]}, "too soon to tell"),
-        ({"outage": [10, 600]}, "too soon to tell"),
+        ({"outage": [10, 600]}, "lasts until 600 s and the run only until 60 s"),
+        ({"outage": [100, 200]}, "when the run is already over"),
+        ({"outage": None, "failure_probability": 0.9, "capacity": 500}, "90% were errors"),
+        ({"breaker": {"open_for": 500}}, "breaker is keeping calls from it"),
+        ({"outage": [40, 50], "rate": 30}, "queue is shrinking"),
         ({"retry": {"timeout": 30}, "seconds": 30}, "queue is still long"),
         ({"rate": 150, "queue_limit": 30}, "does complete about 100 calls"),
         ({"queue_limit": 30}, "recovered at 20 s, as soon as"),
@@ -125,6 +131,45 @@ def test_a_cure_is_judged_by_what_it_did(changes, effect):
 )
 def test_the_verdict_claims_only_what_the_run_shows(changes, words):
     assert words in verdict(**changes)
+
+
+@pytest.mark.parametrize(
+    "changes", [{"rate": 102, "retry": {}}, {"rate": 107, "queue_limit": 30, "retry": {"attempts": 1}}]
+)
+def test_more_calls_than_capacity_never_pass_for_health(changes):
+    assert {figures(outage=None, seed=seed, **changes)["status"] for seed in range(5)} == {"not_recovered"}
+
+
+@pytest.mark.parametrize(("seconds", "status"), [(75, "not_recovered"), (200, "recovered")])
+def test_a_lull_like_the_last_one_is_not_yet_a_recovery(seconds, status):
+    bad = {*range(10, 30), *range(50, 60)}
+    series = [Second(at, timeouts=80) if at in bad else Second(at, goodput=80) for at in range(seconds)]
+    assert judge(make_storm(TRAP | {"seconds": seconds}), History(series, [])).status == status
+
+
+def test_retries_that_are_sure_to_be_too_many_are_refused_before_the_run():
+    allowance = Allowance()
+    with pytest.raises(InputError, match="This needs about"):
+        run_overload(make_storm({"model": "overload", "rate": 40_000, "capacity": 10}), allowance)
+    assert allowance.left == allowance.limit
+
+
+@pytest.mark.parametrize("jitter", ["none", "full", "decorrelated"])
+@pytest.mark.parametrize("changes", [{}, {"rate": 300, "queue_limit": 5}, {"failure_probability": 1, "capacity": 900}])
+def test_the_forecast_of_work_is_never_too_high(changes, jitter):
+    storm = make_storm(TRAP | changes | {"retry": {"attempts": 4, "timeout": 1, "jitter": jitter}})
+    assert storm.rate * storm.seconds <= fewest_attempts(storm) <= run_overload(storm).attempts
+
+
+def test_whoever_watches_the_progress_can_end_a_run():
+    def enough(share):
+        if share > 0.1:
+            raise KeyboardInterrupt
+
+    allowance = Allowance(20_000, enough)
+    with pytest.raises(KeyboardInterrupt):
+        run_overload(make_storm(TRAP), allowance)
+    assert 17_500 < allowance.left < 18_000
 
 
 def test_a_run_without_calls_has_no_rates():
@@ -138,5 +183,5 @@ def test_a_seed_repeats_its_run_and_another_does_not():
 
 
 def test_retries_count_towards_the_limit_on_work():
-    with pytest.raises(InputError, match="stopped at the limit of 6,000"):
-        run_overload(make_storm(TRAP), Allowance(6000))
+    with pytest.raises(InputError, match="stopped at the limit of 7,000"):
+        run_overload(make_storm(TRAP), Allowance(7000))

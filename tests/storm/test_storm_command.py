@@ -32,6 +32,13 @@ def test_people_get_a_verdict_and_a_comparison(storm):
     assert "Decorrelated jitter" in storm('model = "contention"\nclients = 5', "--compare").stdout
 
 
+def test_a_whole_retry_table_gives_the_same_race_and_a_note(storm):
+    waits = 'model = "contention"\nclients = 8\n[retry]\njitter = "full"\n'
+    clean, pasted = storm(waits, "--json"), storm(waits + "attempts = 2\ntimeout = 0.001\n", "--json")
+    assert (pasted.returncode, pasted.stdout, clean.stderr) == (0, clean.stdout, "")
+    assert "no effect: attempts, timeout" in pasted.stderr
+
+
 def test_too_much_work_is_bad_input(storm):
     result = storm('model = "overload"\nrate = 1e6\nseconds = 86400')
     assert (result.returncode, result.stdout) == (2, "")
@@ -46,7 +53,7 @@ def test_too_much_work_is_bad_input(storm):
         ('version = 2\nmodel = "flood_2"\nnew_key = 1', "newer release"),
         ('model = "contention"\nrate = 5', "unknown key 'rate'"),
         ('model = "contention"\nclients = 0', "clients: must be a whole number"),
-        ('model = "contention"\n[retry]\nattempts = 3', "retry until they succeed"),
+        ('model = "contention"\n[retry]\nattempts = 0', "retry.attempts: must be"),
         ('model = "overload"\ncapacity = 0', "capacity: must be a number above 0"),
         ('model = "overload"\nrate = nan', "rate: must be"),
         ('model = "overload"\noutage = [20, 10]', "outage: must be a start and an end"),

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...bad_input import InputError
-from ...locales import say
+from ...locales import render, say
 from ...scenario.files import parse_toml, read_file
 from ..options import JsonFlag, SeedOption
 from ..output import print_json
@@ -27,6 +27,8 @@ def command(file: StormFile, seed: SeedOption = None, as_json: JsonFlag = False,
     storm = make_storm(parse_toml(read_file(file)))
     if seed is not None:
         storm = make_storm(storm.to_dict() | {"seed": seed})
+    if isinstance(storm, Contention) and storm.retry.unused:
+        typer.echo(f"Note: {render(say('storm.unused', keys=storm.retry.unused), 'en')}", err=True)
     if as_json:
         print_json(storm_figures(storm.to_dict()))
     elif isinstance(storm, Contention):

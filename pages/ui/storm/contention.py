@@ -29,6 +29,8 @@ def contention_results(storm: Contention) -> None:
 
     races = {strategy: by_crowd[storm.clients] for strategy, by_crowd in comparison.races.items()}
     notice(words(strategies_sentence(races)))
+    if storm.retry.unused:
+        caption(t("storm.unused", keys=storm.retry.unused))
     draw_arrivals(comparison.arrivals, STRATEGIES)
 
     names = {strategy: say(f"storm.strategy.{strategy}") for strategy in STRATEGIES}

@@ -12,7 +12,14 @@ from engine.storm import Overload
 from engine.storm.history import Second
 from engine.storm.settings import CURES
 from engine.storm.verdict import Outcome, compare_cures
-from engine.storm.wording import CURE_COLUMNS, cost_sentence, cure_rows, effect_sentence, recovery_sentence
+from engine.storm.wording import (
+    CURE_COLUMNS,
+    breaker_sentence,
+    cost_sentence,
+    cure_rows,
+    effect_sentence,
+    recovery_sentence,
+)
 
 from ..downloads import download
 from ..markup import caption, notice
@@ -43,6 +50,8 @@ def overload_results(storm: Overload) -> None:
     with st.container(gap="xxsmall"):
         for measure in MEASURES:
             draw_measure(measure, storm, outcome, uncured)
+    if outcome.history.breaker:
+        caption(words(breaker_sentence(outcome.history.breaker)))
 
     st.subheader(t("storm.page.comparison"), anchor=False)
     headings, rows = [t(f"storm.column.{column}") for column in CURE_COLUMNS], cure_rows(outcomes)

@@ -1,8 +1,14 @@
 """Simulations, shared by all visitors: equal settings give equal results, and a class mostly uses the same."""
 
+from collections.abc import Callable
+from concurrent.futures import wait
+from functools import partial
+from typing import TypeVar
+
 import streamlit as st
 
 from engine.bad_input import InputError
+from engine.lab.background import Job
 from engine.locales import say
 from engine.storm import Contention, Overload
 from engine.storm.allowance import Allowance
@@ -15,21 +21,35 @@ from engine.storm.strategies import Arrivals, Comparison, Strategy, compare_arri
 MOST_ATTEMPTS = 1_000_000
 MOST_SECONDS = 3_600
 KEPT = 64
+LOOK_UP_EVERY = 0.1
+
+T = TypeVar("T")
 
 
 @st.cache_resource(max_entries=KEPT, show_spinner=False)
 def history_of(storm: Overload) -> History:
     if storm.seconds > MOST_SECONDS:
         raise InputError(say("storm.page.too_long", most=MOST_SECONDS))
-    return run_overload(storm, Allowance(MOST_ATTEMPTS))
+    return in_turns(partial(run_overload, storm))
 
 
 @st.cache_resource(max_entries=KEPT, show_spinner=False)
 def comparison_of(storm: Contention) -> Comparison:
-    return compare_strategies(storm, Allowance(MOST_ATTEMPTS))
+    return in_turns(partial(compare_strategies, storm))
 
 
 @st.cache_resource(max_entries=KEPT, show_spinner=False)
 def race_of(storm: Contention) -> tuple[Race, dict[Strategy, Arrivals]]:
-    allowance = Allowance(MOST_ATTEMPTS)
-    return run_contention(storm, allowance), compare_arrivals(storm, allowance)
+    return in_turns(lambda allowance: (run_contention(storm, allowance), compare_arrivals(storm, allowance)))
+
+
+def in_turns(simulate: Callable[[Allowance], T]) -> T:
+    """Simulate without holding up other visitors, and only for as long as this one still wants the result."""
+    job = Job(lambda progress: simulate(Allowance(MOST_ATTEMPTS, progress)))
+    try:
+        while not wait([job.future], LOOK_UP_EVERY).done:
+            # Any look at the session lets Streamlit end this script, if a setting or the page has changed.
+            st.session_state.get("storm_visit")
+    finally:
+        job.stop()
+    return job.future.result()

@@ -9,6 +9,7 @@ import streamlit as st
 from engine.bad_input import InputError
 from engine.links import pack, unpack
 from engine.locales import Message, say
+from engine.scenario.files import parse_toml
 from engine.scenario.model import Path
 from engine.stories import story_of
 from engine.storm import Storm, make_storm
@@ -82,6 +83,14 @@ def take_policy(tool: str) -> None:
     show(visit().model)
     label, jitter = story_of(scenario).tools[tool].label, say(f"names.jitter.{policy['jitter']}")
     visit().news = say(f"storm.page.taken_{visit().model}", **policy | {"tool": label, "jitter": jitter}), "info"
+
+
+def load_file(content: bytes) -> None:
+    try:
+        adopt(make_storm(parse_toml(content)))
+        visit().news = say("share.loaded"), "info"
+    except InputError as error:
+        visit().news = say("share.not_loaded", problem=error.message), "error"
 
 
 def follow_storm_link() -> None:

@@ -72,3 +72,13 @@ def _share() -> None:
             st.code(state.storm_url(), language=None, wrap_lines=True, width=420)
             caption(t("storm.page.share_help"))
             download(t("share.save"), lambda: dump_storm(storm), "storm.toml", "storm-save")
+            st.file_uploader(
+                t("storm.page.load"), type=["toml", "txt"], max_upload_size=1, key="storm-upload", on_change=_load
+            )
+
+
+def _load() -> None:
+    if upload := st.session_state["storm-upload"]:
+        state.load_file(upload.getvalue())
+        # Left open, the popover would cover the message about the file.
+        st.session_state["storm-share"] = False
