@@ -1,6 +1,7 @@
 """What importing 100,000 spans costs beside `json.load`, how that grows, and how soon an absurd file is refused."""
 
 import contextlib
+import gc
 import json
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from engine.bad_input import InputError
-from engine.importing import fit_scenario, import_file, summarise
+from engine.importing import fit_scenario, import_bytes, import_file, summarise
 from engine.importing.limits import MAX_BYTES
 
 from . import import_samples
@@ -25,8 +26,16 @@ def load(path: Path) -> None:
         json.load(file)
 
 
-def import_and_fit(path: Path) -> None:
-    fit_scenario(summarise(import_file(path).calls))
+def load_undisturbed(path: Path) -> None:
+    """The importer pauses the garbage collector, so this is the like-for-like figure."""
+    gc.disable()
+    load(path)
+    gc.enable()
+
+
+def import_and_fit(path: Path, times: int = 1) -> None:
+    for _ in range(times):
+        fit_scenario(summarise(import_file(path).calls))
 
 
 def refuse(path: Path) -> None:
@@ -37,7 +46,8 @@ def refuse(path: Path) -> None:
 
 def peak_bytes(path: Path) -> int:
     tracemalloc.start()
-    import_and_fit(path)
+    # Not `import_file`: it reserves room for the largest file allowed, which would hide a small one's need.
+    fit_scenario(summarise(import_bytes(path.read_bytes()).calls))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak
@@ -49,13 +59,18 @@ def main(folder: Path) -> bool:
     for form, write in {**import_samples.JSON_FORMS, "CSV": import_samples.csv}.items():
         large.write_text(write(SPANS), encoding="utf-8")
         small.write_text(write(FEWER), encoding="utf-8")
-        contenders = [partial(import_and_fit, large), partial(import_and_fit, small)]
-        ours, fewer, *loading = least_cpu(*contenders, *[partial(load, large)] * (form != "CSV"), rounds=ROUNDS)
+        # Equal work on both sides: on a busy machine, the best of a few short runs is luckier than that of long ones.
+        contenders = [partial(import_and_fit, large), partial(import_and_fit, small, SPANS // FEWER)]
+        if form != "CSV":
+            contenders += [partial(load, large), partial(load_undisturbed, large)]
+        ours, in_parts, *loading = least_cpu(*contenders, rounds=ROUNDS)
         peak = peak_bytes(large)
         print(f"{form}: {large.stat().st_size / 1e6:.0f} MB in {ours:.2f} s, with {peak / 1e6:.0f} MB at the peak")
-        verdicts += [verdict(f"{form}, CPU over json.load's", ours / theirs, at_most=5) for theirs in loading]
+        if loading:
+            verdicts.append(verdict(f"{form}, CPU over json.load's", ours / loading[0], at_most=5))
+            print(f"       {form}, the same with json.load's garbage collector paused too: {ours / loading[1]:.2f}")
         verdicts += [
-            verdict(f"{form}, CPU for 4 times the calls", ours / fewer, at_most=6),
+            verdict(f"{form}, CPU over the same calls in 4 files", ours / in_parts, at_most=1.3),
             verdict(f"{form}, memory for 4 times the calls", peak / peak_bytes(small), at_most=4.5),
         ]
     large.write_text(import_samples.otlp(SPANS), encoding="utf-8")

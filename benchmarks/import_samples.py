@@ -1,4 +1,4 @@
-"""Large files in each form. Every span is a tool call with its own arguments, which is the most work a file can ask."""
+"""Large files in each form. Every span is a tool call, so the importer can skip none."""
 
 import json
 import random
@@ -22,13 +22,13 @@ class Sample(NamedTuple):
     error: str | None
 
 
-def samples(count: int) -> Iterator[Sample]:
+def samples(count: int, tools: int = TOOLS, calls_a_trace: int = CALLS_A_TRACE) -> Iterator[Sample]:
     luck = random.Random(0)
     for number in range(count):
         yield Sample(
-            f"{number // CALLS_A_TRACE + 1:032x}",
+            f"{number // calls_a_trace + 1:032x}",
             f"{number + 1:016x}",
-            f"tool_{luck.randrange(TOOLS)}",
+            f"tool_{luck.randrange(tools)}",
             ORIGIN_US + 50_000 * number,
             round(luck.lognormvariate(12, 0.6)),
             json.dumps({"order": number}),
@@ -36,7 +36,7 @@ def samples(count: int) -> Iterator[Sample]:
         )
 
 
-def otlp(count: int) -> str:
+def otlp(count: int, tools: int = TOOLS, calls_a_trace: int = CALLS_A_TRACE) -> str:
     spans = [
         {
             "traceId": call.trace,
@@ -47,7 +47,7 @@ def otlp(count: int) -> str:
             "attributes": [{"key": key, "value": {"stringValue": value}} for key, value in _gen_ai(call).items()],
             "status": {"code": 2, "message": call.error} if call.error else {},
         }
-        for call in samples(count)
+        for call in samples(count, tools, calls_a_trace)
     ]
     return _compact({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]})
 
@@ -87,6 +87,21 @@ def flat(count: int) -> str:
     )
 
 
+def bare(count: int) -> str:
+    """With no ids or arguments, `json.load` has least to do and the importer hardly less than before."""
+    return _compact(
+        [
+            {
+                "start_time": _iso(call.start_us),
+                "end_time": _iso(call.start_us + call.took_us),
+                "status_code": "ERROR" if call.error else "OK",
+                "attributes": {"openinference.span.kind": "TOOL", "tool.name": call.tool},
+            }
+            for call in samples(count)
+        ]
+    )
+
+
 def csv(count: int) -> str:
     rows = (
         f"{call.tool},{'error' if call.error else 'ok'},{call.took_us / 1000},{_iso(call.start_us)},{call.error or ''}"
@@ -95,7 +110,13 @@ def csv(count: int) -> str:
     return "\n".join(["tool,status,duration_ms,start,error", *rows])
 
 
-JSON_FORMS: dict[str, Callable[[int], str]] = {"OTLP": otlp, "Jaeger": jaeger, "flat": flat}
+JSON_FORMS: dict[str, Callable[[int], str]] = {
+    "OTLP": otlp,
+    "OTLP, a trace for each call and a tool for ten": lambda count: otlp(count, tools=count // 10, calls_a_trace=1),
+    "Jaeger": jaeger,
+    "flat": flat,
+    "flat and bare": bare,
+}
 
 
 def _gen_ai(call: Sample) -> dict[str, Any]:
