@@ -9,7 +9,7 @@ from pages.ui.lab.odds import odds_section
 from pages.ui.lab.own_tools import own_tools_section
 from pages.ui.lab.settings_map import map_section
 from pages.ui.lab.state import choose_section, choose_tool
-from pages.ui.libraries import libraries_section
+from pages.ui.libraries import code_section, libraries_section
 from pages.ui.markup import asset
 from pages.ui.playground.presets import preset_picker
 from pages.ui.playground.sidebar import settings_sidebar
@@ -31,7 +31,9 @@ with st.container(key=f"lab-{section}-section"):
             map_section()
         case "advice":
             advice_section()
-        case "code":
+        case "libraries":
             libraries_section(session.scenario(), choose_tool())
+        case "code":
+            code_section(session.scenario(), choose_tool())
         case "tools":
             own_tools_section()

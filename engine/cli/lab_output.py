@@ -22,6 +22,7 @@ from ..lab.trials import Target
 from ..lab.wording import percent, percent_range
 from ..locales import Language, Message, figure, render, say
 from ..scenario import Scenario
+from ..trace.redaction import redact
 from .output import print_json, print_table, print_text
 
 
@@ -72,23 +73,24 @@ def simulate_tool(scenario: Scenario, tool: str, runs: int, *, as_json: bool) ->
 def tune(scenario: Scenario, tool: str, success: float, p95: float, *, as_json: bool) -> None:
     with _progress_bar() as progress:
         result = advise(scenario, tool, Target(success, p95), progress)
-    language = scenario.language
+    language, tool = scenario.language, scenario.tool_named(tool)
     if as_json:
         print_json(advice_as_json(result, language))
     elif isinstance(result, Advice):
-        _print_advice(result, language)
+        _print_advice(result, tool, language)
     else:
         _tell(language, say("lab.advice.impossible"), result.why)
         for advice in result.nearest:
             print_text()
             _tell(language, say("lab.advice.nearest", target=target_sentence(advice)))
-            _print_advice(advice, language)
+            _print_advice(advice, tool, language)
 
 
-def _print_advice(advice: Advice, language: Language) -> None:
+def _print_advice(advice: Advice, tool: str, language: Language) -> None:
     _tell(language, setting_sentence(advice), *evidence_sentences(advice))
     print_text()
-    print_text(tomli_w.dumps({"retry": retry_table(advice.policy)}).rstrip())
+    # The tool's own table: [retry] would change the other tools too, and lose to any setting of this one.
+    print_text(tomli_w.dumps({"tools": {redact(tool): {"retry": retry_table(advice.policy)}}}).rstrip())
 
 
 def _print_shares(language: Language, heading: str, shares: list[tuple[Message, Estimate]]) -> None:

@@ -22,7 +22,7 @@ class AgentRuns:
         self.agent, self.seeds = Agent(scenario), seeds
         self.outcomes: list[Outcome] = []
         self.durations, self.waits, self.attempts = array("d"), array("d"), array("d")
-        self.misleading = bytearray()
+        self.misleading, self.wrote_twice = bytearray(), bytearray()
         self.confirmed: Counter[str] = Counter()
         self.attempts_at: Counter[str] = Counter()
         self.waited_at = dict.fromkeys(self.agent.story.tools, 0.0)
@@ -54,6 +54,7 @@ class AgentRuns:
         self.waits.append(waited)
         self.attempts.append(len(attempts))
         self.misleading.append(trace.answer is not None and trace.answer.misleads)
+        self.wrote_twice.append(len(trace.effects) > len({effect.tool for effect in trace.effects}))
         self.outcomes.append(outcome)
 
 

@@ -12,9 +12,10 @@ from .draws import Flags, Floats
 from .estimates import Z_95, Estimate, mean, percentile
 from .wording import points
 
-Measure = Literal["complete", "misleading", "mean_time", "p95", "attempts", "waited"]
+Measure = Literal["complete", "failed", "misleading", "wrote_twice", "mean_time", "p95", "attempts", "waited"]
 
-SHARES: tuple[Measure, ...] = ("complete", "misleading")
+HARMS: tuple[Measure, ...] = ("failed", "misleading", "wrote_twice")
+SHARES: tuple[Measure, ...] = ("complete", *HARMS)
 RESAMPLES = 400
 
 
@@ -31,7 +32,7 @@ class Comparison:
     identical: bool
 
     def verdict(self) -> Message:
-        """One sentence: complete answers first, then what they cost."""
+        """One sentence: complete answers first, then any harm that really differs, then time."""
         if self.identical:
             return say("lab.verdict.identical", runs=self.runs)
         complete = self.differences["complete"].change
@@ -42,27 +43,39 @@ class Comparison:
             low=points(low),
             high=points(high),
         )
-        time, misleading = self.differences["mean_time"].change, self.differences["misleading"].change
-        honesty = say(f"lab.verdict.misleading.{_direction(misleading)}", points=points(abs(misleading.value)))
+        time, harms = self.differences["mean_time"].change, {harm: self._clause(harm) for harm in HARMS}
+        if self.differences["failed"].change.value == -complete.value:
+            # It would only say the same from the other side.
+            harms["failed"] = None
         return say(
             "lab.verdict.sentence",
             answers=answers,
-            honesty=honesty if misleading.sign else None,
+            failed=harms["failed"],
+            misleading=harms["misleading"],
+            wrote_twice=harms["wrote_twice"],
             time=say(f"lab.verdict.time.{_direction(time)}", seconds=abs(time.value)),
         )
+
+    def _clause(self, harm: Measure) -> Message | None:
+        change = self.differences[harm].change
+        if not change.sign:
+            return None
+        return say(f"lab.verdict.{harm}.{_direction(change)}", points=points(abs(change.value)))
 
 
 def compare(a: AgentRuns, b: AgentRuns) -> Comparison:
     times = np.array(a.durations), np.array(b.durations)
     differences: dict[Measure, Difference] = {
         "complete": _of_shares(np.array(a.outcomes) == "complete", np.array(b.outcomes) == "complete"),
+        "failed": _of_shares(np.isin(a.outcomes, ("none", "crashed")), np.isin(b.outcomes, ("none", "crashed"))),
         "misleading": _of_shares(np.array(a.misleading, np.bool_), np.array(b.misleading, np.bool_)),
+        "wrote_twice": _of_shares(np.array(a.wrote_twice, np.bool_), np.array(b.wrote_twice, np.bool_)),
         "mean_time": _of_means(*times),
         "p95": _of_p95s(*times),
         "attempts": _of_means(np.array(a.attempts), np.array(b.attempts)),
         "waited": _of_means(np.array(a.waits), np.array(b.waits)),
     }
-    measured = ("outcomes", "misleading", "durations", "attempts", "waits")
+    measured = ("outcomes", "misleading", "wrote_twice", "durations", "attempts", "waits")
     return Comparison(len(a), differences, all(getattr(a, name) == getattr(b, name) for name in measured))
 
 

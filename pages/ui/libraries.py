@@ -1,4 +1,4 @@
-"""The Lab's section on libraries: their default schedules beside the visitor's, and the visitor's as code."""
+"""The Lab's sections on libraries: their default schedules beside the visitor's, and the visitor's as code."""
 
 import math
 from functools import cache, partial
@@ -26,11 +26,6 @@ CHART_HEIGHT, CODE_HEIGHT = 310, 460
 
 
 def libraries_section(scenario: Scenario, tool: str) -> None:
-    _schedules(scenario, tool)
-    _export(scenario, tool)
-
-
-def _schedules(scenario: Scenario, tool: str) -> None:
     policy = scenario.tool_policy(tool)
     timeout = policy.timeout or math.inf
     schedules = [schedule_of(policy), *LIBRARIES.values()]
@@ -48,7 +43,7 @@ def _schedules(scenario: Scenario, tool: str) -> None:
     download(t("libraries.download_table"), partial(to_csv, headings, cells), "libraries.csv", "libraries-csv")
 
 
-def _export(scenario: Scenario, tool: str) -> None:
+def code_section(scenario: Scenario, tool: str) -> None:
     st.subheader(t("libraries.export_heading"), anchor=False)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         target = st.segmented_control(

@@ -64,6 +64,7 @@ def test_from_an_own_tool_to_advice_to_code_that_runs(visit):
     expect(page.get_by_role("link", name="Try it in a retry storm")).to_have_attribute("href", re.compile("tool="))
 
     press(page, "lab-to-code-advice")
+    expect(page.get_by_test_id("stCode")).to_be_in_viewport()
     module, waits = {}, []
     exec(downloaded(page, "libraries-code"), module)
 
@@ -76,6 +77,15 @@ def test_from_an_own_tool_to_advice_to_code_that_runs(visit):
 
     go_to(page, "Playground")
     expect(run_to_the_end(page)).to_contain_text("결제가 끝났습니다")
+
+
+def test_advice_from_a_few_uploaded_calls_says_so(visit):
+    page = visit("/traces")
+    widget(page, "traces-section").locator("button").last.click()
+    calls = b"tool,status,duration_ms\n" + b"api,ok,200\n" * 3 + b"api,error,200\n"
+    page.locator("input[type=file]").set_input_files({"name": "calls.csv", "mimeType": "text/csv", "buffer": calls})
+    press(page, "upload-simulate")
+    expect(page.locator(".st-key-lab-advice-section .notice.warning")).to_contain_text("Too few calls")
 
 
 def test_a_refused_row_is_kept_until_it_is_put_right_and_a_tool_can_be_removed(visit):

@@ -50,7 +50,8 @@ def test_people_get_sentences_in_the_files_language(command, settings, options, 
 def test_printed_advice_ends_in_a_table_to_paste(command):
     printed, data = command("tune", FLAKY, *TUNE, 6)[1], json.loads(command("tune", FLAKY, *TUNE, 6, "--json")[1])
     assert "Worst case" in printed
-    assert tomllib.loads(printed[printed.index("[retry]") :])["retry"] == data["retry"]
+    pasted = tomllib.loads(FLAKY + printed[printed.index("[tools.") :])
+    assert pasted == {"tools": {"search_web": {"failure_probability": 0.4, "retry": data["retry"]}}}
 
 
 def test_an_impossible_target_is_an_answer_and_not_an_error(command):

@@ -44,6 +44,19 @@ def test_the_verdict_tells_when_only_honesty_differs():
     assert "B misleads" in render(verdict, "en") and "오해를 부르는" in render(verdict, "ko")
 
 
+@pytest.mark.parametrize(
+    ("a", "defence", "words"),
+    [
+        (scenario(story="leave", request_leave={"script": ["lost_reply"]}), "idempotency_keys", "repeats a write more"),
+        (FLAKY.changed({("workers", "data_analyst", "script"): ["bug"]}), "isolate_workers", "crashes or confirms"),
+    ],
+)
+def test_the_verdict_tells_of_harm_that_complete_answers_do_not_show(a, defence, words):
+    verdict = compared(a, a.changed(variants(a)[defence].changes), 30).verdict()
+    assert "equally many complete answers" in render(verdict, "en") and words in render(verdict, "en")
+    assert "100%p" in render(verdict, "ko")
+
+
 @pytest.mark.parametrize("name", variants(FLAKY))
 def test_every_ready_made_change_changes_something_and_has_a_verdict(name):
     assert changes_between(FLAKY, variant(name))

@@ -25,6 +25,7 @@ from .. import session
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
+from ..uploads.caveat import show_sample
 from . import charts
 from .compare import keep_as_a
 from .parts import finding, intro, seconds, table
@@ -58,6 +59,7 @@ def advice_section() -> None:
             help=t("lab.advice.p95_help"),
             **typed("p95"),
         )
+    show_sample(tool)
     scenario, target = lab_scenario(), Target(round(choices().success_percent / 100, 11), choices().p95)
     if not (result := result_of("advice", (scenario, tool, target), partial(_work, scenario, tool, target))):
         return

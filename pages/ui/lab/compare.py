@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.bad_input import InputError
 from engine.lab.agent_runs import run_agents
-from engine.lab.comparison import SHARES, Comparison, Difference, Measure, compare
+from engine.lab.comparison import HARMS, SHARES, Comparison, Difference, Measure, compare
 from engine.lab.progress import Progress
 from engine.lab.tables import comparison_csv
 from engine.lab.variants import changes_between, variants
@@ -75,7 +75,11 @@ def _work(pair: list[Scenario], runs: int, progress: Progress) -> Comparison:
 def _show(comparison: Comparison, b: Scenario) -> None:
     finding(words(comparison.verdict()))
     headings = ("", "A", "B", "B − A", t("lab.column.interval"), t("lab.compare.reading"))
-    rows = [_row(measure, difference) for measure, difference in comparison.differences.items()]
+    rows = [
+        _row(measure, difference)
+        for measure, difference in comparison.differences.items()
+        if measure not in HARMS or difference.a or difference.b
+    ]
     table(t("lab.compare.results", runs=comparison.runs), headings, rows)
     caption(t("lab.compare.footnote"))
     with st.container(horizontal=True, gap="xsmall"):

@@ -15,7 +15,7 @@ from .. import session
 from ..session import t, words
 from ..widgets import mirror_choice
 
-Section = Literal["odds", "compare", "map", "advice", "code", "tools"]
+Section = Literal["odds", "compare", "map", "advice", "libraries", "code", "tools"]
 
 RUN_COUNTS = (200, 1_000, 5_000, 20_000, 100_000)
 OWN_CHANGE = "own"
