@@ -9,6 +9,7 @@ from ..resilience.faults import HANG_WITHOUT_TIMEOUT, act_out
 from ..resilience.luck import Luck, Purpose
 from ..resilience.policy import GiveUp
 from ..resilience.retry import retry
+from ..stories.names import friendly_name
 from ..trace.rows import Row
 from . import sentences
 from .context import Context, Target
@@ -85,9 +86,15 @@ class Call(Generic[T]):
 
     def explain(self, who: Message, error: Exception) -> Message:
         """Why this call ended in `error`, for someone who doesn't program."""
-        row, rows = self.row, self._context.recorder.trace.rows
-        for request in rows if self._context.model.live else ():
-            # Then it is the model's server that needs looking at, not the worker.
-            if (request.layer, request.parent, request.error) == ("model", row.id, row.error) and request.result:
-                return sentences.with_ending(request.result, row.attempt, row.gave_up)
-        return sentences.in_plain_words(who, error, row.attempt, row.gave_up)
+        row, context = self.row, self._context
+        inner = [] if row.layer == "tool" else [each for each in context.recorder.trace.rows if each.parent == row.id]
+        # If the error came from inside the attempt, it is the model's server or the tool that needs looking at.
+        source = inner[-1] if inner and inner[-1].error == row.error else None
+        if source and source.layer == "model" and source.result:
+            what_happened = source.result
+        elif source and source.gave_up and not context.scenario.defences.catch_tool_errors:
+            cause = sentences.cause(friendly_name(context.story, source.layer, source.target), error)
+            what_happened = say("run.why.escaped", cause=cause, who=who)
+        else:
+            what_happened = sentences.cause(who, error)
+        return sentences.with_ending(what_happened, row)

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _SMALL_UNITS = {"백": 100, "천": 1000}
-_LARGE_UNITS = {"만": 10**4, "억": 10**8, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_LARGE_UNITS = {"만": 10**4, "억": 10**8, "k": 10**3, "K": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 # 15만 9천 and 15만 9,000원 are one figure each. In "5만 3개" the 3 is another.
 _IN_KOREAN = rf"{_NUMBER}[백천만억]+(?: ?{_NUMBER}(?:[백천만]+|(?= ?원)))*"
-_FIGURE = re.compile(rf"{_IN_KOREAN}|{_NUMBER}(?:k\b| (?:thousand|million|billion)\b)?")
+_FIGURE = re.compile(rf"{_IN_KOREAN}|{_NUMBER}(?:[kK]\b| (?:thousand|million|billion)\b)?")
 _PART = re.compile(rf"{_NUMBER}|{'|'.join([*_SMALL_UNITS, *_LARGE_UNITS])}")
 _LIST_NUMBER = re.compile(r"^[ \t*#]*\d{1,2}[.)]\s", re.MULTILINE)
 

@@ -2,8 +2,8 @@
 
 from ..locales import Message, say
 from ..resilience.errors import QuotaError, RateLimitError, ToolError
-from ..resilience.policy import GiveUp
 from ..scenario.tables import Defences
+from ..trace.rows import Row
 
 BLANK = say("text.nothing")
 
@@ -50,11 +50,12 @@ def is_step_limit(sentence: Message) -> bool:
     return sentence.key == "run.sentence.step_limit"
 
 
-def in_plain_words(who: Message, error: Exception, attempts: int, gave_up: GiveUp | None) -> Message:
-    cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), "bug")
-    reason = error.reason if isinstance(error, ToolError) else None
-    return with_ending(say(f"run.cause.{cause}", who=who, reason=reason), attempts, gave_up)
+def cause(who: Message, error: Exception) -> Message:
+    """What went wrong, in plain words."""
+    name = next((name for kind, name in _CAUSES if isinstance(error, kind)), "bug")
+    return say(f"run.cause.{name}", who=who, reason=error.reason if isinstance(error, ToolError) else None)
 
 
-def with_ending(what_happened: Message, attempts: int, gave_up: GiveUp | None) -> Message:
-    return say("text.sentences", parts=(what_happened, say(f"run.ending.{gave_up}", count=attempts)))
+def with_ending(what_happened: Message, last_attempt: Row) -> Message:
+    ending = say(f"run.ending.{last_attempt.gave_up}", count=last_attempt.attempt)
+    return say("text.sentences", parts=(what_happened, ending))

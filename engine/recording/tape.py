@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any
 
-from ..agent.sentences import in_plain_words
+from ..agent.sentences import cause, with_ending
 from ..locales import Message, literal, say
 from ..resilience.clock import snap
 from ..resilience.errors import TRANSIENT_ERRORS, ToolError
@@ -104,7 +104,7 @@ def _why(row: Row, error: Exception) -> Message:
         # An error that the caller named as transient is not the bug that it would otherwise be taken for.
         cause = say("traces.recorded.failed", who=row.target, error=row.error)
         return say("text.sentences", parts=(cause, say(f"run.ending.{row.gave_up}", count=row.attempt)))
-    return in_plain_words(literal(row.target), error, row.attempt, row.gave_up)
+    return with_ending(cause(literal(row.target), error), row)
 
 
 def _reason(row: Row, error: Exception) -> Reason:

@@ -71,7 +71,7 @@ class Store:
         packed = pack(trace)
         if len(packed) > settings.max_bytes / 2:
             raise StoreError(self.path, say("traces.problem.too_large", megabytes=settings.max_megabytes))
-        failures = sum(row.outcome == "failed" for row in trace.rows)
+        failures = sum(row.outcome == "failed" and row.layer != "model" for row in trace.rows)
         question = as_json(trace.question)
         self._writer.write((trace.trace_id, visit, source, self._clock(), trace.outcome, failures, question, packed))
         return True

@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 MASK = "[masked]"
 
+_SECRET_HEADERS = ("authorization", "proxy-authorization", "cookie", "set-cookie", "api-key", "x-api-key")
 _LONGEST_CACHED = 400
 _MOST_PASSES = 5
 
@@ -37,11 +38,19 @@ def _redact(value: Any) -> Any:
     if isinstance(value, dict):
         return {_redact(name): MASK if names_a_secret(name) else _redact(entry) for name, entry in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
+        entries = [_redact(entry) for entry in value]
+        if kind in (list, tuple) and len(entries) == 2 and _is_header(*entries):
+            entries[1] = MASK
         # A named tuple takes its entries through `_make`.
-        return getattr(kind, "_make", kind)([_redact(entry) for entry in value])
+        return getattr(kind, "_make", kind)(entries)
     if dataclasses.is_dataclass(kind):
         return kind(*[_redact(getattr(value, name)) for name in value.__match_args__])
     return _redact_text(value) if isinstance(value, str) else value
+
+
+def _is_header(name: object, content: object) -> bool:
+    """HTTP libraries keep headers as pairs, such as ["Authorization", "…"]."""
+    return isinstance(name, str) and isinstance(content, str) and name.lower() in _SECRET_HEADERS
 
 
 def _redact_text(text: str) -> str:

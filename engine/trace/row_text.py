@@ -20,7 +20,8 @@ def outcome_text(row: Row) -> Message:
 def result_text(row: Row, language: Language, *, live: bool = False) -> str:
     """The sign, the outcome and any note. In a `live` run, injected faults are told apart from real ones."""
     notes = [outcome_text(row), row.note]
-    if live and (row.injected or (row.outcome == "failed" and row.layer in ("tool", "model"))):
+    failed_by_itself = row.outcome == "failed" and row.layer in ("tool", "model") and row.error != "CancelledError"
+    if live and (row.injected or failed_by_itself):
         notes.append(say("player.injected" if row.injected else "player.not_injected"))
     return f"{SIGNS[row.outcome]} " + " · ".join(render(note, language) for note in notes if note)
 

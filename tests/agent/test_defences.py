@@ -114,3 +114,8 @@ def test_every_combination_of_defences_has_the_effect_that_its_parts_promise():
         guesses = caught and off & {"describe_failures", "report_failures"}
         status = "invented" if guesses else "hidden" if "mark_unconfirmed" in off else "unconfirmed"
         assert verdict(trace, "market") == (status, "gave_up" if caught else "worker_failed"), off
+
+
+def test_an_uncaught_error_is_traced_to_the_tool_and_not_to_its_worker():
+    trace = run(scenario(search_web=DOWN, off=["catch_tool_errors"]))
+    assert "Web search could not get a connection. Nothing caught the error" in answer(trace)

@@ -192,3 +192,7 @@ def test_a_dict_key_can_give_its_value_away():
 def test_a_card_number_without_quotes_is_masked_and_other_numbers_stay():
     numbers = [4111111111111111, 159_000, 1762732800000, 0.5, 10**5000]
     assert redact(numbers) == [MASK, *numbers[1:]]
+
+
+def test_a_header_kept_as_a_pair_is_masked():
+    assert redact([["Authorization", "plainz"], ["Accept", "text"]]) == [["Authorization", MASK], ["Accept", "text"]]
