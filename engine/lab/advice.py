@@ -80,12 +80,11 @@ class _Adviser:
         return self._advice(target) or self._nearest(target)
 
     def _advice(self, target: Target) -> Advice | None:
-        """The tool's own deadline is kept if it can be. As a last resort, one at the limit cuts the slow calls."""
+        """The tool's own deadline is kept if it can be. One at the limit cuts the slow calls, if that helps."""
         own = self._call.policy.deadline
-        for deadline in dict.fromkeys([own, None, target.p95]):
-            if found := self._search.best(target, deadline):
-                return self._described(target, found)
-        return None
+        found = self._search.best(target, [own, min(own, target.p95)]) if own else None
+        found = found or self._search.best(target, [None, target.p95])
+        return self._described(target, found) if found else None
 
     def _nearest(self, target: Target) -> Advice | Impossible:
         scores = self._search.frontier(None)
@@ -113,9 +112,9 @@ class _Adviser:
         if own is not None and found.policy.deadline is None:
             # A tool's table cannot take back the deadline in [retry], but it can move it out of the way.
             call = call.under(dataclasses.replace(found.policy, deadline=round_up(call.worst_case() * 1.01)))
-        if call.policy.deadline != own:
-            key = "lab.advice.deadline_added" if own is None else "lab.advice.deadline_moved"
-            notes.append(say(key, old=own, new=call.policy.deadline))
+        if (deadline := call.policy.deadline) and deadline != own:
+            key = "lab.advice.deadline_moved" if own and own < deadline else "lab.advice.deadline_added"
+            notes.append(say(key, old=own, new=deadline))
         if call.policy.timeout and call.policy.timeout < roomy_timeout(call):
             notes.append(say("lab.advice.tight_timeout"))
         if found.figures.attempts_per_call >= HEAVY_LOAD:

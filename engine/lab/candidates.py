@@ -10,14 +10,13 @@ from .exact import latency_percentile
 from .tool_call import ToolCall
 
 _STEPS = (*range(10, 20), *range(20, 40, 2), *range(40, 100, 5))
-BASE_DELAYS = tuple(
-    delay for power in range(-3, 4) for step in _STEPS if (delay := round(step * 10.0**power, 3)) <= MAX_SECONDS
-)
+_ROUND_DELAYS = {round(step * 10.0**power, 3) for power in range(-4, 4) for step in _STEPS}
+BASE_DELAYS = tuple(sorted(delay for delay in _ROUND_DELAYS if delay <= MAX_SECONDS))
 # Waits double three times and then level off, so that many attempts do not force the first wait down to nothing.
 CAP_OVER_BASE = 8
 SHORTEST_ROOMY_TIMEOUT = 0.1
-# A timeout is tried where it lets each of these shares of healthy attempts through.
-LATENCY_LEVELS = (0.999, 1 - 1e-5, 1 - 1e-8, 0.97, 0.9, 0.75, 0.5, 0.25)
+# A timeout is tried so many spreads from the median latency. Close together, as a narrow band may save an attempt.
+SPREADS_FROM_MEDIAN = (*(tenths / 10 for tenths in range(-7, 24)), 2.5, 2.75, 3.1, 3.7, 4.3, 5.6)
 
 
 class Family(NamedTuple):
@@ -56,9 +55,15 @@ def roomy_timeout(call: ToolCall) -> float:
 
 
 def _timeouts(call: ToolCall) -> list[float]:
-    others = []
+    faults, others = call.faults, []
     if call.latency_varies:
-        others = [latency_percentile(call, level) for level in LATENCY_LEVELS]
+        # In an outage each timeout costs a search of the waits, which matter more there.
+        tried = SPREADS_FROM_MEDIAN[::-4] if faults.outage else SPREADS_FROM_MEDIAN
+        others = [faults.latency * math.exp(faults.latency_spread * spreads) for spreads in tried]
     elif call.endings & HANGING_FAILURES:
-        others = [factor * call.faults.latency for factor in (2, 1.5, 1.2, 1.01)]
+        others = [factor * faults.latency for factor in (2, 1.5, 1.2, 1.1, 1.01)]
+    if faults.outage and faults.failure in HANGING_FAILURES:
+        # An attempt that hangs is a wait too, so a long timeout can outlast the outage.
+        lasts = faults.outage[1] - call.start
+        others += [lasts / parts for parts in (1, 2, 4) if lasts / parts > roomy_timeout(call)]
     return list(dict.fromkeys([roomy_timeout(call), *map(round_up, others)]))

@@ -2,8 +2,9 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import product
 
 from ..resilience.policy import Policy
 from .candidates import BASE_DELAYS, Family, families
@@ -26,11 +27,12 @@ class Search:
         self._trials = Trials(call, seeds[:half], target.sample_size(8, 3_000, 6_000), heartbeat)
         self._attempts = range(1, most_attempts + 1)
 
-    def best(self, target: Target, deadline: float | None) -> Confirmed | None:
+    def best(self, target: Target, deadlines: Iterable[float | None]) -> Confirmed | None:
+        """A later one of `deadlines` is taken only if it saves an attempt."""
         if target.success > 0.05 and self._down_for() > target.p95:
             return None
-        choices = families(self._call, deadline)
-        for attempts in self._attempts:
+        by_deadline = [families(self._call, deadline) for deadline in dict.fromkeys(deadlines)]
+        for attempts, choices in product(self._attempts, by_deadline):
             fits = [
                 (family, step)
                 for family in choices
@@ -71,8 +73,8 @@ class Search:
         def misses(step: int) -> bool:
             return score(step).success < target.success or score(step).p95 > target.p95
 
-        timing_matters = bool(self._call.faults.outage or family.deadline)
-        if score(0).p95 > target.p95 or (misses(0) and not timing_matters):
+        # Only in an outage can a longer wait win a call that the shortest loses.
+        if score(0).p95 > target.p95 or (misses(0) and not self._call.faults.outage):
             return None
         # With a single attempt there is no wait, and the usual one is a fair start for whoever adds a retry.
         longest = min(target.p95, Policy().base_delay if attempts == 1 else math.inf)

@@ -83,6 +83,10 @@ class Trials:
 
 def confirm(call: ToolCall, seeds: range, target: Target, heartbeat: Callable[[], None]) -> Confirmed | None:
     """The call's figures on a large sample that the search never saw, if they clear the target by the margin."""
+    # The calls that retry come first: they are few, and their time is what usually misses.
+    *_, retrying = rounds(call, seeds_that_retry(call, seeds, 50_000))
+    if _p95_ceiling(call, call.policy.attempts, retried_durations(retrying)) > target.p95:
+        return None
     needed = target.sample_size(1_000, 200_000, LARGEST_SAMPLE)
     for size in (needed // 100, needed // 10, needed):
         # Most settings that miss do so plainly, and a small sample spares them the large one.
@@ -95,9 +99,6 @@ def confirm(call: ToolCall, seeds: range, target: Target, heartbeat: Callable[[]
     else:
         success = share(successes, runs, MARGIN).low
     if success < target.success or _p95_ceiling(call, call.policy.attempts, calls.durations) > target.p95:
-        return None
-    *_, retrying = rounds(call, seeds_that_retry(call, seeds, 50_000))
-    if _p95_ceiling(call, call.policy.attempts, retried_durations(retrying)) > target.p95:
         return None
     return Confirmed(call.policy, summarize_calls(calls), retried_p95(retrying))
 

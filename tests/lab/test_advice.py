@@ -88,6 +88,23 @@ def test_an_impossible_target_gets_its_reason_and_the_nearest_that_hold(scenario
         assert meets(scenario, advice.policy, advice.target)
 
 
+@pytest.mark.parametrize(
+    ("scenario", "target", "attempts"),
+    [
+        # Only a narrow band of timeouts does it, in the second case together with a deadline.
+        (api(0.02, failure="timeout", latency=1, latency_spread=1), Target(0.95, 6), 2),
+        (api(0.1, latency=1, latency_spread=1), Target(0.95, 6), 2),
+        # A long timeout outlasts the outage.
+        (api(outage=[0, 8], failure="timeout"), Target(0.99, 12), 2),
+        # There is room for waits of a few milliseconds only.
+        (api(0.3, latency=0.002), Target(0.99, 0.02), 4),
+    ],
+)
+def test_advice_finds_the_settings_that_only_just_fit(scenario, target, attempts):
+    policy = advise(scenario, "api", target).policy
+    assert policy.attempts == attempts and policy.base_delay > 0 and meets(scenario, policy, target)
+
+
 def test_the_nearest_time_is_near():
     (slower,) = advise(api(outage=[0, 8]), "api", Target(0.99, 5)).nearest
     assert 7.3 <= slower.target.p95 <= 8
