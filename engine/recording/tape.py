@@ -102,8 +102,7 @@ def _item(row: Row) -> Item:
 def _why(row: Row, error: Exception) -> Message:
     if row.transient and not isinstance(error, TRANSIENT_ERRORS):
         # An error that the caller named as transient is not the bug that it would otherwise be taken for.
-        cause = say("traces.recorded.failed", who=row.target, error=row.error)
-        return say("text.sentences", parts=(cause, say(f"run.ending.{row.gave_up}", count=row.attempt)))
+        return with_ending(say("traces.recorded.failed", who=row.target, error=row.error), row)
     return with_ending(cause(literal(row.target), error), row)
 
 
