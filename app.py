@@ -7,16 +7,15 @@ from pages.ui.live import live_settings
 from pages.ui.playground.presets import preset_picker, situation_picker
 from pages.ui.playground.sidebar import settings_sidebar
 from pages.ui.playground.stage import stage
-from pages.ui.shell import start_page
+from pages.ui.shell import shell
 
-start_page("playground")
+with shell("playground"):
+    if session.visit().plain:
+        situation_picker()
+    else:
+        settings_sidebar()
+        with st.sidebar:
+            live_settings()
+        preset_picker()
 
-if session.visit().plain:
-    situation_picker()
-else:
-    settings_sidebar()
-    with st.sidebar:
-        live_settings()
-    preset_picker()
-
-stage()
+    stage()

@@ -13,27 +13,27 @@ from pages.ui.libraries import code_section, libraries_section
 from pages.ui.markup import asset
 from pages.ui.playground.presets import preset_picker
 from pages.ui.playground.sidebar import settings_sidebar
-from pages.ui.shell import start_page
+from pages.ui.shell import shell
 
-start_page("lab")
-st.html(f"<style>{asset('lab/lab.css')}</style>")
-settings_sidebar()
-preset_picker()
+with shell("lab"):
+    st.html(f"<style>{asset('lab/lab.css')}</style>")
+    settings_sidebar()
+    preset_picker()
 
-section = choose_section()
-with st.container(key=f"lab-{section}-section"):
-    match section:
-        case "odds":
-            odds_section()
-        case "compare":
-            compare_section()
-        case "map":
-            map_section()
-        case "advice":
-            advice_section()
-        case "libraries":
-            libraries_section(session.scenario(), choose_tool())
-        case "code":
-            code_section(session.scenario(), choose_tool())
-        case "tools":
-            own_tools_section()
+    section = choose_section()
+    with st.container(key=f"lab-{section}-section"):
+        match section:
+            case "odds":
+                odds_section()
+            case "compare":
+                compare_section()
+            case "map":
+                map_section()
+            case "advice":
+                advice_section()
+            case "libraries":
+                libraries_section(session.scenario(), choose_tool())
+            case "code":
+                code_section(session.scenario(), choose_tool())
+            case "tools":
+                own_tools_section()

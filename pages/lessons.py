@@ -6,18 +6,18 @@ from engine.lessons import shelf
 from pages.ui.lessons import navigation, steps
 from pages.ui.markup import asset, notice
 from pages.ui.session import t
-from pages.ui.shell import start_page
+from pages.ui.shell import shell
 
-start_page("lessons")
-st.html(f"<style>{asset('lessons/lessons.css')}</style>")
+with shell("lessons"):
+    st.html(f"<style>{asset('lessons/lessons.css')}</style>")
 
-lessons = shelf()
-with st.container(gap="xxsmall", key="lesson-problems"):
-    for problem in lessons.problems:
-        notice(t("lessons.left_out", problem=problem), "warning")
-    lesson = navigation.current_lesson(lessons)
+    lessons = shelf()
+    with st.container(gap="xxsmall", key="lesson-problems"):
+        for problem in lessons.problems:
+            notice(t("lessons.left_out", problem=problem), "warning")
+        lesson = navigation.current_lesson(lessons)
 
-if lesson:
-    navigation.top_bar(lessons, lesson)
-    steps.show_step(lesson)
-    navigation.way_on(lessons, lesson)
+    if lesson:
+        navigation.top_bar(lessons, lesson)
+        steps.show_step(lesson)
+        navigation.way_on(lessons, lesson)

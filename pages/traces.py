@@ -3,22 +3,21 @@
 import streamlit as st
 
 from pages.ui.session import t
-from pages.ui.shell import start_page
+from pages.ui.shell import shell
 from pages.ui.traces import find_section
 from pages.ui.uploads import upload_section
 from pages.ui.widgets import remembered
 
-start_page("traces")
-
-section = st.segmented_control(
-    t("traces.page.section"),
-    ("find", "upload"),
-    format_func=lambda name: t(f"traces.page.{name}"),
-    required=True,
-    label_visibility="collapsed",
-    **remembered("traces-section", "find"),
-)
-if section == "upload":
-    upload_section()
-else:
-    find_section()
+with shell("traces"):
+    section = st.segmented_control(
+        t("traces.page.section"),
+        ("find", "upload"),
+        format_func=lambda name: t(f"traces.page.{name}"),
+        required=True,
+        label_visibility="collapsed",
+        **remembered("traces-section", "find"),
+    )
+    if section == "upload":
+        upload_section()
+    else:
+        find_section()

@@ -1,8 +1,13 @@
 """Carries settings over to another story."""
 
+from typing import Any
+
+from ..locales import LANGUAGES, render
 from ..scenario import Scenario, make_scenario
 from ..scenario.cast import CASTS, StoryName
 from ..scenario.tables import CUSTOM_KEYS
+from . import story_of
+from .story import Tool
 
 
 def with_story(scenario: Scenario, story: StoryName) -> Scenario:
@@ -10,8 +15,11 @@ def with_story(scenario: Scenario, story: StoryName) -> Scenario:
     data = scenario.to_dict()
     tools, workers = data.get("tools", {}), data.get("workers", {})
     if story == "custom":
+        present = story_of(scenario)
         data["tools"] = {
-            name: tools.get(name, {}) | {"worker": worker} for worker, names in scenario.cast.items() for name in names
+            name: _as_custom(present.tools[name]) | tools.get(name, {}) | {"worker": worker}
+            for worker, names in scenario.cast.items()
+            for name in names
         }
     else:
         data["workers"] = {worker: workers[worker] for worker in CASTS[story] if worker in workers}
@@ -21,3 +29,7 @@ def with_story(scenario: Scenario, story: StoryName) -> Scenario:
             for name in names
         }
     return make_scenario(data | {"story": story, "question": None, "default_question": None})
+
+
+def _as_custom(tool: Tool) -> dict[str, Any]:
+    return {"label": {language: render(tool.label, language) for language in LANGUAGES}, "writes": tool.writes}

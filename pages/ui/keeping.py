@@ -12,7 +12,7 @@ from engine.trace.record import Trace
 
 from .links import page_url
 from .markup import notice
-from .session import t
+from .session import t, visit
 
 ID_PARAMETER = "id"
 # How long an answer waits for the store. A write that takes longer goes on behind the page.
@@ -32,6 +32,12 @@ class _Kept:
 
 def visit_id() -> str:
     return _kept().visit
+
+
+def set_result(trace: Trace) -> None:
+    """Store a finished run, and make it the one that the Playground shows."""
+    keep_run(trace)
+    visit().result = trace
 
 
 def keep_run(trace: Trace) -> None:

@@ -65,14 +65,6 @@ def set_language(new: Language) -> None:
     visit().scenario = _in_language(scenario(), new)
 
 
-def set_result(trace: Trace) -> None:
-    """Show a finished run in the Playground, and store it."""
-    from .keeping import keep_run  # It needs this module.
-
-    keep_run(trace)
-    visit().result = trace
-
-
 def result_is_stale() -> bool:
     result = visit().result
     return result is not None and _in_language(result.scenario, language()) != scenario()

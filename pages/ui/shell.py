@@ -1,5 +1,7 @@
-"""What every page starts with: its title, the navigation, the language, and the settings in its link."""
+"""What every page has: its title, the navigation, the language, and the settings in its link."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 import streamlit as st
@@ -9,9 +11,9 @@ from engine.locales import LANGUAGES, Language
 
 from . import session
 from .links import LANGUAGE_PARAMETER, VIEW_PARAMETER, follow_link
-from .markup import FOLDER, asset, notice
+from .markup import asset, notice
 from .session import t
-from .widgets import mirror, mirror_choice
+from .widgets import begin_drawing, finish_drawing, mirror, mirror_choice
 
 Page = Literal["playground", "lessons", "lab", "storm", "traces"]
 
@@ -26,7 +28,16 @@ LANGUAGE_NAMES = {"en": "EN", "ko": "한국어"}
 SIDEBAR_WIDTH = 390
 
 
-def start_page(page: Page) -> None:
+@contextmanager
+def shell(page: Page) -> Iterator[None]:
+    """A page's whole script goes inside this."""
+    begin_drawing(page)
+    _head(page)
+    yield
+    finish_drawing()
+
+
+def _head(page: Page) -> None:
     link_problem = None
     try:
         follow_link()
@@ -42,8 +53,7 @@ def start_page(page: Page) -> None:
     st.html(f"<style>{asset('colours.css', 'page.css', 'answer/answer.css')}</style>")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="navigation"):
         for name, (script, icon) in PAGES.items():
-            if (FOLDER.parents[1] / script).exists():
-                st.page_link(script, label=t(f"shell.page.{name}"), icon=icon)
+            st.page_link(script, label=t(f"shell.page.{name}"), icon=icon)
         st.space("stretch")
         if page == "playground":
             st.toggle(t("shell.plain_view"), **mirror_choice("plain", session.visit().plain, _set_view))

@@ -23,10 +23,12 @@ class _Refusal(NamedTuple):
 
 @dataclass
 class _Widget:
-    """`value` is the last that the widget was given or reported."""
+    """`value` is the last that the widget was given or reported. It is `on_screen` once the browser surely has it."""
 
     key: str
     value: object
+    on_screen: bool = False
+    was_drawn: bool = False
     was_edited: bool = False
     is_applying: bool = False
 
@@ -41,10 +43,9 @@ def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refu
     def on_change() -> None:
         widget.is_applying = True
         reported = st.session_state.get(widget.key, widget.value)
-        if reported == widget.value:
-            # A last report from a widget that has left the page. If it comes back, it must be given its value.
-            st.session_state.pop(widget.key, None)
-        else:
+        # No change means a last report from a widget that has left the page.
+        widget.on_screen = reported != widget.value
+        if widget.on_screen:
             try:
                 apply(reported)
             except InputError as error:
@@ -66,11 +67,25 @@ def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refu
             # A new key tells the two apart, and a trailing space leaves the key's CSS class as it is.
             widget = widgets[key] = _Widget(widget.key + " ", value)
         widget.value = value
-        # Assigning only on a difference leaves a slider alone while it is being dragged.
-        if st.session_state.get(widget.key, _UNSET) != value:
+        # A widget on screen is left alone, or a slider would jump back while it is being dragged.
+        if not widget.on_screen or st.session_state.get(widget.key, _UNSET) != value:
             st.session_state[widget.key] = value
-    widget.was_edited = False
+    widget.was_drawn, widget.was_edited = True, False
     return {"key": widget.key, "on_change": on_change}
+
+
+def begin_drawing(page: str) -> None:
+    """On another page the browser makes every widget anew, even one whose key is the same."""
+    arriving = st.session_state.get("page") != page
+    st.session_state["page"] = page
+    for widget in st.session_state.get("mirrors", {}).values():
+        widget.on_screen, widget.was_drawn = widget.on_screen and not arriving, False
+
+
+def finish_drawing() -> None:
+    """Only now is it sure that the browser gets what was drawn: a run that is cut short may send nothing."""
+    for widget in st.session_state.get("mirrors", {}).values():
+        widget.on_screen = widget.was_drawn
 
 
 def mirror_choice(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from tests.support.browser import PATIENCE_MS, settle, widget
+from tests.support.browser import PATIENCE_MS, go_to, settle, widget
 
 
 class SlowLine:
@@ -87,3 +87,13 @@ def test_a_section_closed_just_before_run_opens_again_as_it_was(page):
     expect(switches).to_have_count(0)
     defences.click()
     expect(switches).to_have_count(9)
+
+
+def test_widgets_that_two_pages_share_arrive_with_their_values(page):
+    one_more_retry(page, 0)()
+    expect(page.locator(".forecast").first).to_contain_text("4 attempts")
+    for name in ("Lab", "Playground", "Lab"):
+        go_to(page, name)
+        expect(widget(page, "tool0-retries").get_by_role("slider")).to_have_value("3")
+        expect(widget(page, "tool0-probability").get_by_role("slider")).to_have_value("70")
+        expect(page.locator(".st-key-language").get_by_role("radio", name="EN")).to_be_checked()

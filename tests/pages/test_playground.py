@@ -147,6 +147,12 @@ def test_another_story_keeps_what_it_shares(story):
     assert scenario.tool("search_web").latency == (0.3 if story == "leave" else 2)
 
 
+def test_a_story_made_custom_keeps_its_tools_names_and_writes():
+    app = playground({"story": "leave"}, unfolded=True)
+    tool = visit(drawn(app.selectbox("run-story-en").set_value("custom"))).scenario.tool("request_leave")
+    assert (tool.label.ko, tool.writes) == ("휴가 신청", True)
+
+
 def test_a_secret_in_the_question_is_masked_as_it_is_entered():
     app = drawn(playground().text_input("question").set_value("Fit 5 재고? 주민번호 900101-1234567입니다"))
     assert "1234567" not in app.text_input("question").value

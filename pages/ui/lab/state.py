@@ -12,6 +12,7 @@ from engine.scenario import Scenario
 from engine.stories import story_of
 
 from .. import session
+from ..keeping import set_result
 from ..session import t, words
 from ..widgets import mirror_choice
 
@@ -48,10 +49,7 @@ def chosen(name: str, labels: Iterable[str] = (), apply: Callable[[Any], object]
     The browser knows options by label, so give the `labels` if they can change: others need another widget.
     """
     value = getattr(choices(), name)
-    bound = mirror_choice(f"lab-{name}-{hash(tuple(labels))}", value, apply or partial(setattr, choices(), name))
-    # Every time: after a page was left in mid-run, the server remembers a value that the browser has forgotten.
-    st.session_state[bound["key"]] = value
-    return bound
+    return mirror_choice(f"lab-{name}-{hash(tuple(labels))}", value, apply or partial(setattr, choices(), name))
 
 
 def typed(name: str) -> dict[str, Any]:
@@ -78,7 +76,7 @@ def lab_scenario() -> Scenario:
 def open_run(seed: int) -> None:
     choices().opened = seed, lab_scenario().seed
     session.change({("seed",): seed})
-    session.set_result(run(session.scenario(), listener=None))
+    set_result(run(session.scenario(), listener=None))
     st.switch_page("app.py")
 
 

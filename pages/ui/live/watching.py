@@ -8,7 +8,7 @@ from engine.scenario import Scenario
 from engine.stories import story_of
 
 from .. import session
-from ..keeping import keep_run
+from ..keeping import keep_run, set_result
 from ..markup import caption, notice
 from ..player import play
 from ..session import t, words
@@ -44,7 +44,7 @@ def watch_live_run() -> bool:
     run: LiveRun | None = st.session_state.get(RUN_KEY)
     if run and run.ended:
         del st.session_state[RUN_KEY]
-        session.set_result(run.result())
+        set_result(run.result())
         if session.result_is_stale():
             st.rerun()  # The page says so further up.
         run = None

@@ -70,7 +70,9 @@ def play(
         with st.container(
             key=f"timeline-{key}", height=TALLEST_TIMELINE if height > TALLEST_TIMELINE else "content", border=False
         ):
-            st.vega_lite_chart(timeline_spec(reel, horizon), height=height, alt=t("player.timeline_alt"))
+            # In a timeline that scrolls, an axis at the foot would be out of sight.
+            axis = {"config": {"axisX": {"orient": "top"}}} if height > TALLEST_TIMELINE else {}
+            st.vega_lite_chart(timeline_spec(reel, horizon) | axis, height=height, alt=t("player.timeline_alt"))
         labels = {name: catalogue(language())[f"player.{name}"] for name in LABELS}
         options = {"autoplay": autoplay, "growing": growing, "scroll": scroll_to_answer, "pointAt": list(point_at)}
         data = {"key": key, "run": run_id, "language": language(), "labels": labels, "answer": answer}

@@ -50,6 +50,10 @@ class Reel:
         return spelled_out(name, {target, *(self._story.tools if self._story else ())})
 
     @cached_property
+    def by_id(self) -> dict[int, Row]:
+        return {row.id: row for row in self.rows}
+
+    @cached_property
     def headings(self) -> list[str]:
         return [self.words(say(f"names.column.{column}")) for column in COLUMNS]
 
@@ -60,10 +64,9 @@ class Reel:
 
     def cells(self, row: Row) -> list[str]:
         is_call = row.layer in ("tool", "model")
-        who = self.name("worker", row.worker) if row.worker else "" if is_call else self.name(row.layer, row.target)
         return [
             str(row.step),
-            who,
+            self._caller(row),
             self.name(row.layer, row.target) if is_call else "",
             arguments_text(row.args)[:LONGEST_CELL] if row.args else "",
             str(row.attempt),
@@ -71,6 +74,12 @@ class Reel:
             figure(round(row.duration_ms)),
             self.words(what_follows(row)),
         ]
+
+    def _caller(self, row: Row) -> str:
+        if row.worker:
+            return self.name("worker", row.worker)
+        owner = self.by_id.get(row.parent or 0, row) if row.layer == "model" else row
+        return "" if owner.layer == "tool" else self.name(owner.layer, owner.target)
 
     def narration(self, moment: Moment) -> str:
         return self.words(narrate(moment, self._who(moment.row.layer, moment.row.target)))

@@ -65,12 +65,11 @@ def _bars(reel: Reel, horizon: float = 0) -> list[dict[str, Any]]:
     rows = _drawn_rows(reel)
     lanes, waits = _lanes(reel, rows), wait_ends(reel.rows, None if reel.growing else reel.duration)
     horizon = max([horizon, reel.duration, *waits.values()]) or 1
-    by_id = {row.id: row for row in rows}
     asking = {row.parent for row in rows if row.layer == "model"}
     bars = []
     for row in rows:
         # Workers ask the one model at the same time, so each request is drawn on the attempt that made it.
-        owner = by_id[row.parent] if row.layer == "model" and row.parent else row
+        owner = reel.by_id[row.parent] if row.layer == "model" and row.parent else row
         order, lane = lanes[owner.layer, owner.target]
         end = reel.duration if row.outcome == "running" else row.end
         bars.append(

@@ -12,7 +12,7 @@ from engine.trace.record import Trace
 from .. import session
 from ..details import show_details
 from ..downloads import run_downloads
-from ..keeping import show_keeping_problem, trace_link
+from ..keeping import set_result, show_keeping_problem, trace_link
 from ..links import scenario_url
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
@@ -75,7 +75,7 @@ def _run(*, live: bool) -> None:
         start_live_run(session.scenario())
     else:
         # The page's log comes from the trace, so the server's own log is spared every visitor's failures.
-        session.set_result(run(session.scenario(), listener=None))
+        set_result(run(session.scenario(), listener=None))
 
 
 def _share() -> None:
