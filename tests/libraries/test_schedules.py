@@ -1,4 +1,4 @@
-"""The default schedules, held to the libraries themselves. stamina and LangChain are checked where installed."""
+"""The default schedules, held to the libraries themselves."""
 
 import math
 import random
@@ -6,8 +6,10 @@ from typing import TypedDict
 
 import pytest
 import requests
+import stamina
 import tenacity
 import urllib3
+from langchain.agents import middleware
 from langgraph.graph import START, StateGraph
 from langgraph.types import RetryPolicy
 
@@ -66,12 +68,11 @@ def test_langgraph(waits):
 
 
 def test_stamina(waits):
-    retried = pytest.importorskip("stamina").retry(on=ConnectionError)(down)
+    retried = stamina.retry(on=ConnectionError)(down)
     assert_waits_as_listed("stamina", waits, retried)
 
 
 def test_langchain(waits):
-    middleware = pytest.importorskip("langchain.agents.middleware")
     request = middleware.ToolCallRequest({"name": "api", "args": {}, "id": "1"}, tool=None, state={}, runtime=None)
     retrying = middleware.ToolRetryMiddleware(on_failure="error")
     assert_waits_as_listed("langchain", waits, lambda: retrying.wrap_tool_call(request, down))
