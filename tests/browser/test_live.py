@@ -64,7 +64,7 @@ def test_a_live_run_arrives_row_by_row(visit, live):
     expect(rows(page, "Stock data")).to_contain_text("ok")
     expect(rows(page, "Web search")).to_contain_text("running")
     gates["search"].set()
-    expect(rows(page, "Synthesizer")).to_contain_text("running")
+    expect(rows(page, "Synthesizer")).to_contain_text(["running", "tiny"])
     expect(page.locator(".answer")).to_have_count(0)
     gates["synthesizer"].set()
 
@@ -81,7 +81,7 @@ def test_stop_gives_an_answer_that_says_so(visit, live):
     page = visit(live.address)
     switch_on(page, "model")
     click_run(page)
-    expect(rows(page, "Synthesizer")).to_contain_text("running")
+    expect(rows(page, "Synthesizer")).to_contain_text(["running", "tiny"])
     switch_language(page, "한국어")
     press(page, "live-stop")
     expect(page.locator(".answer").first).to_contain_text("실행이 끝나기 전에 중지되었습니다")
