@@ -40,9 +40,9 @@ def fill(template: str, language: Language, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(speech | values)
 
 
-def notice(text: str, kind: Literal["info", "warning", "error"] = "info") -> None:
+def notice(text: str, kind: Literal["info", "warning", "error", "not-taken"] = "info") -> None:
     """Like `st.info`, `st.warning` and `st.error`, for text that may quote a user."""
-    role = "alert" if kind == "error" else "status"
+    role = "alert" if kind in ("error", "not-taken") else "status"
     st.html(f'<p class="notice {kind}" role="{role}" lang="{language()}">{escape(text)}</p>')
 
 

@@ -1,7 +1,7 @@
 """One visitor's state. The scenario here is the truth, and widgets only mirror it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 
@@ -21,6 +21,8 @@ class Visit:
     preset: str | None
     plain: bool = False
     result: Trace | None = None
+    # Why a widget's input was not taken, by the widget's key.
+    refusals: dict[str, Message] = field(default_factory=dict)
 
 
 def visit() -> Visit:
@@ -53,6 +55,7 @@ def scenario() -> Scenario:
 def set_scenario(new: Scenario, *, preset: str | None = None) -> None:
     """Replace all the settings. The visitor keeps their language."""
     visit().preset = preset
+    visit().refusals.clear()
     _adopt(_in_language(new, language()))
 
 

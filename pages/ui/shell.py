@@ -50,7 +50,8 @@ def _head(page: Page) -> None:
         layout="wide",
         initial_sidebar_state=SIDEBAR_WIDTH,
     )
-    st.html(f"<style>{asset('colours.css', 'page.css', 'answer/answer.css')}</style>")
+    hints = f':root {{ --say-enter: "{t("shell.enter")}"; --say-choose-file: "{t("shell.choose_file")}"; }}'
+    st.html(f"<style>{asset('colours.css', 'page.css', 'answer/answer.css')}{hints}</style>")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="navigation"):
         for name, (script, icon) in PAGES.items():
             st.page_link(script, label=t(f"shell.page.{name}"), icon=icon)

@@ -3,22 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import streamlit as st
 
 from engine.bad_input import InputError
-from engine.locales import Message
 
 from .markup import notice
-from .session import language, t, words
+from .session import language, t, visit, words
 
 _UNSET = object()
-
-
-class _Refusal(NamedTuple):
-    key: str
-    message: Message
 
 
 @dataclass
@@ -31,13 +25,14 @@ class _Widget:
     was_drawn: bool = False
     was_edited: bool = False
     is_applying: bool = False
+    keeps_refused: bool = False
 
 
 def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refused: bool = False) -> dict[str, Any]:
     """Keyword arguments for a widget that shows `value` and calls `apply` with each new one.
 
     If `apply` raises InputError, `show_refusal` tells why and the widget goes back to `value`. With
-    `keep_refused` it keeps what was typed, to be corrected.
+    `keep_refused` the typed text and the reason both stay, until it is corrected or the settings are replaced.
     """
 
     def on_change() -> None:
@@ -48,8 +43,9 @@ def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refu
         if widget.on_screen:
             try:
                 apply(reported)
+                visit().refusals.pop(key, None)
             except InputError as error:
-                st.session_state["refusal"] = _Refusal(key, error.message)
+                visit().refusals[key] = error.message
             widget.value, widget.was_edited = reported, True
         widget.is_applying = False
 
@@ -60,17 +56,17 @@ def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refu
         on_change()
         st.rerun()
 
-    refusal = st.session_state.get("refusal") if keep_refused else None
-    if not (refusal and refusal.key == key):
-        if value != widget.value and not widget.was_edited:
-            # Every click reports every widget, so a quick one would bring the old value back as if it were an edit.
-            # A new key tells the two apart, and a trailing space leaves the key's CSS class as it is.
-            widget = widgets[key] = _Widget(widget.key + " ", value)
-        widget.value = value
-        # A widget on screen is left alone, or a slider would jump back while it is being dragged.
-        if not widget.on_screen or st.session_state.get(widget.key, _UNSET) != value:
-            st.session_state[widget.key] = value
-    widget.was_drawn, widget.was_edited = True, False
+    if keep_refused and key in visit().refusals:
+        value = widget.value
+    if value != widget.value and not widget.was_edited:
+        # Every click reports every widget, so a quick one would bring the old value back as if it were an edit.
+        # A new key tells the two apart, and a trailing space leaves the key's CSS class as it is.
+        widget = widgets[key] = _Widget(widget.key + " ", value)
+    widget.value = value
+    # A widget on screen is left alone, or a slider would jump back while it is being dragged.
+    if not widget.on_screen or st.session_state.get(widget.key, _UNSET) != value:
+        st.session_state[widget.key] = value
+    widget.was_drawn, widget.was_edited, widget.keeps_refused = True, False, keep_refused
     return {"key": widget.key, "on_change": on_change}
 
 
@@ -95,10 +91,11 @@ def mirror_choice(key: str, value: object, apply: Callable[[Any], object]) -> di
 
 def show_refusal(key_prefix: str = "") -> None:
     """Call it after the widgets whose keys start with `key_prefix`."""
-    refusal = st.session_state.get("refusal")
-    if refusal and refusal.key.startswith(key_prefix):
-        del st.session_state["refusal"]
-        notice(words(refusal.message), "error")
+    refusals = visit().refusals
+    for key in list(refusals):
+        widget: _Widget = st.session_state["mirrors"][key]
+        if key.startswith(key_prefix) and widget.was_drawn:
+            notice(words(refusals[key] if widget.keeps_refused else refusals.pop(key)), "error")
 
 
 def remembered(key: str, default: object) -> dict[str, Any]:

@@ -118,6 +118,23 @@ def test_a_refusal_is_in_sight_though_its_form_is_taller_than_the_screen(visit):
     expect(page.get_by_role("alert")).to_be_in_viewport(ratio=0.9)
 
 
+def test_a_pasted_question_that_is_too_long_is_kept_explained_and_not_run(visit):
+    page, pasted = visit(), "Fit 3 price? " * 200
+    question = widget(page, "question").locator("input")
+    question.fill(pasted)
+    for button in ("run", "new_luck"):
+        press(page, button)
+        expect(page.get_by_role("alert")).to_contain_text("2,000")
+        expect(page.locator(".welcome")).to_be_visible()
+    switch_language(page, "한국어")
+    go_to(page, "수업")
+    go_to(page, "플레이그라운드")
+    expect(question).to_have_value(pasted)
+    question.fill("Fit 3 price?")
+    expect(run_to_the_end(page)).to_contain_text("Fit 3")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 def test_language_comes_from_the_browser_and_a_switch_loses_nothing(visit):
     page = visit(locale="ko-KR")
     nudge(page, "tool1-retries")

@@ -69,5 +69,9 @@ def test_settings_are_saved_and_loaded_and_a_bad_file_changes_nothing(visit, tmp
     load("bad.toml", b"[retry]\nbase_dalay = 1")
     expect(page.get_by_role("alert")).to_contain_text("base_dalay")
     expect(page.locator(".forecast").first).to_contain_text("still fails 34.3%")
+    for name, content in [("notes.docx", saved), ("huge.toml", b"#" * 2_000_000)]:
+        load(name, content)
+        expect(page.locator(".not-taken")).to_be_visible()
     load("changed.toml", saved.replace(b"0.7", b"0.9"))
     expect(page.locator(".forecast").first).to_contain_text("still fails 72.9%")
+    expect(page.locator(".not-taken")).to_be_hidden()

@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from engine.importing.limits import MAX_BYTES
 from tests.support.browser import PHONE, choose, go_to, press, settle, switch_language, widget
 from tests.support.trace_files import Made, otlp_document, otlp_span
 
@@ -78,6 +79,16 @@ def test_a_refused_file_is_explained_and_the_last_good_one_stays(visit):
     press(page, "upload-remove")
     expect(page.get_by_text("second.csv")).to_have_count(0)
     expect(tools(page)).to_have_count(0)
+
+
+def test_the_box_speaks_korean_and_says_why_it_turns_a_large_file_away(visit, tmp_path):
+    page = open_uploads(visit, locale="ko-KR")
+    expect(page.get_by_role("button", name="파일 선택", exact=True)).to_be_visible()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    large = tmp_path / "large.csv"
+    large.write_bytes(b"x" * (MAX_BYTES + 1))
+    page.locator("input[type=file]").set_input_files(large)
+    expect(page.get_by_text("파일을 올리지 못했습니다. 50 MB까지")).to_be_visible()
 
 
 def test_many_calls_are_shown_a_page_at_a_time_and_can_be_narrowed(visit):

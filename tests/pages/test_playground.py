@@ -139,6 +139,22 @@ def test_a_number_past_its_limit_is_refused_and_nothing_is_lost():
     assert visit(app).scenario == before
 
 
+def test_refused_text_and_its_reason_stay_until_it_is_corrected():
+    app = drawn(playground(unfolded=True).text_input("tool0-script").set_value("ok conection"))
+    app = drawn(drawn(app.button("run").click()).number_input("retry-multiplier").set_value(3))
+    assert app.text_input("tool0-script").value == "ok conection"
+    assert "conection" in text(app)
+    app = drawn(app.text_input("tool0-script").set_value("ok connection"))
+    assert visit(app).scenario.tool("search_web").script == ("ok", "connection")
+    assert "conection" not in text(app)
+
+
+def test_another_story_clears_refused_text():
+    app = drawn(playground(unfolded=True).text_input("tool0-script").set_value("conection"))
+    app = drawn(app.selectbox("run-story-en").set_value("price"))
+    assert "conection" not in text(app) + "".join(field.value for field in app.text_input)
+
+
 @pytest.mark.parametrize("story", ["price", "leave", "custom"])
 def test_another_story_keeps_what_it_shares(story):
     app = playground({"retry": {"attempts": 5}, "tools": {"search_web": {"latency": 2}}}, unfolded=True)

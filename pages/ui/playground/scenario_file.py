@@ -8,6 +8,7 @@ from engine.scenario import Scenario, dump_scenario, parse_scenario
 
 from .. import session
 from ..downloads import download
+from ..file_box import toml_box
 from ..markup import notice
 from ..session import t, words
 
@@ -18,7 +19,7 @@ def scenario_file_form(scenario: Scenario) -> None:
     # The question is edited in a fragment, so by the time of the click the visit may hold a newer scenario.
     visit = session.visit()
     download(t("share.save"), lambda: dump_scenario(visit.scenario), "scenario.toml", "save-scenario")
-    st.file_uploader(t("share.load"), type=["toml", "txt"], max_upload_size=1, key=UPLOAD_KEY, on_change=_load)
+    toml_box(t("share.load"), UPLOAD_KEY, _load)
     if report := st.session_state.pop("scenario-upload-report", None):
         notice(words(report[0]), report[1])
 

@@ -5,7 +5,6 @@ import streamlit as st
 from engine.agent import run
 from engine.bad_input import InputError
 from engine.resilience.luck import new_seed
-from engine.scenario.limits import MAX_QUESTION_LENGTH
 from engine.stories import story_of
 from engine.trace.record import Trace
 
@@ -39,9 +38,11 @@ def _controls(*, live: bool) -> None:
     visit = session.visit()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         _question()
-        if st.button(t("playground.run"), key="run", type="primary", icon=":material/play_arrow:"):
+        # A run would answer the last good question, and not the one in the box.
+        askable = "question" not in visit.refusals
+        if st.button(t("playground.run"), key="run", type="primary", icon=":material/play_arrow:") and askable:
             _run(live=live)
-        if st.button(t("playground.new_luck"), key="new_luck", icon=":material/casino:"):
+        if st.button(t("playground.new_luck"), key="new_luck", icon=":material/casino:") and askable:
             session.change({("seed",): new_seed(visit.scenario.seed)})
             _run(live=live)
             st.rerun()  # The settings show the seed too.
@@ -61,9 +62,9 @@ def _question() -> None:
     def ask(question: str) -> None:
         session.change({("question",): None if question.strip() == usual else question})
 
+    # No `max_chars`: with it, a paste that is too long vanishes without a word.
     st.text_input(
         t("playground.question"),
-        max_chars=MAX_QUESTION_LENGTH,
         label_visibility="collapsed",
         icon=":material/chat:",
         **mirror("question", scenario.question or usual, ask, keep_refused=True),

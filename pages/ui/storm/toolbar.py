@@ -8,6 +8,7 @@ from engine.storm.presets import OVERLOADS
 
 from .. import session
 from ..downloads import download
+from ..file_box import toml_box
 from ..markup import caption, notice
 from ..session import t, words
 from ..widgets import mirror_choice, preset_box
@@ -72,9 +73,7 @@ def _share() -> None:
             st.code(state.storm_url(), language=None, wrap_lines=True, width=420)
             caption(t("storm.page.share_help"))
             download(t("share.save"), lambda: dump_storm(storm), "storm.toml", "storm-save")
-            st.file_uploader(
-                t("storm.page.load"), type=["toml", "txt"], max_upload_size=1, key="storm-upload", on_change=_load
-            )
+            toml_box(t("storm.page.load"), "storm-upload", _load)
 
 
 def _load() -> None:

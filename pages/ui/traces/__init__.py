@@ -12,8 +12,6 @@ from .opened_run import show_run
 from .own_runs import show_own_runs
 from .wanted import want, wanted
 
-LONGEST_PASTE = 2_000
-
 
 def find_section() -> None:
     st.html(f"<style>{asset('traces/traces.css')}</style>")
@@ -48,7 +46,6 @@ def _id_field() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width=760):
         st.text_input(
             t("traces.page.field"),
-            max_chars=LONGEST_PASTE,
             icon=":material/search:",
             autocomplete="off",
             **mirror("trace-id", wanted(), want),

@@ -4,6 +4,7 @@ import streamlit as st
 
 from engine.importing.limits import MAX_DEPTH, MAX_MEGABYTES
 
+from ..file_box import file_box
 from ..markup import asset, caption, notice
 from ..session import t, words
 from ..widgets import fold
@@ -20,8 +21,12 @@ stock,429,45,2026-05-31 09:00:03,"""
 def upload_section() -> None:
     st.html(f"<style>{asset('uploads/uploads.css')}</style>")
     # No list of extensions: the content decides the form, and collectors name their files as they please.
-    st.file_uploader(
-        t("importing.page.choose"), key=state.file_key(), on_change=state.take_file, max_upload_size=MAX_MEGABYTES
+    file_box(
+        t("importing.page.choose"),
+        state.file_key(),
+        state.take_file,
+        megabytes=MAX_MEGABYTES,
+        rule=t("importing.page.rule", megabytes=MAX_MEGABYTES),
     )
     caption(t("importing.page.privacy"))
     if refusal := state.refusal():
