@@ -7,10 +7,13 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
+from engine.links import scenario_token
 from engine.locales import render, say
+from engine.scenario import make_scenario
+from pages.ui import colours
 from tests.support.browser import choose, go_to, press, settle, switch_language, widget
 from tests.support.live_services import KEY, model, results, role_of, says
-from tests.support.loopback import HANG, serving
+from tests.support.loopback import HANG, Response, serving
 from tests.support.server import running_app
 
 COMMAND = (sys.executable, "-m", "tests.support.app_without_tls", "run", "app.py", "--server.port")
@@ -74,6 +77,23 @@ def test_a_live_run_arrives_row_by_row(visit, live):
     expect(page.locator(".st-key-live-stop")).to_have_count(0)
     assert KEY not in answer.inner_text() + page.content() + live.log.read_text()
     assert "Traceback" not in live.log.read_text()
+
+
+def test_an_injected_fault_is_drawn_apart_from_a_real_one(visit, live):
+    faults = {"tools": {"run_pandas": {"script": ["connection"]}}}
+    page = visit(f"{live.address}/?s={scenario_token(make_scenario(faults))}")
+    widget(page, "section-live").locator("summary").first.click()
+    page.locator(".st-key-live-model label").click()
+    settle(page)
+    live.llm.reply = model(synthesizer=Response({}, 401))
+    click_run(page)
+    expect(page.locator(".answer").first).to_be_visible()
+    expect(rows(page, "· injected")).to_contain_text(["Stock data"])
+    expect(rows(page, "not injected")).to_contain_text(["Synthesizer"])
+    timeline = page.locator(".st-key-timeline-main")
+    expect(timeline.locator(f'.mark-rect path[stroke="{colours.VIOLET}"]')).to_have_count(1)
+    expect(timeline.locator(f'.mark-rect path[fill="{colours.FAILED}"]')).to_have_count(2)
+    expect(timeline).to_contain_text("Hollow violet bars")
 
 
 def test_stop_gives_an_answer_that_says_so(visit, live):

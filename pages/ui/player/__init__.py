@@ -14,7 +14,7 @@ from engine.trace.record import Trace
 from engine.trace.rows import Row
 
 from ..answer import answer_card
-from ..markup import asset
+from ..markup import asset, caption
 from ..session import language, t
 from .reel import Reel
 from .timeline import timeline_height, timeline_spec
@@ -73,6 +73,8 @@ def play(
             # In a timeline that scrolls, an axis at the foot would be out of sight.
             axis = {"config": {"axisX": {"orient": "top"}}} if height > TALLEST_TIMELINE else {}
             st.vega_lite_chart(timeline_spec(reel, horizon) | axis, height=height, alt=t("player.timeline_alt"))
+            if reel.timeline_key:
+                caption(reel.timeline_key)
         labels = {name: catalogue(language())[f"player.{name}"] for name in LABELS}
         options = {"autoplay": autoplay, "growing": growing, "scroll": scroll_to_answer, "pointAt": list(point_at)}
         data = {"key": key, "run": run_id, "language": language(), "labels": labels, "answer": answer}

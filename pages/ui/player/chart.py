@@ -17,7 +17,14 @@ from ..chart_spec import spec_of
 FAR_FUTURE = 1e15
 PIXELS_A_LETTER = 4.5
 ROOM_FOR_AN_ENDING = 44
-OUTCOME_COLOURS = {"ok": colours.OK, "failed": colours.FAILED, "empty": colours.WAIT, "running": colours.ACCENT}
+LOOK_COLOURS = {
+    "ok": colours.OK,
+    "failed": colours.FAILED,
+    "empty": colours.WAIT,
+    "running": colours.ACCENT,
+    "injected": colours.VIOLET,
+}
+INJECTED = "datum.state == 'injected'"
 HAS_ENDED = "datum.end <= upto + 1e-6"
 
 
@@ -44,16 +51,23 @@ def _bars(lanes: alt.Chart, language: Language) -> alt.Chart:
     def tip(field: str, title: str, **options: Any) -> alt.Tooltip:
         return alt.Tooltip(field, title=render(say(title), language), **options)
 
-    palette = alt.Scale(domain=list(OUTCOME_COLOURS), range=list(OUTCOME_COLOURS.values()))
+    palette = alt.Scale(domain=list(LOOK_COLOURS), range=list(LOOK_COLOURS.values()))
     bars: alt.Chart = (
         lanes.transform_filter("datum.start <= upto")
         .transform_calculate(
             # Three pixels at least, so that a short attempt in a long run can still be seen.
             shown_end="min(horizon, max(min(datum.end, upto), datum.start + 3 * horizon / max(width, 1)))",
-            state=f"{HAS_ENDED} ? datum.outcome : 'running'",
+            state=f"{HAS_ENDED} ? datum.look : 'running'",
             told=f"{HAS_ENDED} ? datum.result : '…'",
         )
-        .mark_bar(cornerRadius=3, height=17, aria=False)
+        .mark_bar(
+            cornerRadius=3,
+            height=17,
+            fillOpacity=alt.expr(f"{INJECTED} ? 0.1 : 1"),
+            stroke=alt.expr(f"{INJECTED} ? '{colours.VIOLET}' : null"),
+            strokeWidth=1.5,
+            aria=False,
+        )
         .encode(
             x=_time("start", language),
             x2="shown_end:Q",
@@ -72,10 +86,11 @@ def _bars(lanes: alt.Chart, language: Language) -> alt.Chart:
 
 def _outcomes(ended: alt.Chart, language: Language) -> list[alt.Chart]:
     """A sign on each bar and a word after the last, so that colour never tells the outcome alone."""
+    on_a_pale_bar = "datum.weight < 1 || datum.look == 'injected'"
     signs = (
-        ended.transform_filter(f"datum.outcome != 'running' && {_pixels('start', 'end')} >= 11")
+        ended.transform_filter(f"datum.look != 'running' && {_pixels('start', 'end')} >= 11")
         .transform_calculate(middle="(datum.start + datum.end) / 2")
-        .mark_text(**_lettering(alt.expr(f"datum.weight < 1 ? '{colours.NEUTRAL}' : 'white'")))
+        .mark_text(**_lettering(alt.expr(f"{on_a_pale_bar} ? '{colours.NEUTRAL}' : 'white'")))
         .encode(x=_time("middle", language), text="sign:N")
     )
     endings = (

@@ -62,6 +62,14 @@ class Reel:
             return f"{SIGNS[row.outcome]} {self.words(say(f'plain.row.{row.outcome}'))}"
         return result_text(row, self.language, live=self.live)
 
+    def marks_as_injected(self, row: Row) -> bool:
+        """In a simulated run every fault is injected, so there is nothing to tell apart."""
+        return self.live and row.injected
+
+    @property
+    def timeline_key(self) -> str:
+        return self.words(say("player.injected_key")) if any(map(self.marks_as_injected, self.rows)) else ""
+
     def cells(self, row: Row) -> list[str]:
         is_call = row.layer in ("tool", "model")
         return [

@@ -15,7 +15,7 @@ from .reel import Reel
 LANE_HEIGHT = 23
 AXIS_HEIGHT = 46
 
-_TEXTS = ("lane", "outcome", "sign", "result", "wait_label", "ending")
+_TEXTS = ("lane", "look", "sign", "result", "wait_label", "ending")
 _NUMBERS = ("order", "attempt", "start", "end", "wait_end", "horizon", "weight")
 _SCHEMA = pa.schema([*((name, pa.string()) for name in _TEXTS), *((name, pa.float64()) for name in _NUMBERS)])
 
@@ -79,7 +79,7 @@ def _bars(reel: Reel, horizon: float = 0) -> list[dict[str, Any]]:
                 "attempt": row.attempt,
                 "start": row.start,
                 "end": end,
-                "outcome": row.outcome,
+                "look": "injected" if reel.marks_as_injected(row) else row.outcome,
                 "sign": "" if row.id in asking else SIGNS[row.outcome],
                 "result": reel.result(row),
                 "wait_end": waits.get(row.id, end),
