@@ -14,7 +14,7 @@ _NAME = r"""(?:
     | (?<=_)pass | (?<![a-z])pass(?=[=:])
     | secret | token | credentials? | authorization | cookie | session[_-]?id
     | (?:api|access|secret|private|auth|license|service|subscription)[ _-]?(?:key|키) | (?<=[?&])key
-    | 비밀\s?번호 | 비번 | 암호 | 패스워드 | 토큰 | 시크릿 | 인증\s?번호 | (?:인증|비밀|액세스|접근|시크릿|서비스)\s?키
+    | (?:비밀|핀|인증)\s?번호 | 비번 | 암호 | 패스워드 | 토큰 | 시크릿 | (?:인증|비밀|액세스|접근|시크릿|서비스)\s?키
 )"""
 
 # What stands between the name and the value.
@@ -65,6 +65,22 @@ _VALUES = [
 ]
 _LONGEST_SIGN = 2
 
+# "ID/PW: kim / kim1234": the first value is not the password. Both go, in case they are the other way round.
+_USER_AND = re.compile(r"(?:(?<![a-z])id|user(?:\ ?name)?|login|아이디|계정)\ ?(?:[/,&·와과]|이?랑|and)\ ?$", _FLAGS)
+_LONGEST_USER_AND = 16
+_PAIR = re.compile(
+    rf"""(?:{_SIGN}|\ (?:are|is)\ |{_PARTICLE}|\ )
+        (?P<secret> [a-z\d][\w.@+-]{{0,60}} (?:\ ?/\ ?|,\ ?|\ and\ |\ (?={_ODD_WORD})) (?=[!-~]){_WORD} )""",
+    _FLAGS,
+)
+
+# "I changed my password to Summer2026!": a few words on, letters mixed with digits still give it away.
+_PASSWORD = re.compile(r"pass(?:word|wd|phrase)s?|pwd?|비밀\s?번호|비번|암호|패스워드", _FLAGS)
+_NEXT_WORDS = re.compile(r"""[가-힣]{0,4} (?:\ (?:[^\s.,;?"]|\.(?=\S)){1,80}){1,6}""", _FLAGS)
+_MIXED_WORD = re.compile(
+    rf"(?<=\ ) (?!{_FIGURE}) (?=\S*?[a-z]) (?=\S*?\d) [a-z\d!@\#$%^&*_]{{6,}} (?![a-z\d!@\#$%^&*_.:=/-])", _FLAGS
+)
+
 
 def named_secrets(text: str) -> Iterator[Span]:
     covered = 0
@@ -72,9 +88,13 @@ def named_secrets(text: str) -> Iterator[Span]:
         # A name inside a secret is part of it. At its very end, as in "secret: token: abc", it starts another.
         if name.end() < covered - _LONGEST_SIGN:
             continue
-        if value := next(filter(None, (pattern.match(text, name.end()) for pattern in _VALUES)), None):
+        after_user = _USER_AND.search(text, max(0, name.start() - _LONGEST_USER_AND), name.start())
+        patterns = [_PAIR, *_VALUES] if after_user else _VALUES
+        if value := next(filter(None, (pattern.match(text, name.end()) for pattern in patterns)), None):
             covered = max(covered, value.end())
             yield value.span("secret")
+        if _PASSWORD.fullmatch(name[0]) and (words := _NEXT_WORDS.match(text, name.end())):
+            yield from (word.span() for word in _MIXED_WORD.finditer(text, *words.span()))
 
 
 @lru_cache(maxsize=1024)

@@ -82,8 +82,11 @@ def personal_numbers(text: str) -> Iterator[Span]:
 def _is_card(candidate: re.Match[str]) -> bool:
     groups = re.findall(r"\d+", candidate["secret"])
     if candidate["gap"]:
-        # Grouped like a card, it is one even with a typing error, unless it is a list of years or round prices.
-        return not all(map(_YEAR_OR_ROUND_PRICE.fullmatch, groups))
+        if all(map(_YEAR_OR_ROUND_PRICE.fullmatch, groups)):
+            return False
+        # Grouped like a card, it is one even with a typing error. For prices such as 1590, the check digit decides.
+        if not all(group.endswith("0") for group in groups):
+            return True
     digits = [int(digit) for digit in "".join(groups)]
     luhn_sum = sum(digits[-1::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
     # Timestamps start with 1, which no card does. Of thirteen digits, only a Visa's 4 is not a barcode.

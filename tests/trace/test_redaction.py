@@ -27,6 +27,19 @@ SECRETS = [
     "password = «it's-mine»",
     'passphrase: «"correct horse battery staple"» ok',
     "id: kim / pw: «qwer1234!»",
+    "ID/PW: «kim / kim1234!» thanks",
+    "id/pw «kim/swordfish»",
+    "My username and password are «kim and swordfish». Fit 5 stock?",
+    "아이디/비번: «kim / kim1234!»",
+    "아이디와 비밀번호는 «kim, swordfish»입니다",
+    "아이디랑 비번 «kim@shop.test kim1234!»",
+    "id and password: «hunter2» please",
+    "I changed my password to «Summer2026!» yesterday",
+    "set the password to «hunter2».",
+    "my password went from «Winter2025» to «Summer2026»",
+    "비밀번호는 아마 «abc1234!» 일 거예요",
+    "비밀번호는 그냥 «abc1234!»예요",
+    "핀번호 «4821»",
     "PIN «4821»",
     "pin code is «4821»",
     "cvc «123»",
@@ -85,6 +98,7 @@ SECRETS = [
     "카드번호는«4111-1111-1111-1111»입니다",
     "«1234-5678-9012-3456»로 결제",
     "«4111111111111111»",
+    "«4010 1230 4560 7470»",
     "«4111.1111.1111.1111»",
     "«4111-1111 1111-1111»",
     "«41111111 11111111»",
@@ -102,6 +116,10 @@ ORDINARY = [
     "150000-2000000 won",
     "in 2023 2024 2025 2026",
     "1000 2000 3000 4000",
+    "prices 1590 1490 1390 1290",
+    "아이디/비번 찾기 방법, id and password reset help",
+    "I lost the password for order 2041789 on 2026-11-10, 159000won, JOB-123456",
+    "I forgot my password. Slate11 stock?",
     "order 20417, JOB-12, E-1041, parcel 1234-5678-9012, phone 010-1234-5678",
     "barcode 8801234567890, ISBN 9788936434120",
     "at 1762732800000 ms, or 1762732800000000000 ns",
@@ -166,7 +184,7 @@ def test_text_built_to_make_patterns_backtrack_is_masked_all_the_same():
     program = """
 from engine.trace.redaction import redact
 for piece in ["token=", "token is ", "pw ", "비번은", "pw=.", '"', "1", "1111 ", "sk-", "eyJaaaaa-", "://a:", "key=",
-              "bearer ", "-----BEGIN ", "card 1", "a", "pw(", "cookie:", "token for "]:
+              "bearer ", "-----BEGIN ", "card 1", "a", "pw(", "cookie:", "token for ", "id/pw ", "pw a1"]:
     assert "hunter2" not in redact("password " + piece * (100_000 // len(piece)) + "\\n\\n. password=hunter2"), piece
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120, cwd=Path(__file__).parents[2])
