@@ -34,7 +34,7 @@ async def synthesize(context: Context, works: Sequence[Work]) -> Answer:
 def assemble(context: Context, works: Sequence[Work], *, prose: str | None, repeats_reports: bool) -> Answer:
     """A synthesizer repeats what the workers told it, guesses and all. The bare evidence has no guesses."""
     story = context.story
-    answer = Answer(prose=prose, notice=None if context.model.live else context.reading.notice)
+    answer = Answer(prose=prose, notice=None if context.model.live else _scripted_notice(context))
     findings: dict[str, Finding] = {}
     for work in works:
         for tool in story.cast[work.worker]:
@@ -56,6 +56,14 @@ def assemble(context: Context, works: Sequence[Work], *, prose: str | None, repe
             answer.omitted.append(_omission(recommendation, items))
     answer.unsupported = _unsupported(context, works, answer)
     return answer
+
+
+def _scripted_notice(context: Context) -> Message | None:
+    reading = context.reading
+    # A story's own question is read in full, and a planner that failed has read nothing.
+    if reading.scope and context.scenario.question and "planner" not in context.recorder.trace.fallbacks:
+        return say("text.sentences", parts=(reading.scope, reading.notice)) if reading.notice else reading.scope
+    return reading.notice
 
 
 def _omission(recommendation: Recommendation, items: Mapping[str, Item]) -> Advice:

@@ -9,6 +9,9 @@ from .story import Arguments, Finding, Lookup, Reading, Story, Tool
 def custom_story(scenario: Scenario) -> Story:
     cast = scenario.cast
     tools = {name: _tool(name, settings) for name, settings in scenario.tools.items()}
+    question = _worded(scenario.default_question, say("story.question.custom"))
+    written_for = {scenario.default_question.en, scenario.default_question.ko} - {None, ""}
+    asks_another = bool(written_for and scenario.question) and scenario.question not in written_for
     reading = Reading(
         tasks={
             worker: say("story.task.custom", tools=tuple(tools[name].label for name in names))
@@ -18,6 +21,7 @@ def custom_story(scenario: Scenario) -> Story:
             name: Lookup(({},), _worded(settings.guess, say("story.guess.custom", tool=tools[name].label)))
             for name, settings in scenario.tools.items()
         },
+        notice=say("story.notice.fixed_facts", question=question) if asks_another else None,
     )
     labels = {
         worker: say("story.worker.own", tool=tools[first].label)
@@ -25,7 +29,6 @@ def custom_story(scenario: Scenario) -> Story:
         else literal(worker)
         for worker, (first, *_) in cast.items()
     }
-    question = _worded(scenario.default_question, say("story.question.custom"))
     return Story(cast, tools, labels, question, lambda _question, _language: reading)
 
 

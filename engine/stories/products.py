@@ -9,13 +9,13 @@ from .vocabulary import vocabulary
 
 @lru_cache(maxsize=256)
 def products_in(text: str, catalogue: Sheet) -> tuple[str, ...]:
-    """In order of mention. "fit5" and "핏 5의" name the Fit 5; "Fit 50", "Fit 5 Pro" and "Galaxy Fit 5" do not."""
+    """In order of mention. "fit5" and "핏 5의" name the Fit 5; "Fit 50", "Fit 5 Pro" and "Fit 5 strap" do not."""
     words = normal_form(text)
     mentions = [
         (match.start(), -match.end(), product)
         for product, name in _names(catalogue).items()
         for match in name.finditer(words)
-        if not match["brand"]
+        if not match["other"]
     ]
     # Where two start together, as "Fit 5" and "Fit 5 strap" would, the longer name is meant.
     longest = {start: product for start, _, product in sorted(mentions, reverse=True)}
@@ -26,7 +26,7 @@ def catalogue_name(name: str, catalogue: Sheet) -> str:
     """The catalogue's spelling of a product's name, or the name itself if it is not there."""
     words = normal_form(name)
     for product, pattern in _names(catalogue).items():
-        if (match := pattern.fullmatch(words)) and not match["brand"]:
+        if (match := pattern.fullmatch(words)) and not match["other"]:
             return product
     return name
 
@@ -43,12 +43,14 @@ def _respelled(table: Sheet, catalogue: Sheet) -> Sheet:
 
 @lru_cache(maxsize=4)
 def _names(catalogue: Sheet) -> dict[str, re.Pattern[str]]:
-    words = vocabulary("shop")
-    brand = rf"(?P<brand>(?:{words['brands'].pattern}) ?)??"
-    another_model = rf"[a-z\d+]|\.\d|[ -]?(?:{words['variants'].pattern})(?![a-z])"
+    words = {name: f"(?:{pattern.pattern})" for name, pattern in vocabulary("shop").items()}
+    other_before = rf"(?P<other>(?:{words['brands']}|{words['ruled_out_before']}) ?)??"
+    another_model = rf"[a-z\d+]|\.\d|[ -]?{words['variants']}(?![a-z])"
+    accessory = rf"(?:['’]s|의| ?용)? ?{words['accessories']}(?![a-z])"
+    other_after = f"{another_model}|{accessory}|{words['ruled_out_after']}"
     patterns = {}
     for row in catalogue.rows:
         names = filter(None, map(normal_form, [row["product"], *row["other_names"].split("|")]))
         spellings = "|".join("[ _-]?".join(map(re.escape, name.split())) for name in names)
-        patterns[row["product"]] = re.compile(rf"(?<![a-z\d]){brand}(?:{spellings})s?(?!{another_model})")
+        patterns[row["product"]] = re.compile(rf"(?<![a-z\d]){other_before}(?:{spellings})s?(?!{other_after})")
     return patterns

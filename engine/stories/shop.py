@@ -47,11 +47,8 @@ def _reading(story: str, question: str, language: Language, catalogue: Sheet) ->
     words, known = normal_form(question), vocabulary("shop")
     if products and (known["everything"].search(words) or (not topics and known["anything"].search(words))):
         topics += ("market", "stock", "battery", "price")
-    workers = [
-        worker
-        for worker, covered in (WORKER_TOPICS if story == "shop" else PRICE_WORKER_TOPICS).items()
-        if set(covered) & set(topics)
-    ]
+    covered = WORKER_TOPICS if story == "shop" else PRICE_WORKER_TOPICS
+    workers = [worker for worker in covered if set(covered[worker]) & set(topics)]
     # The shop's policies are the same for every product, so a question about them need name none.
     policy_only = bool(workers) and set(topics) <= set(POLICY_TOPICS) and not known["brands"].search(words)
     notice = None
@@ -69,7 +66,9 @@ def _reading(story: str, question: str, language: Language, catalogue: Sheet) ->
         lookups["search_docs"] = _document_lookup(product, documents, language)
     subject = product or say("story.any_product")
     tasks = {worker: say(f"story.task.{worker}", product=subject, topics=_names(documents)) for worker in workers}
-    return Reading(tasks, lookups, notice)
+    answered = tuple(topic for worker in workers for topic in covered[worker] if topic in topics)
+    scope = say("story.notice.scope", product=subject, topics=_names(answered)) if answered else None
+    return Reading(tasks, lookups, notice, scope)
 
 
 def _product_lookups(product: str, language: Language) -> dict[str, Lookup]:

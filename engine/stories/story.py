@@ -59,11 +59,15 @@ class Lookup:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """What a question's words call for: a task for each worker needed, and a lookup for each tool."""
+    """What a question's words call for: a task for each worker needed, and a lookup for each tool.
+
+    `notice` says what cannot be done, and `scope` what the question was taken to ask.
+    """
 
     tasks: Mapping[str, Message] = field(default_factory=dict)
     lookups: Mapping[str, Lookup] = field(default_factory=dict)
     notice: Message | None = None
+    scope: Message | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,10 @@ def vocabulary(table: str) -> dict[str, re.Pattern[str]]:
 def topics_in(text: str) -> tuple[str, ...]:
     found: set[str] = set()
     for clause in vocabulary("question")["clause_end"].sub("\n", normal_form(text)).split("\n"):
-        found |= _matching("topics", clause.strip()) or _matching("hints", clause.strip())
+        if named := _matching("topics", clause.strip()):
+            found |= named
+        elif not vocabulary("question")["other_subject"].search(clause):
+            found |= _matching("hints", clause.strip())
     return tuple(topic for topic in vocabulary("topics") if topic in found)
 
 

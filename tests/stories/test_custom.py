@@ -15,6 +15,14 @@ def test_every_tool_is_asked_by_a_worker_of_its_own_whatever_the_question():
     assert trace.outcome == "complete"
 
 
+def test_fixed_facts_are_not_passed_off_as_the_answer_to_another_question():
+    own = {"default_question": {"en": "Where is order 1?", "ko": "주문 1은 어디 있나요?"}}
+    other = custom({"api": {}}, question="Where is order 2?", **own)
+    assert "whatever is asked. They were written for this question: Where is order 1?" in answer(other)
+    for settings in (own, own | {"question": "주문 1은 어디 있나요?"}, {"question": "Where is order 2?"}):
+        assert custom({"api": {}}, **settings).answer.notice is None
+
+
 def test_the_tools_of_one_worker_run_in_the_files_order():
     trace = custom({"b": {"worker": "Clerk"}, "a": {"worker": " clerk"}})
     assert [(row.worker, row.target, row.start) for row in trace.rows if row.layer == "tool"] == [

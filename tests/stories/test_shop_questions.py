@@ -54,12 +54,14 @@ def test_only_the_workers_that_the_words_call_for_are_asked(question, items):
         ("Pulse 2 stock and price?", ["18 in stock", "Order 22 more", "49,000"]),
         ("Are any halo rings in stock?", ["6 in stock", "Order 4 more"]),
         ("웨이브버즈 재고", ["120 in stock", "Order no more"]),
+        ("핏5 말고 핏3 가격", ["89,000"]),
+        ("Not the Fit 5, the Fit 3: what does it cost?", ["89,000"]),
         ("Boom 4 stock", ["0 in stock", "Order 25 more"]),
         ("How should we respond on the Slate 11?", ["240,000", "12 hours", "429,000"]),
     ],
 )
 def test_another_product_gets_its_own_figures(question, figures):
-    text = answer(ask(question))
+    text = answer(ask(question)).replace(question, "")
     assert [figure for figure in figures if figure not in text] == []
     assert "Fit 5" not in text
 
@@ -77,6 +79,9 @@ def test_another_product_gets_its_own_figures(question, figures):
         "What is the warranty on an Apple Watch?",
         "What is the price of benefit 5?",
         "How many are in stock?",
+        "What does the Fit 5 charger cost?",
+        "핏5용 스트랩 가격",
+        "핏5 말고 아이폰 재고",
     ],
 )
 def test_an_unknown_product_is_said_to_be_unknown(question):
@@ -87,7 +92,17 @@ def test_an_unknown_product_is_said_to_be_unknown(question):
 
 @pytest.mark.parametrize(
     "question",
-    ["What's the weather?", "Is the Fit 5 waterproof?", "How much does the Fit 5 weigh?", "오늘 점심 뭐 먹지", "?"],
+    [
+        "What's the weather?",
+        "Is the Fit 5 waterproof?",
+        "How much does the Fit 5 weigh?",
+        "How much is shipping for the Fit 5?",
+        "How many Fit 5 did we sell last week?",
+        "핏5 배송비 얼마예요?",
+        "핏5 무게가 얼마예요?",
+        "오늘 점심 뭐 먹지",
+        "?",
+    ],
 )
 def test_a_question_that_cannot_be_placed_gets_an_offer_and_no_figures(question):
     text = answer(ask(question))
@@ -102,6 +117,13 @@ def test_a_failed_planner_does_not_turn_an_unknown_product_into_the_fit_5():
 def test_of_two_products_the_first_is_answered_and_the_answer_says_so():
     text = answer(ask("Stock of the Leaf 6 and the Fit 3?"))
     assert "22 in stock" in text and "ask separately about: Fit 3" in text
+
+
+def test_the_answer_says_what_a_typed_question_was_taken_to_ask():
+    half_known = "Fit 5 stock and price, and is it waterproof?"
+    assert "about stock and our price (Fit 5). It answers nothing else." in answer(ask(half_known))
+    assert ask(half_known, planner=always("bug")).answer.notice is None
+    assert run(scenario()).answer.notice is None
 
 
 def test_a_policy_needs_no_product_and_makes_no_battery_note():
