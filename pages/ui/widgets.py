@@ -91,11 +91,10 @@ def mirror_choice(key: str, value: object, apply: Callable[[Any], object]) -> di
 
 def show_refusal(key_prefix: str = "") -> None:
     """Call it after the widgets whose keys start with `key_prefix`."""
-    refusals = visit().refusals
-    for key in list(refusals):
-        widget: _Widget = st.session_state["mirrors"][key]
-        if key.startswith(key_prefix) and widget.was_drawn:
-            notice(words(refusals[key] if widget.keeps_refused else refusals.pop(key)), "error")
+    refusals, widgets = visit().refusals, st.session_state["mirrors"]
+    if keys := [key for key in refusals if key.startswith(key_prefix)]:
+        reasons = [refusals[key] if widgets[key].keeps_refused else refusals.pop(key) for key in keys]
+        notice("\n\n".join(map(words, reasons)), "error")
 
 
 def remembered(key: str, default: object) -> dict[str, Any]:

@@ -149,6 +149,15 @@ def test_refused_text_and_its_reason_stay_until_it_is_corrected():
     assert "conection" not in text(app)
 
 
+@pytest.mark.parametrize("field", ["tool0-script", "roles0-script"])
+def test_folding_a_form_does_not_hide_its_refusal(field):
+    app = drawn(playground(unfolded=True).text_input(field).set_value("conection"))
+    app.session_state["remembered"] = {}
+    app = drawn(app)
+    assert field not in [each.key for each in app.text_input]
+    assert "conection" in text(app)
+
+
 def test_another_story_clears_refused_text():
     app = drawn(playground(unfolded=True).text_input("tool0-script").set_value("conection"))
     app = drawn(app.selectbox("run-story-en").set_value("price"))

@@ -43,7 +43,7 @@ def settings_sidebar() -> None:
             if section.open:
                 with section:
                     draw(scenario)
-                    show_refusal(name)
+            show_refusal(name)
 
 
 def _places_in_sight(tools: int) -> range:

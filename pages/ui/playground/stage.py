@@ -83,6 +83,9 @@ def _share() -> None:
     popover = st.popover(t("share.title"), icon=":material/link:", key="share", on_change="rerun")
     if popover.open:
         with popover:
+            if refusal := session.visit().refusals.get("question"):
+                notice(words(refusal), "warning")
+                return
             try:
                 st.code(scenario_url(), language=None, wrap_lines=True, width=420)
                 caption(t("share.plain_help" if session.visit().plain else "share.help"))
