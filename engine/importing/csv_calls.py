@@ -1,6 +1,7 @@
 """A CSV of calls, or this product's own CSV export, as calls."""
 
 import re
+from collections.abc import Iterator
 
 from ..bad_input import InputError
 from ..locales import say
@@ -8,7 +9,7 @@ from ..spreadsheet import original_text
 from .calls import Call, Imported
 from .csv_numbers import AmbiguousNumberError
 from .csv_starts import read_starts
-from .csv_statuses import read_status
+from .csv_statuses import Status, read_status, weigh
 from .csv_table import Table, read_table
 from .failures import kind_of
 from .limits import MAX_DURATION_MS
@@ -16,6 +17,7 @@ from .names import word
 from .own_rows import retry_of
 
 NO_ERROR = ("", "none", "null", "nan", "na", "nil", "0", "false", "ok", "없음")
+_STATUS_COLUMNS = ("status", "verdict", "code")
 _RETRY_COLUMNS = ("step", "attempt", "wait", "gave_up", "injected")
 _LAYERS = ("planner", "worker", "tool", "synthesizer", "model")
 _ERROR_NAME = re.compile(r"[\w.]{1,60}")
@@ -50,28 +52,41 @@ def _keep_tool_rows(table: Table) -> None:
 
 
 def _calls(table: Table) -> list[Call]:
-    calls, heading = [], table.header[table.columns["status"]]
-    contradictions = []
-    rows = zip(_texts(table, "tool"), table.cells("status"), _texts(table, "error"), strict=True)
-    for position, (tool, written_status, error) in enumerate(rows):
-        if not tool or not written_status:
-            raise InputError(table.at(position, "status" if tool else "tool", "empty"))
-        status = read_status(written_status, heading)
-        if status is None:
-            raise InputError(table.at(position, "status", "status"))
+    calls = []
+    contradictions: dict[int, str] = {}
+    rows = zip(*(_texts(table, column) for column in ("tool", "error", "message")), strict=True)
+    for position, ((tool, error, message), statuses) in enumerate(zip(rows, _statuses(table), strict=True)):
+        if not tool:
+            raise InputError(table.at(position, "tool", "empty"))
+        status = weigh(list(statuses.values()))
         call = Call(tool, None, None, empty=status.empty)
         error = error if error and word(error) not in NO_ERROR else ""
         if status.failure:
-            name, message = (error, "") if not status.error and _ERROR_NAME.fullmatch(error) else (status.error, error)
-            kind = kind_of(name, message)
-            call.failure, call.error, call.result = status.failure if kind == "other" else kind, name, message
+            name, told = (error, "") if not status.error and _ERROR_NAME.fullmatch(error) else (status.error, error)
+            if message and word(message) not in NO_ERROR:
+                told = f"{told}: {message}" if told else message
+            kind = kind_of(name, told)
+            call.failure, call.error, call.result = status.failure if kind == "other" else kind, name, told
         elif error:
-            contradictions.append(position)
-            call.result = error
+            contradictions[position], call.result = "error", error
+        elif failing := [column for column, other in statuses.items() if other.failure]:
+            contradictions[position] = failing[0]
         calls.append(call)
     if contradictions:
-        table.notes.append(table.at(contradictions[0], "error", "contradiction", rows=len(contradictions)))
+        first = min(contradictions)
+        table.notes.append(table.at(first, contradictions[first], "contradiction", rows=len(contradictions)))
     return calls
+
+
+def _statuses(table: Table) -> Iterator[dict[str, Status]]:
+    """Each row's, by column. Only the first column has to be readable."""
+    headings = {name: table.header[table.columns[name]] for name in _STATUS_COLUMNS if name in table.columns}
+    for position, cells in enumerate(zip(*map(table.cells, headings), strict=True)):
+        named = zip(headings, cells, strict=True)
+        statuses = {name: status for name, cell in named if cell and (status := read_status(cell, headings[name]))}
+        if "status" not in statuses:
+            raise InputError(table.at(position, "status", "status" if cells[0] else "empty"))
+        yield statuses
 
 
 def _durations(table: Table) -> list[float]:

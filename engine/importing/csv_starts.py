@@ -20,6 +20,7 @@ _DATE_AND_TIME = re.compile(
     r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?\s?(?P<after>[ap]m)?(?: ?(?:utc|kst|z))?)?",
     re.IGNORECASE,
 )
+_TIME = re.compile(r"(?:오전|오후)? ?\d\d?:")
 
 
 def read_starts(table: Table) -> list[float] | None:
@@ -31,7 +32,8 @@ def read_starts(table: Table) -> list[float] | None:
     try:
         numbers.read(cells[0])
     except ValueError:
-        return _from_dates(table, cells)
+        dated = zip(table.cells("date"), cells, strict=True)
+        return _from_dates(table, [f"{date} {cell}" if date and _TIME.match(cell) else cell for date, cell in dated])
     return _from_numbers(table, cells, numbers)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from http import HTTPStatus
@@ -35,6 +36,14 @@ class Status:
     failure: Kind | None = None
     error: str = ""
     empty: bool = False
+    is_code: bool = False
+
+
+def weigh(statuses: Sequence[Status]) -> Status:
+    """A row's one status. Words decide before a code, since a 200 may carry an error; any may give the cause."""
+    believed = next((status for status in statuses if not status.is_code), statuses[0])
+    causes = (status for status in statuses if status.failure not in (None, "other"))
+    return next(causes, believed) if believed.failure == "other" else believed
 
 
 @lru_cache(maxsize=1024)
@@ -51,7 +60,7 @@ def read_status(cell: str, heading: str) -> Status | None:
     if code := _HTTP.fullmatch(text):
         number = int(code[1].replace("xx", "00"))
         failure = kind_of_status(number)
-        return Status(failure, f"HTTP {code[1]}" if failure else "") if number >= HTTPStatus.OK else None
+        return Status(failure, f"HTTP {code[1]}" if failure else "", is_code=True) if number >= HTTPStatus.OK else None
     if _DOUBT.search(text.replace("_", " ")):
         return None
     kind = kind_of(text)

@@ -23,7 +23,12 @@ HEADINGS = {
     "상태 상태코드 응답코드 성공여부 result 결과",
     "duration_ms": "duration latency elapsed responsetime 소요시간 응답시간 지연시간 걸린시간 실행시간",
     "start": "start starttime startedat timestamp time date 시작 시작시간 시작시각 시각 일시",
-    "error": "error errortype errormessage exception 오류 에러 오류내용 오류메시지",
+    "error": "error errortype exception errormessage 오류 에러 오류유형 오류내용 오류메시지",
+    # Second columns of a sort, which add to the first.
+    "verdict": "success 성공여부 outcome",
+    "code": "statuscode httpstatus httpstatuscode httpcode responsecode 상태코드 응답코드",
+    "message": "errormessage exception 오류내용 오류메시지 message 메시지",
+    "date": "date 날짜 일자",
     # Those of this product's own export.
     **{name: name.replace("_", "") for name in ("layer", "worker", "args", "step", "attempt", "wait", "gave_up")},
     **{name: name.replace("_", "") for name in ("injected", "result", "trace_id")},

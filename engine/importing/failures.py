@@ -10,12 +10,13 @@ Kind = Literal["connection", "timeout", "rate_limit", "quota", "bug", "refusal",
 
 LONGEST_EXAMINED = 300
 
-# The first that fits wins: ConnectTimeout is a timeout, and a 429 about billing is no rate limit.
+# The first that fits wins: ConnectTimeout is a timeout, and a spent quota is no rate limit.
 _SIGNS: dict[Kind, str] = {
-    "quota": r"quota|billing|payment.?required|insufficient.?(?:credit|funds)|할당량|한도\s?(?:초과|소진)",
-    "rate_limit": r"rate.?limit|too.?many.?requests|throttl|resource.?exhausted|(?:요청|속도|호출)\s?제한",
+    "quota": r"quota(?!ti)|billing.?(?:details|(?:hard.?)?limit|not.?active)|payment.?required"
+    r"|insufficient.?(?:credit|funds)|할당량|한도\s?소진|(?:일일|하루|월간?|사용량?|크레딧).{0,6}한도",
+    "rate_limit": r"rate.?limit|too.?many.?requests|throttl|resource.?exhausted|(?:요청|속도|호출).{0,4}(?:제한|한도)",
     "timeout": r"timed?.?out|deadline|시간\s?초과|타임\s?아웃",
-    "connection": r"connect|econn|network|unavailable|unreachable|socket|broken.?pipe|gateway|overloaded|enotfound"
+    "connection": r"connect|econn|network|unavailable|unreachable|socket|broken.?pipe|gateway|overloaded|\benotfound"
     r"|server.?error|\bdns|\bssl|protocol.?error|연결|접속|네트워크|서버\s?오류",
     "bug": r"(?:key|type|value|attribute|index|name|syntax|reference|assertion|zerodivision|decode|validation)error"
     r"|nullpointer|\bbug\b|버그",
@@ -23,6 +24,10 @@ _SIGNS: dict[Kind, str] = {
     r"|bad.?request|invalid.?(?:argument|request)|declined|rejected|거절|거부|권한",
 }
 _PATTERNS = {kind: re.compile(signs) for kind, signs in _SIGNS.items()}
+# A quota that is counted by the minute comes back if one waits.
+_BY_THE_MINUTE = re.compile(r"per.?(?:minute|second)|분당|초당")
+# The words of an address name the service, and not what went wrong with it.
+_ADDRESS = re.compile(r"://\S*|host=\S*|(?<!\S)/\S*")
 # A number counts as a status only where the text presents it as one: "order 429 is missing" is no rate limit.
 _HTTP_STATUS = re.compile(r"(?:^|(?:http(?:/[\d.]+)?|status|code|error)[\s:='\"_(]{0,4})([45]\d\d)(?![\w.,]\d|\w| ?ms)")
 _THREE_DIGITS = re.compile(r"[45](?<!\d.)\d\d(?!\d)")
@@ -78,11 +83,13 @@ def _kind_in(text: str) -> Kind:
     text = text.lower()
     # Without their digits, messages that differ only in an id or a time are looked at once.
     worded = _kind_in_words(text.encode(errors="replace").translate(None, b"0123456789"))
-    status = _HTTP_STATUS.search(text) if worded != "quota" and _THREE_DIGITS.search(text) else None
-    return (kind_of_status(int(status[1])) if status else None) or worded
+    status = _HTTP_STATUS.search(text) if _THREE_DIGITS.search(text) else None
+    coded = kind_of_status(int(status[1])) if status else None
+    return worded if not coded or (worded == "quota" and coded in _VAGUE) else coded
 
 
 @lru_cache(maxsize=1024)
 def _kind_in_words(words: bytes) -> Kind:
-    text = words.decode()
-    return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), "other")
+    text = _ADDRESS.sub("", words.decode())
+    kind: Kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.search(text)), "other")
+    return "rate_limit" if kind == "quota" and _BY_THE_MINUTE.search(text) else kind

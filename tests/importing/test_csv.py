@@ -83,6 +83,43 @@ def test_a_status_that_could_mean_either_is_not_guessed(status):
         read(f"{HEADER}a,ok,1\na,{status},1")
 
 
+@pytest.mark.parametrize(
+    ("columns", "cells", "kind"),
+    [
+        ("status,status_code", "error,401", "refusal"),
+        ("status,status_code", "error,", "other"),
+        ("status,status_code", "timeout,500", "timeout"),
+        ("success,status", "false,200", "other"),
+        ("success,status,http_status", "0,failed,429", "rate_limit"),
+        ("status,error_type,error_message", "error,HTTPError,429 Too Many Requests", "rate_limit"),
+        ("status,message", "error,timed out", "timeout"),
+        ("status,message", "ok,timed out once", None),
+    ],
+)
+def test_a_second_column_of_a_sort_adds_to_the_first(columns, cells, kind):
+    imported = read(f"tool,ms,{columns}\na,5,{cells}")
+    assert (imported.calls[0].failure, imported.notes) == (kind, [])
+
+
+def test_a_failing_code_beside_ok_is_pointed_out():
+    imported = read("tool,status,status_code,ms\na,ok,200,5\na,ok,404,5")
+    assert [call.failure for call in imported.calls] == [None, None]
+    assert "Row 3, column 'status_code': '404' stands beside" in render(imported.notes[0], "en")
+
+
+@pytest.mark.parametrize(
+    ("headings", "first", "second"),
+    [
+        ("date,time", "2026-05-31,23:59:58", "2026-06-01,00:00:01"),
+        ("날짜,시각", "2026. 5. 31.,오후 11:59:58", "2026. 6. 1.,오전 12:00:01"),
+        ("date,timestamp", "2026-05-31,2026-05-31 23:59:58", "2026-06-01,2026-06-01 00:00:01"),
+    ],
+)
+def test_a_date_in_a_column_of_its_own_counts(headings, first, second):
+    before, after = read(f"tool,status,ms,{headings}\na,ok,5,{first}\na,ok,5,{second}").calls
+    assert after.start - before.start == 3
+
+
 def test_one_and_zero_are_clear_under_the_heading_success():
     assert figures("tool,success,ms\na,1,5\na,0,5\na,1,5") == {"a": (3, 1, 5)}
 

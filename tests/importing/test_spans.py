@@ -84,6 +84,17 @@ def test_an_exception_is_a_failure_unless_the_status_overrules_it():
         ("ToolException", "timed out", None, "timeout"),
         ("ToolError", "", None, "refusal"),
         ("", "응답 시간 초과", None, "timeout"),
+        ("ResourceNotFoundException", "", None, "refusal"),
+        ("FileNotFoundError", "", None, "refusal"),
+        ("", "getaddrinfo ENOTFOUND api.test", None, "connection"),
+        ("", "503 Server Error: Service Unavailable for url: https://api.test/billing/quota", None, "connection"),
+        ("", "HTTPSConnectionPool(host='quota.test', port=443): Read timed out.", None, "timeout"),
+        ("", "GET /network/timeouts was forbidden", None, "refusal"),
+        ("", "the billing service timed out on a quotation", None, "timeout"),
+        ("", "Check your plan and billing details", 429, "quota"),
+        ("", "Quota exceeded for metric 'Requests per minute'", 429, "rate_limit"),
+        ("", "분당 요청 한도 초과", None, "rate_limit"),
+        ("", "일일 호출 한도 초과", 429, "quota"),
     ],
 )
 def test_kinds_of_failure(error, message, status, kind):
