@@ -121,7 +121,7 @@ def test_of_two_products_the_first_is_answered_and_the_answer_says_so():
 
 def test_the_answer_says_what_a_typed_question_was_taken_to_ask():
     half_known = "Fit 5 stock and price, and is it waterproof?"
-    assert "about stock and our price (Fit 5). It answers nothing else." in answer(ask(half_known))
+    assert "about stock and our price (Fit 5). Anything else in it goes unanswered." in answer(ask(half_known))
     assert ask(half_known, planner=always("bug")).answer.notice is None
     assert run(scenario()).answer.notice is None
 
