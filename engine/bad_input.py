@@ -1,6 +1,9 @@
 """The one error for anything that a user gave us and can correct."""
 
-from .locales import Message, render
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .locales import Message, render, say
 from .trace.redaction import redact
 
 
@@ -11,3 +14,12 @@ class InputError(ValueError):
         # The message may quote the input, and the input may hold a secret.
         self.message = redact(message)
         super().__init__(render(self.message, "en"))
+
+
+@contextmanager
+def naming(place: Message | str) -> Iterator[None]:
+    """Puts where it happened, such as a file's or a field's name, before any InputError from inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(say("input.at", key=place, problem=error.message)) from None

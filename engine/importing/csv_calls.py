@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ..bad_input import InputError
 from ..locales import say
 from ..spreadsheet import original_text
+from ..written_numbers import AmbiguousNumberError
 from .calls import Call, Imported
-from .csv_numbers import AmbiguousNumberError
 from .csv_starts import read_starts
 from .csv_statuses import Status, read_status, weigh
 from .csv_table import Table, read_table

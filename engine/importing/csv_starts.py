@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from .csv_numbers import Numbers
+from ..written_numbers import Numbers
 from .csv_table import Table
 from .span_times import SECOND, unit_of_epoch
 

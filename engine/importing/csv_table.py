@@ -8,8 +8,8 @@ from itertools import islice
 from ..bad_input import InputError
 from ..locales import Message, Value, say
 from ..scenario.validation import quote
+from ..written_numbers import UNITS, Numbers
 from . import limits
-from .csv_numbers import UNITS, Numbers
 from .names import word
 
 SEPARATORS = ",;\t|"

@@ -3,26 +3,30 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from ..bad_input import InputError
+from ..bad_input import InputError, naming
 from ..locales import Language, render, say
 from ..scenario import Scenario, make_scenario
 from ..scenario.limits import MAX_STEPS
 from ..scenario.tables import OWN_WORKER_SUFFIX, ToolSettings, Translations
 from ..scenario.validation import fold, quote
+from ..written_numbers import typed_number, typed_percent
 
 
 class ToolRow(TypedDict, total=False):
-    """`origin` is the tool's name before any edit. Through it, a renamed tool keeps what the table does not show."""
+    """`origin` is the tool's name before any edit. Through it, a renamed tool keeps what the table does not show.
+
+    A number may be text, as it was typed.
+    """
 
     origin: str | None
     name: str | None
     fact: str | None
     worker: str | None
     writes: bool | None
-    percent: float | None
+    percent: float | str | None
     failure: str | None
-    latency: float | None
-    latency_spread: float | None
+    latency: float | str | None
+    latency_spread: float | str | None
     label: str | None
 
 
@@ -62,7 +66,8 @@ def with_rows(scenario: Scenario, rows: Sequence[ToolRow]) -> Scenario:
             raise InputError(say("lab.tools.needs_name", row=number))
         if fold(name) in map(fold, data["tools"]):
             raise InputError(say("input.twice", name=quote(name)))
-        data["tools"][name] = old_tools.get(origin, {}) | _settings(row, scenario.tool(origin), scenario.language)
+        with naming(name):
+            data["tools"][name] = old_tools.get(origin, {}) | _settings(row, scenario.tool(origin), scenario.language)
         origins[fold(name)] = origin
 
     old_workers = data.pop("workers", {})
@@ -80,14 +85,20 @@ def with_rows(scenario: Scenario, rows: Sequence[ToolRow]) -> Scenario:
 
 
 def _settings(row: ToolRow, before: ToolSettings, language: Language) -> dict[str, Any]:
-    percent = row.get("percent") or 0
+    with naming(say("lab.tools.column_percent")):
+        percent = typed_percent(str(row.get("percent") or 0))
     return {
         "fact": _reworded(before.fact, row.get("fact"), language),
         "label": _reworded(before.label, row.get("label"), language),
         "worker": (row.get("worker") or "").strip() or None,
         "failure_probability": round(percent / 100, 11),
-        **{key: row.get(key) for key in ("writes", "failure", "latency", "latency_spread")},
+        **{key: row.get(key) for key in ("writes", "failure")},
+        **{key: _number(row.get(key)) for key in ("latency", "latency_spread")},
     }
+
+
+def _number(cell: object) -> object:
+    return typed_number(cell) if isinstance(cell, str) else cell
 
 
 def _shown(wording: Translations, language: Language) -> str | None:

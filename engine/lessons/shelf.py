@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from ..bad_input import InputError
+from ..bad_input import InputError, naming
 from ..locales import Message, say
 from ..scenario.files import read_file
 from ..scenario.validation import fold
@@ -48,10 +48,8 @@ def shelf() -> Shelf:
 
 def load_lesson(path: Path) -> Lesson:
     """Raises InputError, which names the file."""
-    try:
+    with naming(path.name):
         return _parsed(_id(path.stem), read_file(path))
-    except InputError as error:
-        raise InputError(say("input.at", key=path.name, problem=error.message)) from None
 
 
 _parsed = lru_cache(maxsize=256)(parse_lesson)

@@ -80,21 +80,21 @@ def validate(table: type[TableT], data: object) -> TableT:
         raise InputError(say("text.sentences", parts=tuple(problems))) from None
 
 
-def number(low: float, high: float, *, whole: bool = False, above: bool = False) -> BeforeValidator:
+def number_between(value: Any, low: float, high: float, *, whole: bool = False, above: bool = False) -> float:
     """A number from `low` (or `above` it) to `high`. One typed in quotes counts too."""
+    try:
+        parsed = value if type(value) is int else float(value)
+    except (TypeError, ValueError):
+        parsed = None
+    in_range = parsed is not None and (low < parsed if above else low <= parsed) and parsed <= high
+    if parsed is None or isinstance(value, bool) or not in_range or (whole and parsed % 1):
+        key = "input.whole_number" if whole else "input.number_above" if above else "input.number"
+        raise InputError(say(key, low=low, high=high, value=quote(value)))
+    return int(parsed) if whole else float(parsed)
 
-    def check(value: Any) -> float:
-        try:
-            parsed = value if type(value) is int else float(value)
-        except (TypeError, ValueError):
-            parsed = None
-        in_range = parsed is not None and (low < parsed if above else low <= parsed) and parsed <= high
-        if parsed is None or isinstance(value, bool) or not in_range or (whole and parsed % 1):
-            key = "input.whole_number" if whole else "input.number_above" if above else "input.number"
-            raise InputError(say(key, low=low, high=high, value=quote(value)))
-        return int(parsed) if whole else float(parsed)
 
-    return BeforeValidator(check)
+def number(low: float, high: float, *, whole: bool = False, above: bool = False) -> BeforeValidator:
+    return BeforeValidator(lambda value: number_between(value, low, high, whole=whole, above=above))
 
 
 def choice(choices: object) -> BeforeValidator:

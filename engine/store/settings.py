@@ -11,7 +11,7 @@ from typing import Annotated
 from platformdirs import user_data_path
 from pydantic import BeforeValidator
 
-from ..bad_input import InputError
+from ..bad_input import InputError, naming
 from ..locales import Message, say
 from ..scenario.files import parse_toml, read_file
 from ..scenario.tables import Switch
@@ -55,10 +55,8 @@ def data_folder() -> Path:
 def read_settings(folder: Path) -> StoreSettings:
     """Raises InputError. A limit with a typing error must not fall back to a default that deletes more."""
     path = folder / SETTINGS_FILE
-    try:
+    with naming(SETTINGS_FILE):
         settings = validate(StoreSettings, parse_toml(read_file(path))) if path.exists() else StoreSettings()
-    except InputError as error:
-        raise InputError(say("input.at", key=SETTINGS_FILE, problem=error.message)) from None
     switch = fold(os.environ.get(SWITCH_VARIABLE, "")) or "on"
     if switch not in _ON + _OFF:
         problem = say("input.choice", allowed=("on", "off"), value=quote(switch))

@@ -89,12 +89,13 @@ def mirror_choice(key: str, value: object, apply: Callable[[Any], object]) -> di
     return mirror(f"{key}-{language()}", value, apply)
 
 
-def show_refusal(key_prefix: str = "") -> None:
-    """Call it after the widgets whose keys start with `key_prefix`."""
-    refusals, widgets = visit().refusals, st.session_state["mirrors"]
+def show_refusal(key_prefix: str = "") -> bool:
+    """Call it after the widgets whose keys start with `key_prefix`. It tells whether there was one."""
+    refusals, widgets = visit().refusals, st.session_state.get("mirrors", {})
     if keys := [key for key in refusals if key.startswith(key_prefix)]:
         reasons = [refusals[key] if widgets[key].keeps_refused else refusals.pop(key) for key in keys]
         notice("\n\n".join(map(words, reasons)), "error")
+    return bool(keys)
 
 
 def remembered(key: str, default: object) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from engine.scenario import parse_scenario
 from tests.support.browser import PHONE, choose, go_to, press, run_to_the_end, settle, switch_language, widget
 
 HEADER_HEIGHT = ROW_HEIGHT = 35
@@ -108,6 +109,25 @@ def test_a_refused_row_is_kept_until_it_is_put_right_and_a_tool_can_be_removed(v
     expect(run_to_the_end(page)).to_contain_text("The mail went out")
 
 
+def test_rows_pasted_from_a_spreadsheet_mean_what_they_say(visit):
+    page = own_tools(visit)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    rows = "api\tIt works\t\tTRUE\t25%\tTimeout\t0,25\nmail\tIt went\t\tFALSE\t12,5\tRate limit\t300 ms"
+    page.evaluate("rows => navigator.clipboard.writeText(rows)", rows)
+    click_cell(page, 0, "name")
+    page.keyboard.press("Control+V")
+    expect(page.locator(".tool-name")).to_have_text(["api", "mail"])
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_label("Download as CSV")).to_be_hidden()
+
+    page.get_by_text("Save or load").click()
+    tools = parse_scenario(downloaded(page, "save-scenario")).tools.values()
+    assert [(tool.writes, tool.failure_probability, tool.failure, tool.latency) for tool in tools] == [
+        (True, 0.25, "timeout", 0.25),
+        (False, 0.125, "rate_limit", 0.3),
+    ]
+
+
 def test_the_odds_show_at_once_and_a_failed_run_opens_in_the_playground(visit):
     page = visit("/lab")
     expect(page.locator(".lab-finding")).to_contain_text("Web search costs the most answers")
@@ -145,8 +165,14 @@ def test_the_map_follows_a_slider_and_a_kept_setting_is_compared_with_it(visit):
 def test_an_impossible_target_is_explained_in_both_languages_on_a_phone(visit):
     page = visit("/lab", locale="ko-KR", viewport=PHONE)
     section(page, "추천 설정")
-    limit = widget(page, "lab-p95").locator("input")
-    limit.fill("0.2")
+    limit = widget(page, "lab-target-p95").locator("input")
+    success = widget(page, "lab-target-success").locator("input")
+    success.fill("0.99")
+    success.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("목표 성공률")
+    expect(page.locator(".lab-finding")).to_have_count(0)
+    success.fill("99%")
+    limit.fill("0,2")
     limit.press("Enter")
     expect(page.get_by_text("정상 호출 한 번에도 0.3초")).to_be_visible()
     expect(page.get_by_role("heading", name="가능한 목표: 성공률 99%")).to_be_visible()

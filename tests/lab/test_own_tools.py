@@ -33,6 +33,11 @@ def test_a_renamed_tool_keeps_what_the_table_does_not_show():
     assert renamed.worker("결제_worker").latency == 2
 
 
+def test_numbers_count_as_they_are_typed_or_pasted():
+    tool = edited(percent="25%", latency="300ms", latency_spread="0,25").tools["billing"]
+    assert (tool.failure_probability, tool.latency, tool.latency_spread) == (0.25, 0.3, 0.25)
+
+
 def test_rewording_a_fact_keeps_its_translation():
     assert edited(fact="Paid in full").tools["billing"].fact.model_dump() == {"en": "Paid in full", "ko": "결제됨"}
 
@@ -49,7 +54,14 @@ def test_new_tools_run_and_travel_in_a_link_even_past_the_usual_step_limit():
 
 @pytest.mark.parametrize(
     ("changes", "complaint"),
-    [({"name": " "}, "Row 1 needs a name"), ({"name": "MAIL"}, "given twice"), ({"latency": -1}, "latency: must be")],
+    [
+        ({"name": " "}, "Row 1 needs a name"),
+        ({"name": "MAIL"}, "given twice"),
+        ({"latency": -1}, "latency: must be"),
+        ({"latency": "slow"}, "latency: must be .* not 'slow'"),
+        ({"latency": "1,500"}, "billing: In '1,500' the comma"),
+        ({"percent": "150"}, r"billing: Fails \(%\): must be a number from 0 to 100"),
+    ],
 )
 def test_a_bad_row_is_refused_with_its_cause(changes, complaint):
     with pytest.raises(InputError, match=complaint):

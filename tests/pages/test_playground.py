@@ -134,14 +134,19 @@ def test_a_script_in_the_words_that_the_page_shows(language, typed):
 def test_a_number_past_its_limit_is_refused_and_nothing_is_lost():
     app = playground(unfolded=True)
     before = visit(app).scenario
-    app = drawn(app.number_input("retry-multiplier").set_value(11))
+    app = drawn(app.text_input("retry-multiplier").set_value("11"))
     assert "from 1 to 10" in text(app)
     assert visit(app).scenario == before
 
 
+def test_a_decimal_comma_is_a_decimal_mark():
+    app = drawn(playground(unfolded=True).text_input("retry-timeout").set_value("0,5"))
+    assert (visit(app).scenario.retry.timeout, app.text_input("retry-timeout").value) == (0.5, "0.5")
+
+
 def test_refused_text_and_its_reason_stay_until_it_is_corrected():
     app = drawn(playground(unfolded=True).text_input("tool0-script").set_value("ok conection"))
-    app = drawn(drawn(app.button("run").click()).number_input("retry-multiplier").set_value(3))
+    app = drawn(drawn(app.button("run").click()).text_input("retry-multiplier").set_value("3"))
     assert app.text_input("tool0-script").value == "ok conection"
     assert "conection" in text(app)
     app = drawn(app.text_input("tool0-script").set_value("ok connection"))

@@ -16,16 +16,19 @@ from engine.lab.tables import advice_csv
 from engine.lab.tool_call import tool_call
 from engine.lab.trials import Target
 from engine.lab.wording import percent
-from engine.locales import figure
+from engine.locales import figure, say
 from engine.resilience.policy import Policy
 from engine.scenario import Scenario
 from engine.scenario.limits import MAX_SECONDS
+from engine.scenario.validation import number_between
+from engine.written_numbers import typed_number, typed_percent
 
 from .. import session
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
 from ..uploads.caveat import show_sample
+from ..widgets import show_refusal
 from . import charts
 from .compare import keep_as_a
 from .parts import finding, intro, seconds, table
@@ -49,16 +52,12 @@ def advice_section() -> None:
     intro("advice")
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         tool = choose_tool()
-        number = partial(st.number_input, format="%g", width=170)
-        number(t("lab.advice.success"), 1.0, 100.0, step=0.1, **typed("success_percent"))
-        number(
-            t("lab.advice.p95"),
-            0.01,
-            float(MAX_SECONDS),
-            step=1.0,
-            help=t("lab.advice.p95_help"),
-            **typed("p95"),
-        )
+        box = partial(st.text_input, width=170, autocomplete="off")
+        success, p95 = say("lab.advice.success"), say("lab.advice.p95")
+        box(words(success), **typed("success_percent", success, partial(typed_percent, least=1)))
+        box(words(p95), help=t("lab.advice.p95_help"), **typed("p95", p95, _time_limit))
+    if show_refusal("lab-target-"):
+        return
     show_sample(tool)
     scenario, target = lab_scenario(), Target(round(choices().success_percent / 100, 11), choices().p95)
     if not (result := result_of("advice", (scenario, tool, target), partial(_work, scenario, tool, target))):
@@ -71,6 +70,10 @@ def advice_section() -> None:
     for place, advice in enumerate(answer.nearest):
         st.subheader(t("lab.advice.nearest", target=target_sentence(advice)), anchor=False)
         _show(advice, now, tool, f"nearest{place}")
+
+
+def _time_limit(text: str) -> float:
+    return number_between(typed_number(text) or text, 0.01, MAX_SECONDS)
 
 
 def _work(scenario: Scenario, tool: str, target: Target, progress: Progress) -> tuple[Advice | Impossible, Now]:

@@ -11,8 +11,9 @@ from engine.bad_input import InputError
 from engine.lab.own_tools import ToolRow, rows_of, starter, with_rows
 from engine.locales import Message
 from engine.resilience.faults import Failure
-from engine.scenario import Scenario, limits
+from engine.scenario import Scenario
 from engine.stories.switching import with_story
+from engine.written_numbers import as_typed
 
 from .. import session
 from ..markup import caption, notice
@@ -20,7 +21,7 @@ from ..session import language, t
 from .parts import intro
 from .state import go_to
 
-TEXT_COLUMNS = ("name", "fact", "worker", "failure", "label")
+TEXT_COLUMNS = ("name", "fact", "worker", "percent", "failure", "latency", "latency_spread", "label")
 
 
 @dataclass
@@ -44,7 +45,8 @@ def own_tools_section() -> None:
         _offer_a_start()
         return
     draft = _draft()
-    frame = pd.DataFrame(draft.shown, columns=[name for name in ToolRow.__annotations__ if name != "origin"])
+    columns = [name for name in ToolRow.__annotations__ if name != "origin"]
+    frame = pd.DataFrame(map(_cells, draft.shown), columns=columns)
     st.data_editor(
         frame.astype(dict.fromkeys(TEXT_COLUMNS, "string")),
         num_rows="dynamic",
@@ -97,7 +99,9 @@ def _take_edits(draft: _Draft) -> None:
         for place, row in enumerate(draft.shown)
         if place not in edits["deleted_rows"]
     ]
-    draft.rows = cast("list[ToolRow]", [*kept, *map(dict, edits["added_rows"])])
+    kinds: dict[object, object] = {label: kind for kind, label in _failure_labels().items()}
+    rows = [*kept, *edits["added_rows"]]
+    draft.rows = [cast("ToolRow", row | {"failure": kinds.get(row.get("failure"), row.get("failure"))}) for row in rows]
     try:
         session.set_scenario(with_rows(draft.source, draft.rows), preset=session.visit().preset)
         draft.made, draft.problem = session.scenario(), None
@@ -105,8 +109,18 @@ def _take_edits(draft: _Draft) -> None:
         draft.problem = error.message
 
 
+def _failure_labels() -> dict[object, str]:
+    return {kind: t(f"names.failure.{kind}") for kind in get_args(Failure)}
+
+
+def _cells(row: ToolRow) -> dict[str, object]:
+    """Numbers go as text, since a number column turns "25%" into 0.25. Kinds go by label, to be pasted as such."""
+    cells = {column: as_typed(cell) if isinstance(cell, float) else cell for column, cell in row.items()}
+    return cells | {"failure": _failure_labels().get(row.get("failure"))}
+
+
 def _columns() -> dict[str, Any]:
-    column, failures = st.column_config, {name: t(f"names.failure.{name}") for name in get_args(Failure)}
+    column, failures = st.column_config, _failure_labels()
 
     def described(name: str, width: int) -> dict[str, Any]:
         explained = "lab.tools.help_" if name in ("name", "percent") else "settings.field_help."
@@ -117,17 +131,11 @@ def _columns() -> dict[str, Any]:
         "fact": column.TextColumn(**described("fact", 200)),
         "worker": column.TextColumn(**described("worker", 90)),
         "writes": column.CheckboxColumn(**described("writes", 65), default=False),
-        "percent": column.NumberColumn(
-            **described("percent", 80), min_value=0, max_value=100, default=20.0, format="%g"
-        ),
+        "percent": column.TextColumn(**described("percent", 80), alignment="right", default="20"),
         "failure": column.SelectboxColumn(
-            **described("failure", 130), options=list(failures), format_func=failures.__getitem__, default="connection"
+            **described("failure", 130), options=list(failures.values()), default=failures["connection"]
         ),
-        "latency": column.NumberColumn(
-            **described("latency", 100), min_value=0, max_value=limits.MAX_SECONDS, default=0.3, format="%g"
-        ),
-        "latency_spread": column.NumberColumn(
-            **described("latency_spread", 70), min_value=0, max_value=limits.MAX_SPREAD, default=0.0, format="%g"
-        ),
+        "latency": column.TextColumn(**described("latency", 100), alignment="right", default="0.3"),
+        "latency_spread": column.TextColumn(**described("latency_spread", 70), alignment="right", default="0"),
         "label": column.TextColumn(**described("label", 120)),
     }

@@ -8,13 +8,16 @@ from typing import Any, Literal, get_args
 import streamlit as st
 
 from engine.agent import run
+from engine.bad_input import naming
+from engine.locales import Message
 from engine.scenario import Scenario
 from engine.stories import story_of
+from engine.written_numbers import as_typed
 
 from .. import session
 from ..keeping import set_result
 from ..session import t, words
-from ..widgets import mirror_choice
+from ..widgets import mirror, mirror_choice
 
 Section = Literal["odds", "compare", "map", "advice", "libraries", "code", "tools"]
 
@@ -52,14 +55,14 @@ def chosen(name: str, labels: Iterable[str] = (), apply: Callable[[Any], object]
     return mirror_choice(f"lab-{name}-{hash(tuple(labels))}", value, apply or partial(setattr, choices(), name))
 
 
-def typed(name: str) -> dict[str, Any]:
-    """The same for a number. It is only the input's default, since setting it would interrupt the typing."""
-    key = f"lab-{name}"
+def typed(name: str, label: Message, read: Callable[[str], float]) -> dict[str, Any]:
+    """The same for a text box that holds a number."""
 
-    def on_change() -> None:
-        setattr(choices(), name, st.session_state[key])
+    def apply(text: str) -> None:
+        with naming(label):
+            setattr(choices(), name, read(text))
 
-    return {"key": key, "value": getattr(choices(), name), "on_change": on_change}
+    return mirror(f"lab-target-{name}", as_typed(getattr(choices(), name)), apply, keep_refused=True)
 
 
 def go_to(section: Section) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.scenario.model import Path
+from engine.written_numbers import as_typed, typed_number
 
 from .. import session
 from ..session import t
@@ -27,18 +28,14 @@ class Fields:
         """A value equal to the `inherited` one is left unsaid, so it goes on following that."""
         session.change({(*self.path, name): None if value == inherited else value})
 
-    def number(self, name: str, value: float | None, *, step: float = 0.1, inherited: float | None = None) -> None:
-        """Left empty, it goes back to its default."""
-        whole = isinstance(step, int)
-        shown = value if whole or value is None else float(value)
-        st.number_input(
-            value=None,
-            step=step,
-            format="%d" if whole else "%g",
-            placeholder=t("settings.none"),
-            **self._described(name),
-            **mirror(f"{self.key}-{name}", shown, lambda new: self.set(name, new, inherited)),
-        )
+    def number(self, name: str, value: float | None, *, inherited: float | None = None) -> None:
+        """Left empty, it goes back to its default. It is a text box, because a number box turns "0,5" into 5."""
+        bound = mirror(f"{self.key}-{name}", as_typed(value), lambda new: self.set(name, typed_number(new), inherited))
+        st.text_input(placeholder=t("settings.none"), autocomplete="off", **self._described(name), **bound)
+
+    def count(self, name: str, value: int, *, step: int = 1, inherited: int | None = None) -> None:
+        bound = mirror(f"{self.key}-{name}", value, lambda new: self.set(name, new, inherited))
+        st.number_input(value=None, step=step, format="%d", **self._described(name), **bound)
 
     def choice(self, name: str, value: str, options: Sequence[str], names: str, inherited: str | None = None) -> None:
         labels = {option: t(f"{names}.{option}") for option in options}

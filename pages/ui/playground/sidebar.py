@@ -119,6 +119,6 @@ def _run_settings(scenario: Scenario) -> None:
     )
     st.selectbox(t("settings.field.story"), list(names), format_func=names.__getitem__, **story)
     fields = Fields("run")
-    fields.number("seed", scenario.seed, step=1)
-    fields.number("max_steps", scenario.max_steps, step=1)
+    fields.count("seed", scenario.seed)
+    fields.count("max_steps", scenario.max_steps)
     fields.switch("parallel", scenario.parallel)

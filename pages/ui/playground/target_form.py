@@ -10,6 +10,7 @@ from engine.resilience.faults import Failure, ScriptEntry
 from engine.resilience.policy import Jitter, Policy
 from engine.scenario.limits import MAX_ATTEMPTS
 from engine.scenario.tables import WORDING_KEYS, TargetSettings, ToolSettings, Translations
+from engine.written_numbers import as_typed
 
 from ..session import language, t
 from ..widgets import mirror
@@ -51,21 +52,22 @@ def fault_fields(fields: Fields, settings: TargetSettings) -> None:
     fields.text("script", ", ".join(settings.script), _script, t("settings.example", example="connection, ok"))
     left, right = st.columns(2)
     with left:
-        outage = ", ".join(f"{edge:.10g}" for edge in settings.outage or ())
+        outage = ", ".join(map(as_typed, settings.outage or ()))
         fields.text("outage", outage, _outage, t("settings.example", example="0, 8"))
         fields.number("latency", settings.latency)
     with right:
-        fields.number("retry_after", settings.retry_after, step=1.0)
+        fields.number("retry_after", settings.retry_after)
         fields.number("latency_spread", settings.latency_spread)
 
 
 def retry_fields(fields: Fields, policy: Policy, inherited: Policy) -> None:
     fields.choice("jitter", policy.jitter, get_args(Jitter), "names.jitter", inherited.jitter)
     columns = st.columns(2)
-    steps = {"attempts": 1, "base_delay": 0.1, "multiplier": 0.5, "max_delay": 1.0, "timeout": 1.0, "deadline": 1.0}
-    for place, (name, step) in enumerate(steps.items()):
+    with columns[0]:
+        fields.count("attempts", policy.attempts, inherited=inherited.attempts)
+    for place, name in enumerate(("base_delay", "multiplier", "max_delay", "timeout", "deadline"), 1):
         with columns[place % 2]:
-            fields.number(name, getattr(policy, name), step=step, inherited=getattr(inherited, name))
+            fields.number(name, getattr(policy, name), inherited=getattr(inherited, name))
 
 
 def custom_tool_fields(fields: Fields, settings: ToolSettings) -> None:

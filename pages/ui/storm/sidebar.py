@@ -31,8 +31,8 @@ def _contention(storm: Contention) -> None:
     FIELDS.slider("clients", storm.clients, (1, 200), 1)
     FIELDS.slider("trials", storm.trials, (1, 15), 1)
     st.subheader(t("storm.section.waits"), anchor=False)
-    _waits(FIELDS.under("retry"), storm.retry, step=0.005)
-    FIELDS.number("seed", storm.seed, step=1)
+    _waits(FIELDS.under("retry"), storm.retry)
+    FIELDS.count("seed", storm.seed)
     show_refusal(FIELDS.key)
 
 
@@ -49,9 +49,9 @@ def _overload(storm: Overload) -> None:
     retry.slider("attempts", policy.attempts, (1, 10), 1)
     left, right = st.columns(2)
     with left:
-        retry.number("timeout", policy.timeout, step=0.5)
+        retry.number("timeout", policy.timeout)
     with right:
-        retry.number("deadline", policy.deadline, step=0.5)
+        retry.number("deadline", policy.deadline)
     show_refusal(retry.key)
 
     sections = {"waits": _own_waits, "run": _run} | ({"cures": _cures} if storm.cures else {})
@@ -70,9 +70,9 @@ def _own_waits(storm: Overload) -> None:
 
 
 def _run(storm: Overload) -> None:
-    FIELDS.number("seconds", storm.seconds, step=30)
+    FIELDS.count("seconds", storm.seconds, step=30)
     FIELDS.number("failure_probability", storm.failure_probability)
-    FIELDS.number("seed", storm.seed, step=1)
+    FIELDS.count("seed", storm.seed)
 
 
 def _cures(storm: Overload) -> None:
@@ -83,14 +83,14 @@ def _cures(storm: Overload) -> None:
         if settings:
             st.markdown(f"**{t(f'storm.cure.{cure}')}**")
             for name, value in settings:
-                step = 1 if name == "min_attempts" else 0.05 if name.endswith("ratio") else 1.0
-                FIELDS.under(cure).number(name, value, step=step)
+                fields = FIELDS.under(cure)
+                (fields.count if name == "min_attempts" else fields.number)(name, value)
     if storm.queue_limit is not None:
-        FIELDS.number("queue_limit", storm.queue_limit, step=10)
+        FIELDS.count("queue_limit", storm.queue_limit, step=10)
 
 
-def _waits(fields: StormFields, waits: Waits | Policy, step: float = 0.1) -> None:
-    fields.number("base_delay", waits.base_delay, step=step)
-    fields.number("multiplier", waits.multiplier, step=0.5)
-    fields.number("max_delay", waits.max_delay, step=1.0)
+def _waits(fields: StormFields, waits: Waits | Policy) -> None:
+    fields.number("base_delay", waits.base_delay)
+    fields.number("multiplier", waits.multiplier)
+    fields.number("max_delay", waits.max_delay)
     fields.choice("jitter", waits.jitter, get_args(Jitter), "names.jitter")
