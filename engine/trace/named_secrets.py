@@ -70,7 +70,8 @@ _USER_AND = re.compile(r"(?:(?<![a-z])id|user(?:\ ?name)?|login|아이디|계정
 _LONGEST_USER_AND = 16
 _PAIR = re.compile(
     rf"""(?:{_SIGN}|\ (?:are|is)\ |{_PARTICLE}|\ )
-        (?P<secret> [a-z\d][\w.@+-]{{0,60}} (?:\ ?/\ ?|,\ ?|\ and\ |\ (?={_ODD_WORD})) (?=[!-~]){_WORD} )""",
+        (?P<secret> [a-z\d][\w.@+-]{{0,60}} (?:\ ?/\ ?|,\ ?|\ and\ |\ (?={_ODD_WORD}))
+                    (?!{_FIGURE}) (?=[!-~]){_WORD} )""",
     _FLAGS,
 )
 

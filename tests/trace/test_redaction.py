@@ -34,6 +34,8 @@ SECRETS = [
     "아이디와 비밀번호는 «kim, swordfish»입니다",
     "아이디랑 비번 «kim@shop.test kim1234!»",
     "id and password: «hunter2» please",
+    "id and password: «hunter2», 159,000 won",
+    "아이디/비번: «abc123» 2026-11-10부터 휴가",
     "I changed my password to «Summer2026!» yesterday",
     "set the password to «hunter2».",
     "my password went from «Winter2025» to «Summer2026»",
