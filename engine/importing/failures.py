@@ -27,7 +27,7 @@ _PATTERNS = {kind: re.compile(signs) for kind, signs in _SIGNS.items()}
 # A quota that is counted by the minute comes back if one waits.
 _BY_THE_MINUTE = re.compile(r"per.?(?:minute|second)|분당|초당")
 # The words of an address name the service, and not what went wrong with it.
-_ADDRESS = re.compile(r"://\S*|host=\S*|(?<!\S)/\S*")
+_ADDRESS = re.compile(r"""(?:://|host=["']?|(?<!\S)/)[^\s"',]*""")
 # A number counts as a status only where the text presents it as one: "order 429 is missing" is no rate limit.
 _HTTP_STATUS = re.compile(r"(?:^|(?:http(?:/[\d.]+)?|status|code|error)[\s:='\"_(]{0,4})([45]\d\d)(?![\w.,]\d|\w| ?ms)")
 _THREE_DIGITS = re.compile(r"[45](?<!\d.)\d\d(?!\d)")

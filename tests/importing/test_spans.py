@@ -89,6 +89,7 @@ def test_an_exception_is_a_failure_unless_the_status_overrules_it():
         ("", "getaddrinfo ENOTFOUND api.test", None, "connection"),
         ("", "503 Server Error: Service Unavailable for url: https://api.test/billing/quota", None, "connection"),
         ("", "HTTPSConnectionPool(host='quota.test', port=443): Read timed out.", None, "timeout"),
+        ("", '{"url":"https://api.test/quota","error":"timeout"}', None, "timeout"),
         ("", "GET /network/timeouts was forbidden", None, "refusal"),
         ("", "the billing service timed out on a quotation", None, "timeout"),
         ("", "Check your plan and billing details", 429, "quota"),
