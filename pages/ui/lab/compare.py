@@ -13,6 +13,7 @@ from engine.lab.variants import changes_between, variants
 from engine.lab.wording import percent, points
 from engine.locales import figure
 from engine.scenario import Scenario
+from engine.written_numbers import as_typed
 
 from .. import session
 from ..downloads import download
@@ -121,5 +122,5 @@ def _written(value: object) -> str:
     if value is None:
         return "–"
     return (
-        str(value).lower() if isinstance(value, bool) else f"{value:.10g}" if isinstance(value, float) else str(value)
+        str(value).lower() if isinstance(value, bool) else as_typed(value) if isinstance(value, float) else str(value)
     )
