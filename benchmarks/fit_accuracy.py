@@ -2,11 +2,10 @@
 
 import sys
 
-from engine.importing import fit_scenario, summarise
-from engine.lab.advice.advise import Advice, advise
-from engine.lab.advice.trials import Goal
-from engine.simulation.fast_path import simulate_calls
-from engine.simulation.tool_call import tool_call
+from engine.fitting import fit_scenario
+from engine.importing import summarise
+from engine.lab import Advice, Goal, advise
+from engine.simulation import simulate_calls, tool_call
 from tests.support.services import CASES, POLICIES, log_of, true_success
 
 from .measure import verdict

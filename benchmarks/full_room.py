@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import psutil
 
 from engine.presets import presets
-from engine.scenario.files import scenario_token
+from engine.scenario import scenario_token
 
 from .measure import verdict
 from .servers import serving

@@ -9,9 +9,9 @@ import tracemalloc
 from functools import partial
 from pathlib import Path
 
-from engine.importing import fit_scenario, import_bytes, import_file, summarise
-from engine.importing.limits import MAX_BYTES
-from engine.inputs.errors import InputError
+from engine.fitting import fit_scenario
+from engine.importing import MAX_BYTES, import_bytes, import_file, summarise
+from engine.inputs import InputError
 
 from . import import_samples
 from .measure import least_cpu, verdict

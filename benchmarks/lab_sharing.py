@@ -7,10 +7,9 @@ from concurrent.futures import wait
 from functools import partial
 
 from engine.agent import run
-from engine.lab.background import Job
-from engine.lab.whole_agent.runs import run_agents
+from engine.lab import Job, run_agents
 from engine.presets import presets
-from engine.simulation.limits import MAX_AGENT_RUNS
+from engine.simulation import MAX_AGENT_RUNS
 
 from .measure import verdict
 

@@ -10,16 +10,11 @@ from functools import partial
 import numpy as np
 import tenacity
 
-from engine.lab.settings_map import settings_map
-from engine.lab.whole_agent.odds import odds_of
-from engine.lab.whole_agent.runs import run_agents
+from engine.lab import odds_of, run_agents, settings_map
 from engine.presets import presets
-from engine.resilience.faults import Faults
-from engine.resilience.policy import Policy
-from engine.scenario.fault_settings import FaultSettings
-from engine.simulation.call_summary import summarize_many
-from engine.simulation.limits import MAX_CALLS
-from engine.simulation.tool_call import SimulatedCall
+from engine.resilience import Faults, Policy
+from engine.scenario import FaultSettings
+from engine.simulation import MAX_CALLS, SimulatedCall, summarize_many
 
 from .measure import least_cpu, verdict
 

@@ -11,17 +11,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from engine.agent import Agent
-from engine.agent.model import Brief, FinalWord, Observation, ToolCall
-from engine.agent.scripted import ScriptedModel
+from engine.agent import Agent, Brief, FinalWord, Observation, ScriptedModel, ToolCall
 from engine.lessons import course
-from engine.live.model import LiveModel
-from engine.live.settings import ModelServer, model_server
+from engine.live import LiveModel, ModelServer, model_server
 from engine.scenario import Scenario
 from engine.text import Message, render
-from engine.trace.record import Trace
-from engine.trace.recorder import Recorder
-from engine.trace.rows import Row
+from engine.trace import Recorder, Row, Trace
 
 # By lesson, the tool whose worker reports in the model's own words. Lesson 9's defence acts on the synthesizer alone.
 REPORTED_TOOL = {5: "search_web", 9: None}

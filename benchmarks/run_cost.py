@@ -8,8 +8,7 @@ from functools import partial
 import tenacity
 
 from engine.agent import Agent, run
-from engine.scenario import Scenario, ScenarioTrace, make_scenario
-from engine.scenario.limits import MAX_ATTEMPTS, MAX_TOOLS
+from engine.scenario import MAX_ATTEMPTS, MAX_TOOLS, Scenario, ScenarioTrace, make_scenario
 
 from .measure import least_cpu, verdict
 

@@ -13,10 +13,7 @@ from pathlib import Path
 
 from engine.agent import run
 from engine.presets import presets
-from engine.store import Store, new_visit
-from engine.store.database import DatabaseFile, bytes_in_use, check_sound
-from engine.store.file_format import RUNS_FORMAT
-from engine.store.packing import pack
+from engine.store import RUNS_FORMAT, DatabaseFile, Store, bytes_in_use, check_sound, new_visit, pack
 
 from .measure import least_cpu, verdict
 

@@ -10,12 +10,18 @@ from typing import Any
 
 import simpy
 
-from engine.storm import Contention, Overload
-from engine.storm.breaker import Breaker
-from engine.storm.budget import Budget
-from engine.storm.contention import Race
-from engine.storm.draws import Stream, arrival_times, network_legs, uniforms
-from engine.storm.history import Second
+from engine.storm import (
+    Breaker,
+    Budget,
+    Contention,
+    Overload,
+    Race,
+    Second,
+    Stream,
+    arrival_times,
+    network_legs,
+    uniforms,
+)
 
 Process = Generator[simpy.Event, Any, None]
 

@@ -5,9 +5,7 @@ import tracemalloc
 from functools import partial
 from typing import Any
 
-from engine.storm import Contention, Overload
-from engine.storm.contention import run_contention
-from engine.storm.overload import run_overload
+from engine.storm import Contention, Overload, run_contention, run_overload
 
 from .measure import least_cpu, verdict
 from .storm_simpy import SimpyOverload, simpy_contention

@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from engine.presets import presets
-from engine.scenario.files import scenario_token
+from engine.scenario import scenario_token
 from tests.support.browser import PATIENCE_MS, PROJECTOR, go_to, launch, open_page, run_to_the_end, settle, widget
 from tests.support.server import running_app
 

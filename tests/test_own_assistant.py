@@ -5,12 +5,10 @@ from dataclasses import replace
 import pytest
 
 from engine.agent import run
-from engine.inputs.errors import InputError
-from engine.presets import starters
-from engine.presets.own_assistant import AssistantForm, System, form_of, scenario_from
-from engine.presets.situations import SITUATIONS, situations
-from engine.scenario import dump_scenario, parse_scenario
-from engine.scenario.files import scenario_from_token, scenario_token
+from engine.inputs import InputError
+from engine.presets import AssistantForm, System, form_of, scenario_from, situations, starters
+from engine.presets.situations import SITUATIONS
+from engine.scenario import dump_scenario, parse_scenario, scenario_from_token, scenario_token
 from engine.text import LANGUAGES, render
 from tests.support.scenarios import answer, scenario
 

@@ -3,15 +3,11 @@
 import asyncio
 from collections.abc import Mapping
 
-from ..resilience.clock import run_in_virtual_time
-from ..scenario import Scenario, ScenarioTrace
-from ..scenario.masking import masked
-from ..scenario.tables import ROLE_POLICY, TOOL_POLICY, RoleSettings
+from ..resilience import run_in_virtual_time
+from ..scenario import ROLE_POLICY, TOOL_POLICY, RoleSettings, Scenario, ScenarioTrace, masked
 from ..stories import story_of
 from ..text import Message, literal, render
-from ..trace.log import log_event
-from ..trace.recorder import Listener, Recorder
-from ..trace.rows import Layer
+from ..trace import Layer, Listener, Recorder, log_event
 from .context import Context, Target
 from .jobs import Jobs
 from .model import LiveTool, Model

@@ -4,12 +4,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
 
-from ..resilience.faults import HANG_WITHOUT_TIMEOUT, act_out
-from ..resilience.luck import Luck, Purpose
-from ..resilience.policy import GiveUp
-from ..resilience.retry import retry
+from ..resilience import HANG_WITHOUT_TIMEOUT, GiveUp, Luck, Purpose, act_out, retry
 from ..text import Message, say
-from ..trace.rows import Row
+from ..trace import Row
 from .context import Context, Target
 
 T = TypeVar("T")

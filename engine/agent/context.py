@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..resilience.faults import Faults
-from ..resilience.policy import Policy
+from ..resilience import Faults, Policy
 from ..scenario import Scenario, ScenarioTrace
-from ..stories.story import Reading, Story
+from ..stories import Reading, Story
 from ..text import Message
-from ..trace.recorder import Recorder
-from ..trace.rows import Layer, Row, Source
+from ..trace import Layer, Recorder, Row, Source
 from .jobs import Jobs
 from .model import LiveTool, Model, Observation
 

@@ -2,11 +2,9 @@
 
 from pydantic import ValidationError
 
-from ..stories.names import friendly_name
-from ..stories.story import Finding
+from ..stories import Finding, friendly_name
 from ..text import Message, say
-from ..trace.record import Reason
-from ..trace.rows import Row
+from ..trace import Reason, Row
 from . import sentences
 from .context import Context
 from .model import Brief, Observation, ToolCall

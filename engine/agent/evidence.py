@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..stories.names import friendly_name
-from ..stories.story import Lookup, Reading, Tool
+from ..stories import Lookup, Reading, Tool, friendly_name
 from ..text import say
-from ..trace.record import Item
+from ..trace import Item
 from .context import Context
 from .listing import claim_of, distinct, found_instead, label_of
 from .model import Observation

@@ -1,7 +1,7 @@
 """Why a call failed, for someone who doesn't program. Its counts are those of the table."""
 
 from ..text import Message, say
-from ..trace.rows import Row
+from ..trace import Row
 from . import sentences
 from .context import Context, Target
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from ..trace.record import Effect
+from ..trace import Effect
 
 
 class Jobs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..stories.story import Finding, Reading, Tool
+from ..stories import Finding, Reading, Tool
 from ..text import Message, say
 
 

@@ -4,11 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from ..stories.story import Finding, Tool
+from ..stories import Finding, Tool
 from ..text import Message
-from ..trace.record import Reason, Report
-from ..trace.recorder import Recorder
-from ..trace.rows import Row, Source
+from ..trace import Reason, Recorder, Report, Row, Source
 
 # A real service in place of a tool's bundled data. It gets the checked arguments, and its attempt's row.
 LiveTool = Callable[[Any, Row], Awaitable[Finding | None]]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from ..text import Message, say
-from ..trace.rows import Row
+from ..trace import Row
 from .call import Call
 from .context import Context
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..stories.story import Finding, RecommendationRule
+from ..stories import Finding, RecommendationRule
 from ..text import Message, say
-from ..trace.record import NOT_ASKED, Answer, Item, Recommendation
+from ..trace import NOT_ASKED, Answer, Item, Recommendation
 from .model import Observation
 
 

@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
-from ..resilience.errors import ToolError
+from ..resilience import ToolError
 from ..scenario import Scenario
-from ..stories.story import Arguments, Finding, Tool
+from ..stories import Arguments, Finding, Tool
 from ..text import Language, Message, render
 from .figures import values_in
 from .model import SavedCopy

@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..stories.story import Reading
+from ..stories import Reading
 from ..text import Message, say
-from ..trace.record import Report
-from ..trace.recorder import Recorder
-from ..trace.rows import Row
+from ..trace import Recorder, Report, Row
 from . import sentences
 from .model import Brief, FinalWord, Observation, ToolCall
 

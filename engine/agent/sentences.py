@@ -1,10 +1,9 @@
 """A failure becomes a sentence: one for the model, and one in plain words for the asker."""
 
-from ..resilience.classification import diagnose
-from ..resilience.errors import ToolError
-from ..scenario.tables import Defences
+from ..resilience import ToolError, diagnose
+from ..scenario import Defences
 from ..text import Message, say
-from ..trace.rows import Row
+from ..trace import Row
 
 BLANK = say("text.nothing")
 

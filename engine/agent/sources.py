@@ -4,13 +4,10 @@ import dataclasses
 from functools import partial
 from typing import Any
 
-from ..resilience.errors import TRANSIENT_ERRORS, ToolError
-from ..stories.names import friendly_name
-from ..stories.story import Arguments, Finding, Tool
-from ..text import Message, say
-from ..text.ages import ago
-from ..trace.record import Reason
-from ..trace.rows import Row, Source
+from ..resilience import TRANSIENT_ERRORS, ToolError
+from ..stories import Arguments, Finding, Tool, friendly_name
+from ..text import Message, ago, say
+from ..trace import Reason, Row, Source
 from . import sentences
 from .call import Call
 from .context import Context

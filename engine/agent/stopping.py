@@ -1,7 +1,7 @@
 """The answer of a run that was stopped: what the tools had confirmed by then, and nothing of the model's."""
 
 from ..text import Message, say
-from ..trace.record import Answer
+from ..trace import Answer
 from . import sentences
 from .context import Context
 from .model import FinalWord

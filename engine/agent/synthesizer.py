@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ..text import Message, render, say
-from ..trace.record import Answer
+from ..trace import Answer
 from . import sentences
 from .call import Call
 from .context import Context

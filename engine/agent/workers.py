@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..text import Message, say
-from ..trace.record import Report
-from ..trace.rows import Row
+from ..trace import Report, Row
 from .call import Call
 from .context import Context
 from .dispatcher import dispatch, refuse_step

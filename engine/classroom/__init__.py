@@ -3,9 +3,25 @@
 docs/classroom.md is the manual.
 """
 
-from .classes import Classes, shared_classes
+from .address import reachable_url
+from .classes import CLASSES_FILE, LIFETIME_HOURS, Classes, shared_classes
+from .codes import grouped
 from .member import Member
 from .overview import Overview
 from .polls import MOST_ROUNDS, Poll
+from .summary import most_wrong, results_as_csv
 
-__all__ = ["MOST_ROUNDS", "Classes", "Member", "Overview", "Poll", "shared_classes"]
+__all__ = [
+    "CLASSES_FILE",
+    "LIFETIME_HOURS",
+    "MOST_ROUNDS",
+    "Classes",
+    "Member",
+    "Overview",
+    "Poll",
+    "grouped",
+    "most_wrong",
+    "reachable_url",
+    "results_as_csv",
+    "shared_classes",
+]

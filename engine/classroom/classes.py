@@ -8,10 +8,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from ..inputs.errors import InputError
-from ..store import data_folder
-from ..store.database import DatabaseFile
-from ..store.group_commit import GroupCommit
+from ..inputs import InputError
+from ..store import DatabaseFile, GroupCommit, data_folder
 from ..text import say
 from .codes import check_may_try, code_in, grouped, new_code, note_wrong_code
 from .file_format import CLASSES_FORMAT, hashed

@@ -6,8 +6,7 @@ import secrets
 import sqlite3
 import unicodedata
 
-from ..inputs.errors import InputError
-from ..inputs.validation import quote
+from ..inputs import InputError, quote
 from ..text import say
 
 # Digits only: they are typed alike on a Korean keyboard and an English one.

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from ..store.database import FileFormat
+from ..store import FileFormat
 
 _SCHEMA = (
     # `moves` counts what the teacher has changed, `activity` what the students have. Screens watch the two.

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..lessons import Course, Lesson
-from ..text import Language, render
-from ..text.spreadsheet import to_csv
+from ..text import Language, render, to_csv
 from .polls import Poll
 
 

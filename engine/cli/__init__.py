@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import say
 from . import commands
 from .agent_options import Agent, NoFork, Python, Question, Reads, Tools, Writes, optional_spec

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import say
 
 if TYPE_CHECKING:

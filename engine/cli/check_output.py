@@ -3,11 +3,8 @@
 import sys
 from typing import Self
 
-from ..own_code.check import CheckResult, OwnAgent
-from ..own_code.check.cases import fault_name
-from ..own_code.check.checking import CheckedRun, expected_runs
+from ..own_code.check import CheckedRun, CheckResult, OwnAgent, expected_runs, fault_name, problem_text, quoted
 from ..own_code.check.results import summary
-from ..own_code.check.results.as_text import problem_text, quoted
 from ..text import Language, Message, render, say
 from ..text.masking import redact
 from .output import print_aside, print_table, print_text

@@ -3,12 +3,10 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..exercises import EXERCISES, Exercise
-from ..exercises.marking import Mark
-from ..own_code.check.results.as_text import quoted
-from ..own_code.check.results.summary import lesson_line
+from ..exercises import EXERCISES, Exercise, Mark
+from ..own_code.check import lesson_line, quoted
 from ..text import Language, Message, render, say
-from ..trace.record import Trace
+from ..trace import Trace
 from .output import print_table, print_text
 from .storing import store_run
 

@@ -1,12 +1,9 @@
 """A fitted scenario in the terminal. It brings in NumPy, so `import` loads it only when run."""
 
-from ..importing import Fit
-from ..importing.display.summary_text import sample_text
-from ..importing.fitting.text import HEADINGS, figure_row
-from ..scenario import dump_scenario
-from ..scenario.writes import may_write, with_writers
-from ..text import Message, render, say
-from ..text.control_characters import printable
+from ..fitting import HEADINGS, Fit, figure_row
+from ..importing import sample_text
+from ..scenario import dump_scenario, may_write, with_writers
+from ..text import Message, printable, render, say
 from .output import print_table, print_text
 
 

@@ -8,21 +8,27 @@ import rich.progress
 import tomli_w
 from rich.console import Console
 
-from ..lab.advice.advise import Advice, advise, retry_table
-from ..lab.advice.text import advice_as_json, evidence_sentences, setting_sentence, target_sentence
-from ..lab.advice.trials import Goal
-from ..lab.causes import limits_on
-from ..lab.sample import sample_json, shaky_tools_warning, terminal_notes
-from ..lab.whole_agent.odds import Odds, odds_of
-from ..lab.whole_agent.runs import run_agents
-from ..lab.wording import percent, percent_range
+from ..lab import (
+    Advice,
+    Goal,
+    Odds,
+    advice_as_json,
+    advise,
+    evidence_sentences,
+    limits_on,
+    odds_of,
+    percent,
+    percent_range,
+    retry_table,
+    run_agents,
+    sample_json,
+    setting_sentence,
+    shaky_tools_warning,
+    target_sentence,
+    terminal_notes,
+)
 from ..scenario import Scenario
-from ..simulation.call_summary import summarize_many
-from ..simulation.draws import run_seeds
-from ..simulation.estimates import Estimate
-from ..simulation.limits import MAX_CALLS, check_runs
-from ..simulation.progress import Progress
-from ..simulation.tool_call import tool_call
+from ..simulation import MAX_CALLS, Estimate, Progress, check_runs, run_seeds, summarize_many, tool_call
 from ..text import Language, Message, figure, render, say
 from ..text.masking import redact
 from .output import print_json, print_table, print_text

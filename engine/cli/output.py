@@ -13,9 +13,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..inputs.errors import InputError
-from ..text import say
-from ..text.control_characters import printable, printable_json
+from ..inputs import InputError
+from ..text import printable, printable_json, say
 
 # A pipe has no width, and rich's default of 80 would wrap every row.
 PIPE_WIDTH = 160

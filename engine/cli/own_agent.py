@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..inputs.errors import InputError
-from ..inputs.files import parse_toml, read_file
-from ..own_code.check import AgentSpec, OwnAgent
-from ..own_code.check.results.as_text import quoted
-from ..own_code.check.under_scenario import caveats, play_scenario, tables_for
+from ..inputs import InputError, parse_toml, read_file
+from ..own_code.check import AgentSpec, OwnAgent, caveats, play_scenario, quoted, tables_for
 from ..scenario import Scenario, make_scenario
-from ..simulation.limits import MAX_AGENT_RUNS, check_runs
+from ..simulation import MAX_AGENT_RUNS, check_runs
 from ..text import Message, Value, render, say
-from ..views.as_json import trace_as_json
+from ..views import trace_as_json
 from .check_output import announce, tell
 from .launcher import open_app
 from .output import print_json, print_text
@@ -25,7 +22,7 @@ RUNS_WITH_A_MODEL = 5
 
 
 def open_app_on(spec: AgentSpec, port: int | None, address: str | None) -> None:
-    from ..live.served_agent import ServedAgent
+    from ..live import ServedAgent
 
     with OwnAgent(spec) as agent:
         announce(agent, say("own_agent.before.app", agent=spec.name, tools=tuple(agent.tools)), "en")
@@ -54,7 +51,7 @@ def run_once(spec: AgentSpec, file: Path, seed: int | None, *, as_json: bool) ->
 
 
 def simulate(spec: AgentSpec, file: Path, seed: int | None, runs: int | None, *, as_json: bool) -> None:
-    from ..lab.own_agent_odds import run_own_agent
+    from ..lab import run_own_agent
     from .lab_output import print_odds, progress_bar
 
     check_runs(USUAL_RUNS if runs is None else runs, MAX_AGENT_RUNS)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..inputs.errors import InputError, naming
-from ..inputs.validation import name_key, quote
+from ..inputs import InputError, name_key, naming, quote
 from ..text import say
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ EncodingOption = Annotated[str | None, typer.Option("--encoding", metavar="NAME"
 
 
 def read_options(columns: list[str] | None, unit: str | None, encoding: str | None) -> ReadOptions:
-    from ..importing.options import DURATION_UNITS, PICKABLE, ReadOptions
+    from ..importing import DURATION_UNITS, PICKABLE, ReadOptions
 
     picks: dict[str, str] = {}
     for pick in columns or ():

@@ -2,7 +2,7 @@
 
 from ..store import StoreError, new_visit, shared_store
 from ..text import render, say
-from ..trace.record import Trace
+from ..trace import Trace
 from .output import print_aside
 
 

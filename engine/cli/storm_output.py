@@ -2,18 +2,21 @@
 
 from dataclasses import astuple, fields
 
-from ..storm import Contention, Overload
-from ..storm.contention import run_contention
-from ..storm.history import Second
-from ..storm.overload import run_overload
-from ..storm.strategies import STRATEGIES, with_strategy
-from ..storm.verdict import compare_cures, judge
-from ..storm.wording import (
+from ..storm import (
     CURE_COLUMNS,
+    STRATEGIES,
+    Contention,
+    Overload,
+    Second,
+    compare_cures,
     cure_rows,
+    judge,
     race_sentence,
+    run_contention,
+    run_overload,
     strategies_sentence,
     verdict_sentences,
+    with_strategy,
 )
 from ..text import Message, figure, render, say
 from .output import print_table, print_text

@@ -1,13 +1,9 @@
 """A run, printed for people or as JSON."""
 
-from ..stories.names import friendly_name
+from ..stories import friendly_name
 from ..text import Language, Value, figure, render, say, shortened
-from ..trace.record import Trace
-from ..trace.rows import Row
-from ..views.answer_text import answer_text, revelations
-from ..views.as_json import trace_as_json
-from ..views.row_text import arguments_text, result_text, what_follows
-from ..views.trace_view import COLUMNS
+from ..trace import Row, Trace
+from ..views import COLUMNS, answer_text, arguments_text, result_text, revelations, trace_as_json, what_follows
 from .output import print_json, print_table, print_text
 
 LONGEST_ARGUMENTS = 40

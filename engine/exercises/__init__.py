@@ -2,5 +2,7 @@
 
 from .definitions import EXERCISES, exercise_named
 from .exercise import Exercise
+from .marking import Mark, mark
+from .starter_files import write_starter
 
-__all__ = ["EXERCISES", "Exercise", "exercise_named"]
+__all__ = ["EXERCISES", "Exercise", "Mark", "exercise_named", "mark", "write_starter"]

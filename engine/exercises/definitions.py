@@ -2,11 +2,9 @@
 
 import math
 
-from ..inputs.errors import InputError
-from ..inputs.validation import name_key, unknown_name
-from ..own_code.check import Injection
-from ..own_code.check.injection import Injector, no_faults
-from ..resilience.faults import Failure
+from ..inputs import InputError, name_key, unknown_name
+from ..own_code.check import Injection, Injector, no_faults
+from ..resilience import Failure
 from ..text import Message, say
 from . import requirements as must
 from .exercise import Exercise, Requirement, Trial

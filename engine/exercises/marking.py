@@ -5,12 +5,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..inputs.errors import InputError
-from ..own_code.check import AgentSpec, OwnAgent, agent_spec, trace_of
-from ..own_code.check.findings import RULES
+from ..inputs import InputError
+from ..own_code.check import RULES, AgentSpec, OwnAgent, agent_spec, trace_of
 from ..text import Message, say
 from ..text.masking import redact
-from ..trace.record import Trace
+from ..trace import Trace
 from .exercise import Exercise, Played, Trial
 from .practice_shop import FIGURES
 from .starter_files import SHOP

@@ -3,13 +3,20 @@
 import re
 from itertools import pairwise
 
-from ..agent.figures import unsupported_figures, values_in
-from ..own_code.check.mentions import failure_words, has_failure_words, new_sentences
-from ..own_code.check.own_figures import without_own_figures
-from ..own_code.check.places import place_text
-from ..own_code.check.reading_requests import idempotency_keys, is_recognised, reply_text
-from ..own_code.check.retry_rules import SHORTEST_WAIT
-from ..own_code.check.runs import Attempt, wait_between
+from ..agent import unsupported_figures, values_in
+from ..own_code.check import (
+    SHORTEST_WAIT,
+    Attempt,
+    failure_words,
+    has_failure_words,
+    idempotency_keys,
+    is_recognised,
+    new_sentences,
+    place_text,
+    reply_text,
+    wait_between,
+    without_own_figures,
+)
 from ..text import say
 from .exercise import Miss, Played, Requirement
 

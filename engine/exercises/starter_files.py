@@ -4,7 +4,7 @@ import contextlib
 import textwrap
 from pathlib import Path
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import Language, render, say
 from .exercise import Exercise
 

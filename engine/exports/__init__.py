@@ -1,6 +1,15 @@
 """How well-known libraries retry, and a tool's policy written out for three of them."""
 
 from .code import EXPORT_LIBRARIES, Export, Library, export_policy
-from .schedules import LIBRARIES, Schedule, schedule_of
+from .schedules import LIBRARIES, Schedule, describe_waits, schedule_of
 
-__all__ = ["EXPORT_LIBRARIES", "LIBRARIES", "Export", "Library", "Schedule", "export_policy", "schedule_of"]
+__all__ = [
+    "EXPORT_LIBRARIES",
+    "LIBRARIES",
+    "Export",
+    "Library",
+    "Schedule",
+    "describe_waits",
+    "export_policy",
+    "schedule_of",
+]

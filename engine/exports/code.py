@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 from typing import Literal, get_args
 
-from ..resilience.policy import Jitter, Policy
+from ..resilience import Jitter, Policy
 from ..scenario import Scenario
 from ..stories import story_of
 from ..text import Message, render, say

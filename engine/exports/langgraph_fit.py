@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..resilience.clock import snap
-from ..resilience.forecast import WaitRange, wait_ranges
-from ..resilience.policy import Policy
+from ..resilience import Policy, WaitRange, snap, wait_ranges
 from ..text import Message, say
 from .schedules import before_deadline, describe_waits, schedule_of
 

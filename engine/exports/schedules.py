@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 
-from ..resilience.clock import snap
-from ..resilience.forecast import WaitRange, wait_ranges
-from ..resilience.policy import Policy
+from ..resilience import Policy, WaitRange, snap, wait_ranges
 from ..text import Message, literal, say
 
 

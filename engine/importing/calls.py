@@ -12,8 +12,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience.classification import Kind
-from ..resilience.policy import GiveUp
+from ..resilience import GiveUp, Kind
 from ..text import Message
 from .options import Layout
 

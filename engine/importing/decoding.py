@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import charset_normalizer
 from charset_normalizer.utils import iana_name
 
-from ..inputs.errors import InputError
-from ..inputs.validation import quote
+from ..inputs import InputError, quote
 from ..text import Message, say
 
 # What Excel saves: "CSV UTF-8", "CSV" on Korean and on Western Windows, and "Unicode text".

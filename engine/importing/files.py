@@ -3,8 +3,7 @@
 import gc
 from pathlib import Path
 
-from ..inputs.errors import InputError
-from ..inputs.files import read_file
+from ..inputs import InputError, read_file
 from ..text import say
 from . import limits
 from .calls import Imported

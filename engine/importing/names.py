@@ -4,8 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from ..inputs.errors import InputError
-from ..inputs.validation import name_key
+from ..inputs import InputError, name_key
 from ..text import Message, say, shortened
 from ..text.masking import redact
 from .calls import Calls

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..inputs.errors import InputError
-from ..inputs.validation import quote
+from ..inputs import InputError, quote
 from ..text import Message, say
 
 PICKABLE = ("tool", "status", "duration", "start", "end", "error", "call_id", "attempt")

@@ -2,9 +2,8 @@
 
 from typing import Any, get_args
 
-from ..resilience.classification import kind_of
-from ..resilience.policy import GiveUp
-from ..stories.names import friendly_name
+from ..resilience import GiveUp, kind_of
+from ..stories import friendly_name
 from ..text import render
 from .calls import ImportedCall, Retry
 from .limits import MAX_ATTEMPT, MAX_DURATION_MS

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from http import HTTPStatus
 
-from ..resilience.classification import Kind, kind_of, kind_of_status
+from ..resilience import Kind, kind_of, kind_of_status
 from .names import word
 
 WORKED = (

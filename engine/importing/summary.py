@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience.classification import Kind
-from ..scenario.sample import ENOUGH_CALLS
+from ..resilience import Kind
+from ..scenario import ENOUGH_CALLS
 from ..simulation import estimates
 from ..text import Message, render
 from .calls import KINDS, Calls, ImportedCall

@@ -1,1 +1,76 @@
 """Many runs in place of one: the odds, a comparison, a map of settings, and advice."""
+
+from .advice.advise import Advice, Impossible, advise, applied, retry_table
+from .advice.outages import LENGTHS, Survival, in_outage, outage_survival
+from .advice.text import advice_as_json, evidence_sentences, setting_sentence, target_sentence
+from .advice.trials import Goal
+from .background import Job
+from .causes import limits_on
+from .own_agent_odds import OwnRuns, run_own_agent
+from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
+from .sample import doubt_sentences, is_shaky, sample_json, sample_sentence, shaky_tools_warning, terminal_notes
+from .settings_map import CALLS_PER_CELL, Cell, settings_map, why_rows_repeat
+from .tables import advice_csv, comparison_csv, map_csv, odds_csv, runs_csv
+from .whole_agent.comparison import SELDOM, SHARES, Comparison, Difference, Measure, compare
+from .whole_agent.odds import Bin, Odds, odds_of, time_histogram
+from .whole_agent.runs import AgentRuns, run_agents
+from .whole_agent.variants import changes_between, variants
+from .wording import percent, percent_range, points
+
+__all__ = [
+    "CALLS_PER_CELL",
+    "LENGTHS",
+    "SELDOM",
+    "SHARES",
+    "Advice",
+    "AgentRuns",
+    "Bin",
+    "Cell",
+    "Comparison",
+    "Difference",
+    "Goal",
+    "Impossible",
+    "Job",
+    "Measure",
+    "Odds",
+    "OwnRuns",
+    "Survival",
+    "ToolRow",
+    "advice_as_json",
+    "advice_csv",
+    "advise",
+    "applied",
+    "carried_over",
+    "changes_between",
+    "compare",
+    "comparison_csv",
+    "doubt_sentences",
+    "evidence_sentences",
+    "in_outage",
+    "is_shaky",
+    "limits_on",
+    "map_csv",
+    "odds_csv",
+    "odds_of",
+    "outage_survival",
+    "percent",
+    "percent_range",
+    "points",
+    "retry_table",
+    "rows_of",
+    "run_agents",
+    "run_own_agent",
+    "runs_csv",
+    "sample_json",
+    "sample_sentence",
+    "setting_sentence",
+    "settings_map",
+    "shaky_tools_warning",
+    "starter",
+    "target_sentence",
+    "terminal_notes",
+    "time_histogram",
+    "variants",
+    "why_rows_repeat",
+    "with_rows",
+]

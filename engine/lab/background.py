@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
-from ..simulation.progress import Progress, Stopped
+from ..simulation import Progress, Stopped
 
 T = TypeVar("T")
 

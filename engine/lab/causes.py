@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from ..agent.context import Target
-from ..resilience.luck import Luck
-from ..simulation.exact import NOTICEABLE, chance_too_slow
-from ..simulation.tool_call import SimulatedCall
+from ..agent import Target
+from ..resilience import Luck
+from ..simulation import NOTICEABLE, SimulatedCall, chance_too_slow
 from ..text import Message, say
-from ..trace.rows import Row
+from ..trace import Row
 from .wording import percent
 
 

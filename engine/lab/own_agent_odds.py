@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..own_code.check.own_agent import HORIZON
-from ..own_code.check.under_scenario import Played
-from ..simulation.draws import run_seeds
-from ..simulation.estimates import Estimate, mean, percentiles, share
-from ..simulation.progress import Progress, Stopped, unwatched
+from ..own_code.check import HORIZON, Played
+from ..simulation import Estimate, Progress, Stopped, mean, percentiles, run_seeds, share, unwatched
 from ..text import Message, literal, say
-from ..trace.record import Outcome
+from ..trace import Outcome
 from .whole_agent.odds import OUTCOMES, ItemOdds, Odds, ToolOdds
 from .wording import percent
 

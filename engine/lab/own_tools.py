@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from ..inputs.errors import InputError, naming
-from ..inputs.validation import name_key, quote, typed_percent
-from ..scenario import Scenario, make_scenario
-from ..scenario.limits import MAX_STEPS
-from ..scenario.tables import OWN_WORKER_SUFFIX, ToolSettings, Translations
-from ..scenario.typed_faults import kind_name, mix_text, typed_mix
+from ..inputs import InputError, name_key, naming, quote, typed_percent
+from ..scenario import (
+    MAX_STEPS,
+    OWN_WORKER_SUFFIX,
+    Scenario,
+    ToolSettings,
+    Translations,
+    kind_name,
+    make_scenario,
+    mix_text,
+    typed_mix,
+)
 from ..text import Language, render, say
 
 # An x is in neither: it ticks a box in English, and means no in Korean.

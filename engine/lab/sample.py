@@ -4,15 +4,9 @@ import dataclasses
 import math
 from typing import Any
 
-from ..resilience.durations import JUST_OVER, PercentileCurve
-from ..resilience.faults import Faults, RecurringOutages
-from ..scenario import Scenario
-from ..scenario.sample import ENOUGH_CALLS, Sample, checksum
-from ..scenario.tables import ToolSettings
-from ..scenario.writes import may_write
-from ..simulation.estimates import Z_95, share
-from ..simulation.fast_path import simulate_calls
-from ..simulation.tool_call import SimulatedCall
+from ..resilience import JUST_OVER, Faults, PercentileCurve, RecurringOutages
+from ..scenario import ENOUGH_CALLS, Sample, Scenario, ToolSettings, checksum, may_write
+from ..simulation import Z_95, SimulatedCall, share, simulate_calls
 from ..text import Language, Message, render, say
 from ..text.masking import redact
 from .wording import percent, points

@@ -7,11 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..simulation.draws import as_bits, run_seeds
-from ..simulation.estimates import percentile
-from ..simulation.exact import exact_figures
-from ..simulation.fast_path import Calls, rounds
-from ..simulation.tool_call import SimulatedCall
+from ..simulation import Calls, SimulatedCall, as_bits, exact_figures, percentile, rounds, run_seeds
 from ..text import Message, say
 
 ATTEMPTS = tuple(range(1, 11))

@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from ..simulation.estimates import Estimate
-from ..text.spreadsheet import to_csv
+from ..simulation import Estimate
+from ..text import to_csv
 from .advice.advise import Advice
 from .settings_map import Cell
 from .whole_agent.comparison import Comparison

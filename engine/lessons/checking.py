@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..inputs.errors import InputError
-from ..inputs.validation import quote
-from ..storm import Contention, make_storm
-from ..storm.page_runs import PAGE_ATTEMPTS, history_to_draw, race_to_draw
-from ..storm.work_limit import WorkLimit
+from ..inputs import InputError, quote
+from ..storm import PAGE_ATTEMPTS, Contention, WorkLimit, history_to_draw, make_storm, race_to_draw
 from ..text import LANGUAGES, Language, Message, say
 from .claims import reading
 from .file_format import Snippet

@@ -6,12 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from ..agent import run
-from ..inputs.errors import InputError
-from ..inputs.validation import quote, unknown_name
+from ..inputs import InputError, quote, unknown_name
 from ..storm import storm_figures
 from ..text import Language, render, say
-from ..trace.log import log_lines
-from ..views.as_json import trace_as_json
+from ..trace import log_lines
+from ..views import trace_as_json
 from .expectations import Expectation
 from .file_format import Claim, Take
 from .lesson import Side

@@ -3,7 +3,7 @@
 import contextlib
 from typing import NamedTuple
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..storm import Contention, make_storm
 from ..text import Language, Message, catalogue, figure, render, say
 from .claims import reading

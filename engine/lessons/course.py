@@ -7,10 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
-from ..inputs.errors import InputError, naming
-from ..inputs.files import parse_toml, read_file
-from ..inputs.validation import name_key
-from ..store.settings import data_folder
+from ..inputs import InputError, name_key, naming, parse_toml, read_file
+from ..store import data_folder
 from ..text import Message, say
 from .challenges import Challenge, is_challenge, parse_challenge
 from .lesson import Lesson, parse_lesson

@@ -7,9 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
-from ..inputs.errors import InputError
-from ..inputs.validation import SettingsTable, number, text
-from ..scenario.limits import MAX_TEXT_LENGTH
+from ..inputs import InputError, SettingsTable, number, text
+from ..scenario import MAX_TEXT_LENGTH
 from ..text import say
 
 Bound = Annotated[float | None, number(-sys.maxsize, sys.maxsize)]

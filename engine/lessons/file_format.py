@@ -5,9 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from ..inputs.errors import InputError
-from ..inputs.validation import SettingsTable, VersionedTable, checked_text, choice, number, quote, text
-from ..scenario.tables import Translations
+from ..inputs import InputError, SettingsTable, VersionedTable, checked_text, choice, number, quote, text
+from ..scenario import Translations
 from ..text import Language, Message, say
 from .expectations import Expectation
 

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..inputs.errors import InputError
-from ..inputs.files import parse_toml
-from ..inputs.validation import validate
+from ..inputs import InputError, parse_toml, validate
 from ..scenario import Scenario
-from ..storm.settings import Storm, make_storm
+from ..storm import Storm, make_storm
 from ..text import Language, Message, say
 from ..text.masking import redact
 from .file_format import LessonFile, SideTable

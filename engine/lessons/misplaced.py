@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
-from ..inputs.errors import InputError
-from ..inputs.validation import VersionedTable, name_key, validate
+from ..inputs import InputError, VersionedTable, name_key, validate
 from ..scenario import Scenario
 from ..storm import Contention, Overload
 from ..text import LANGUAGES, Message, say

@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..agent import Agent
-from ..inputs.errors import InputError
-from ..scenario.tables import ROLE_POLICY
-from ..simulation.exact import chance_of_failing
+from ..inputs import InputError
+from ..scenario import ROLE_POLICY
+from ..simulation import chance_of_failing
 from ..text import figure, say
 from .lesson import Side
 

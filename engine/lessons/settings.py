@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..inputs.validation import name_key, validate
-from ..scenario import Scenario, make_scenario
-from ..scenario.masking import masked
+from ..inputs import name_key, validate
+from ..scenario import Scenario, make_scenario, masked
 from ..text import Language, render
 from .file_format import Words
 

@@ -7,10 +7,9 @@ from urllib.parse import parse_qsl
 
 import openai
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import Message, literal, say
-from ..trace.recorder import Recorder
-from ..trace.rows import Row
+from ..trace import Recorder, Row
 from .foreign_text import one_line
 from .model_errors import RefusalError, UnreadableReplyError, error_for_no_reply, error_for_refusal, explained
 from .replies import Reply, read_reply

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from ddgs import DDGS
 from ddgs.exceptions import DDGSException, TimeoutException
 
-from ..resilience.retry_after import retry_after
+from ..resilience import retry_after
 from ..text import Language
 from .foreign_text import one_line
 

@@ -4,15 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..agent.model import Brief, FinalWord, Observation, ToolCall
-from ..scenario import Scenario
-from ..scenario.masking import masked
-from ..scenario.tables import ROLE_POLICY, RoleSettings
+from ..agent import Brief, FinalWord, Observation, ToolCall
+from ..scenario import ROLE_POLICY, RoleSettings, Scenario, masked
 from ..stories import story_of
 from ..text import Message, literal, render, say
-from ..trace.record import Report
-from ..trace.recorder import Recorder
-from ..trace.rows import Row
+from ..trace import Recorder, Report, Row
 from .chat import Chat, Json
 from .plans import read_plan
 from .prompts import Prompt, planner_prompt, synthesizer_prompt, worker_prompt

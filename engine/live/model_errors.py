@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from ..resilience.classification import Diagnosis, Kind, diagnose, diagnose_reply, kind_of, names_bad_key
-from ..resilience.errors import QuotaError, RateLimitError
+from ..resilience import Diagnosis, Kind, QuotaError, RateLimitError, diagnose, diagnose_reply, kind_of, names_bad_key
 from ..text import Message, say
 
 _ERRORS: dict[Kind, type[Exception]] = {

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Collection, Iterator
 
-from ..agent.planner import UnusablePlanError
-from ..inputs.validation import name_key
-from ..scenario.limits import MAX_NAME_LENGTH
+from ..agent import UnusablePlanError
+from ..inputs import name_key
+from ..scenario import MAX_NAME_LENGTH
 from .foreign_text import one_line
 from .replies import parsed, without_key
 

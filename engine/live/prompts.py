@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from ..stories.story import Story
+from ..stories import Story
 from ..text import Message, say
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from ..agent.model import ToolCall
-from ..scenario.limits import MAX_NAME_LENGTH, MAX_STEPS
+from ..agent import ToolCall
+from ..scenario import MAX_NAME_LENGTH, MAX_STEPS
 from ..text import say
 from ..text.masking import MASK
 from .foreign_text import excerpt, one_line

@@ -12,16 +12,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..agent import Agent
-from ..agent.model import LiveTool
-from ..inputs.errors import InputError
-from ..scenario import Scenario, ScenarioTrace
-from ..scenario.limits import MAX_ROWS
-from ..scenario.teams import TEAMS
+from ..agent import Agent, LiveTool
+from ..inputs import InputError
+from ..scenario import MAX_ROWS, TEAMS, Scenario, ScenarioTrace
 from ..text import Message, say
-from ..trace.record import Trace
-from ..trace.recorder import Listener
-from ..trace.rows import Row
+from ..trace import Listener, Row, Trace
 from . import settings
 from .rate_limit import RateLimit
 from .silence import SilenceWatch

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from ..resilience.errors import RateLimitError
-from ..stories.bundle import normal_form
+from ..resilience import RateLimitError
+from ..stories import normal_form
 from ..text import Language, say
-from ..trace.rows import Row
+from ..trace import Row
 from .ddgs_adapter import Searched, search
 from .rate_limit import RateLimit
 from .settings import CACHE_SECONDS, MOST_SEARCHES, WINDOW_SECONDS

@@ -1,15 +1,11 @@
 """`search_web` with the real web behind it."""
 
-from ..agent.model import EXCERPTS
-from ..resilience.errors import RateLimitError
+from ..agent import EXCERPTS
+from ..resilience import RateLimitError
 from ..scenario import Scenario
-from ..stories.bundle import sheet
-from ..stories.products import products_in
-from ..stories.shop_tools import Query
-from ..stories.story import Finding
+from ..stories import Finding, Query, products_in, sheet
 from ..text import literal, say
-from ..trace.record import Link
-from ..trace.rows import Row
+from ..trace import Link, Row
 from . import search_gate
 from .ddgs_adapter import Searched
 

@@ -5,11 +5,9 @@ import math
 from collections.abc import Iterator
 from typing import ClassVar
 
-from ..inputs.errors import InputError
-from ..own_code.check import OwnAgent, trace_of
-from ..own_code.check.under_scenario import Played, play_scenario, seed_that_fails, tables_for
-from ..scenario import Scenario, make_scenario
-from ..scenario.limits import MAX_TOOLS
+from ..inputs import InputError
+from ..own_code.check import OwnAgent, Played, play_scenario, seed_that_fails, tables_for, trace_of
+from ..scenario import MAX_TOOLS, Scenario, make_scenario
 from ..text import say
 from . import settings
 from .run import MODEL_RUNS

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import say
 
 MODEL_VARIABLES = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "RESILIENCE_MODEL")

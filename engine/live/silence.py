@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from ..trace.rows import Row
+from ..trace import Row
 
 
 class SilenceWatch:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..agent.model import EXCERPTS, Observation
-from ..stories.story import Tool
+from ..agent import EXCERPTS, Observation
+from ..stories import Tool
 from ..text import Language, render
 from .replies import LiveCall
 

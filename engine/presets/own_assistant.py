@@ -4,11 +4,9 @@ import itertools
 from dataclasses import dataclass
 from typing import Any
 
-from ..inputs.errors import InputError
-from ..inputs.validation import name_key, quote
-from ..scenario import Scenario, make_scenario
-from ..scenario.tables import AssistantSettings, ToolSettings, Translations, checked_name
-from ..stories.switching import with_story
+from ..inputs import InputError, name_key, quote
+from ..scenario import AssistantSettings, Scenario, ToolSettings, Translations, checked_name, make_scenario
+from ..stories import with_story
 from ..text import Language, render, say
 
 

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from ..scenario import Scenario, make_scenario
-from ..scenario.tables import CUSTOM_KEYS
+from ..scenario import CUSTOM_KEYS, Scenario, make_scenario
 from ..stories import story_of
 from ..text import Message, catalogue, say
-from . import Preset, presets
+from .bundled import Preset, presets
 
 SITUATIONS = ("first-look", "customer-order", "search-down", "agent-guesses", "maybe-sent", "saved-copy", "all-well")
 

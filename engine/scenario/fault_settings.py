@@ -9,11 +9,8 @@ from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BeforeValidator
 
-from ..inputs.errors import InputError, naming
-from ..inputs.validation import SettingsTable, choice, name_key, number, number_between, quote, unknown_name
-from ..resilience.durations import PercentileCurve
-from ..resilience.faults import Failure, Faults, RecurringOutages, ScriptEntry
-from ..resilience.outages import OutageCycle
+from ..inputs import InputError, SettingsTable, choice, name_key, naming, number, number_between, quote, unknown_name
+from ..resilience import Failure, Faults, OutageCycle, PercentileCurve, RecurringOutages, ScriptEntry
 from ..text import say
 from . import limits
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import tomli_w
 
-from ..inputs.files import parse_toml, read_file
-from ..inputs.link_tokens import pack, unpack
+from ..inputs import pack, parse_toml, read_file, unpack
 from .masking import masked
 from .model import Scenario, make_scenario
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..inputs.validation import SettingsTable, name_key
+from ..inputs import SettingsTable, name_key
 from ..text.masking import redact
 from . import limits
 from .model import Scenario, make_scenario

@@ -5,16 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
-from ..inputs.errors import InputError
-from ..inputs.validation import (
-    VersionedTable,
-    choice,
-    name_key,
-    number,
-    text,
-    validate,
-)
-from ..resilience.policy import Policy
+from ..inputs import InputError, VersionedTable, choice, name_key, number, text, validate
+from ..resilience import Policy
 from ..text import Language, say
 from . import limits
 from .names import named_tables, respell, spelling_of

@@ -5,8 +5,7 @@ from typing import TypeVar
 
 from pydantic import BeforeValidator
 
-from ..inputs.errors import InputError
-from ..inputs.validation import name_key, quote, unknown_name
+from ..inputs import InputError, name_key, quote, unknown_name
 from ..text import say
 from . import limits
 

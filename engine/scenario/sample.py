@@ -4,7 +4,7 @@ import json
 import zlib
 from typing import Annotated, Literal
 
-from ..inputs.validation import SettingsTable, choice, number, text
+from ..inputs import SettingsTable, choice, number, text
 from . import limits
 from .fault_settings import FaultSettings, Probability
 

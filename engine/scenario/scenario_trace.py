@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..text import Language
-from ..trace.record import Trace
+from ..trace import Trace
 from .model import Scenario
 
 

@@ -6,9 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from ..inputs.errors import InputError
-from ..inputs.validation import SettingsTable, checked_text, choice, number, quote, switch, text
-from ..resilience.policy import Jitter, Policy
+from ..inputs import InputError, SettingsTable, checked_text, choice, number, quote, switch, text
+from ..resilience import Jitter, Policy
 from ..text import Message, bilingual, say
 from . import limits
 from .fault_settings import FaultSettings, Seconds

@@ -4,10 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import get_args
 
-from ..inputs.errors import InputError
-from ..inputs.numbers import as_typed
-from ..inputs.validation import name_key, quote
-from ..resilience.faults import Failure
+from ..inputs import InputError, as_typed, name_key, quote
+from ..resilience import Failure
 from ..text import Language, render, say
 from .fault_settings import FAILURES, Durations
 

@@ -7,10 +7,21 @@ from typing import NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience.durations import LONGEST_LATENCY, Latency, LogNormal, varies
-from ..resilience.faults import HANGING_FAILURES, Ending, edges
-from ..resilience.luck import Purpose
-from ..resilience.outages import BETWEEN, FIRST_BRANCH, LASTING, UNDER_WAY, OutageCycle
+from ..resilience import (
+    BETWEEN,
+    FIRST_BRANCH,
+    HANGING_FAILURES,
+    LASTING,
+    LONGEST_LATENCY,
+    UNDER_WAY,
+    Ending,
+    Latency,
+    LogNormal,
+    OutageCycle,
+    Purpose,
+    edges,
+    varies,
+)
 from .draws import Draws, Flags, Floats
 from .lookups import times_at
 from .tool_call import SimulatedCall

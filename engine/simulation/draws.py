@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience.luck import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Purpose, fingerprint, scramble
-from ..scenario.limits import MAX_SEED
+from ..resilience import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Purpose, fingerprint, scramble
+from ..scenario import MAX_SEED
 from .limits import MAX_CALLS
 from .lookups import cos_of_turns
 

@@ -7,10 +7,7 @@ chain breaks off where an outage's edge or the deadline lies between those two.
 import math
 from typing import NamedTuple
 
-from ..resilience.clock import snap
-from ..resilience.durations import Latency, varies
-from ..resilience.faults import Ending, Faults, ScriptEntry
-from ..resilience.policy import Policy
+from ..resilience import Ending, Faults, Latency, Policy, ScriptEntry, snap, varies
 from .tool_call import SimulatedCall
 
 # A timeout that cuts off this share of good attempts is worth a sentence.

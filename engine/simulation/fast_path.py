@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience.luck import Purpose
+from ..resilience import Purpose
 from .attempts import SECOND, make_attempts, nanoseconds
 from .draws import Bits, Draws, Flags, Floats, as_bits
 from .progress import Progress, unwatched

@@ -1,6 +1,6 @@
 """How much work the Lab accepts. docs/lab.md lists these for users."""
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import say
 
 MAX_AGENT_RUNS = 1_000_000

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience.durations import PercentileCurve
+from ..resilience import PercentileCurve
 
 _Floats = NDArray[np.float64]
 

@@ -6,14 +6,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..agent import Agent
-from ..inputs.errors import InputError
-from ..resilience.durations import Latency, LogNormal, varies
-from ..resilience.faults import HANG_WITHOUT_TIMEOUT, TRANSIENT_FAILURES, Ending, Faults, ScriptEntry
-from ..resilience.forecast import wait_ranges
-from ..resilience.policy import Policy
+from ..inputs import InputError
+from ..resilience import (
+    HANG_WITHOUT_TIMEOUT,
+    TRANSIENT_FAILURES,
+    Ending,
+    Faults,
+    Latency,
+    LogNormal,
+    Policy,
+    ScriptEntry,
+    varies,
+    wait_ranges,
+)
 from ..scenario import Scenario
 from ..text import say
-from ..trace.rows import Row, Source
+from ..trace import Row, Source
 
 # The row of a call that a worker wished for and had no step left to make.
 NOT_MADE = "StepLimitError"

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import Message, say
 
 PATIENCE_SECONDS = 10.0

@@ -4,8 +4,7 @@ import re
 import secrets
 import unicodedata
 
-from ..inputs.errors import InputError
-from ..inputs.validation import name_key, quote
+from ..inputs import InputError, name_key, quote
 from ..text import say
 
 _ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])")

@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 
 from ..scenario import Scenario, ScenarioTrace, make_scenario
 from ..text import Message, render
-from ..trace.record import Trace
-from ..views.as_json import trace_as_json
+from ..trace import Trace
+from ..views import trace_as_json
 
 # What unpacking raises for bytes that are damaged, or that name something which only a later release knows.
 UNREADABLE = (zlib.error, ValueError, KeyError, TypeError)

@@ -10,10 +10,8 @@ from typing import Annotated
 
 from platformdirs import user_data_path
 
-from ..inputs.errors import InputError, naming
-from ..inputs.files import parse_toml, read_file
-from ..inputs.validation import VersionedTable, name_key, number, quote, validate
-from ..scenario.tables import Switch
+from ..inputs import InputError, VersionedTable, name_key, naming, number, parse_toml, quote, read_file, validate
+from ..scenario import Switch
 from ..text import Message, say
 
 SETTINGS_FILE = "store.toml"

@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import Message, say
-from ..trace.record import Outcome, Trace
+from ..trace import Outcome, Trace
 from .database import DatabaseFile, StoreError, bytes_in_use, explained
 from .file_format import RUNS_FORMAT
 from .group_commit import GroupCommit

@@ -1,28 +1,28 @@
 """The stories: who works with which tools, on what data, and what follows from the findings."""
 
-import dataclasses
+from .bundle import normal_form, sheet
+from .choosing import story_of, story_of_trace
+from .names import assistant_name, friendly_name
+from .products import products_in
+from .shop_tools import Query
+from .story import Arguments, Finding, Lookup, Reading, RecommendationRule, Story, Tool
+from .switching import with_story
 
-from ..scenario import Scenario, scenario_of
-from ..trace.record import Trace
-from .custom import custom_story
-from .leave import LEAVE
-from .shop import PRICE, SHOP
-from .story import Story
-
-_BUILT_IN = {"shop": SHOP, "price": PRICE, "leave": LEAVE}
-
-
-def story_of(scenario: Scenario) -> Story:
-    story = custom_story(scenario) if scenario.story == "custom" else _BUILT_IN[scenario.story]
-    labels = {
-        name: label
-        for name, tool in scenario.tools.items()
-        if tool.backup and (label := tool.backup.label.as_message())
-    }
-    return dataclasses.replace(story, backup_labels=labels) if labels else story
-
-
-def story_of_trace(trace: Trace) -> Story | None:
-    """None for somebody's own code, whose tools go by their own names."""
-    scenario = scenario_of(trace)
-    return story_of(scenario) if scenario else None
+__all__ = [
+    "Arguments",
+    "Finding",
+    "Lookup",
+    "Query",
+    "Reading",
+    "RecommendationRule",
+    "Story",
+    "Tool",
+    "assistant_name",
+    "friendly_name",
+    "normal_form",
+    "products_in",
+    "sheet",
+    "story_of",
+    "story_of_trace",
+    "with_story",
+]

@@ -8,10 +8,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from ..inputs.delimited import find_header, rows_below
-from ..inputs.numbers import AmbiguousNumberError, Numbers
-from ..inputs.validation import quote
-from ..resilience.errors import ToolError
+from ..inputs import AmbiguousNumberError, Numbers, find_header, quote, rows_below
+from ..resilience import ToolError
 from ..text import say
 
 DATA = Path(__file__).parent / "data"

@@ -1,7 +1,6 @@
 """The `custom` story: the scenario's own tools, each of which confirms one fact."""
 
-from ..scenario import Scenario
-from ..scenario.tables import OWN_WORKER_SUFFIX, ToolSettings
+from ..scenario import OWN_WORKER_SUFFIX, Scenario, ToolSettings
 from ..text import LANGUAGES, Message, literal, render, say
 from .story import Arguments, Finding, Lookup, Reading, Story, Tool
 

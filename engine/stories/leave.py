@@ -4,8 +4,8 @@ from datetime import date
 
 from pydantic import Field
 
-from ..resilience.errors import ToolError
-from ..scenario.teams import TEAMS
+from ..resilience import ToolError
+from ..scenario import TEAMS
 from ..text import Language, say
 from .bundle import normal_form, sheet
 from .leave_wording import read_leave_question

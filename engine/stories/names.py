@@ -2,8 +2,7 @@
 
 from ..scenario import scenario_of
 from ..text import Message, literal, say
-from ..trace.record import Trace
-from ..trace.rows import Layer, Source
+from ..trace import Layer, Source, Trace
 from .story import Story
 
 

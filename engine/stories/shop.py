@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from ..inputs.errors import InputError
-from ..resilience.errors import ToolError
-from ..scenario.teams import TEAMS
+from ..inputs import InputError
+from ..resilience import ToolError
+from ..scenario import TEAMS
 from ..text import Language, Message, render, say
 from .bundle import Sheet, sheet
 from .products import resembles_a_product

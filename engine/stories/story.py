@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from ..scenario.teams import WRITING_TOOLS, Team
+from ..scenario import WRITING_TOOLS, Team
 from ..text import LANGUAGES, Language, Message, render, say
-from ..trace.record import Link
+from ..trace import Link
 
 
 class Arguments(BaseModel):

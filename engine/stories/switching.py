@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from ..scenario import Scenario, make_scenario
-from ..scenario.tables import CUSTOM_KEYS
-from ..scenario.teams import TEAMS, StoryName
+from ..scenario import CUSTOM_KEYS, TEAMS, Scenario, StoryName, make_scenario
 from ..text import LANGUAGES, render
-from . import story_of
+from .choosing import story_of
 from .story import Tool
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from ..resilience.errors import ToolError
+from ..resilience import ToolError
 from ..text import figure, literal, say
 from .bundle import Sheet, normal_form, sheet
 from .products import catalogue_name, product_sheet

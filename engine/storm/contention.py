@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from heapq import heapify, heappop, heapreplace
 
-from ..resilience.policy import Policy
+from ..resilience import Policy
 from ..text import say
 from .draws import Stream, network_legs, uniforms
 from .settings import Contention

@@ -1,6 +1,6 @@
 """Storms as a page runs them, within lower limits: visitors share one processor, and a chart draws every second."""
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import say
 from .contention import Race, run_contention
 from .history import History

@@ -7,12 +7,9 @@ from typing import Annotated, Any, Literal, get_args
 
 import tomli_w
 
-from ..inputs.errors import InputError
-from ..inputs.validation import SettingsTable, VersionedTable, choice, name_key, number, validate
-from ..resilience.policy import Jitter, Policy
-from ..scenario import limits
-from ..scenario.fault_settings import Outage, Probability, Seconds
-from ..scenario.tables import TOOL_POLICY, PositiveSeconds, RetrySettings, Seed
+from ..inputs import InputError, SettingsTable, VersionedTable, choice, name_key, number, validate
+from ..resilience import Jitter, Policy
+from ..scenario import TOOL_POLICY, Outage, PositiveSeconds, Probability, RetrySettings, Seconds, Seed, limits
 from ..text import say
 
 MAX_CLIENTS = 10_000

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from ..resilience.policy import Jitter
+from ..resilience import Jitter
 from .contention import LESS_WORK, Race, run_contention, write_times
 from .settings import Contention
 from .work_limit import WorkLimit

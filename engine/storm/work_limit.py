@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..inputs.errors import InputError
+from ..inputs import InputError
 from ..text import Message, say
 
 MAX_ATTEMPTS = 5_000_000

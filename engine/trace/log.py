@@ -4,8 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..text import Message, render, say
-from ..text.control_characters import printable
+from ..text import Message, printable, render, say
 from .moments import moments
 from .record import Trace
 from .rows import Row

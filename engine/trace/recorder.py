@@ -7,9 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from ..resilience.clock import snap
-from ..resilience.errors import TRANSIENT_ERRORS, requested_wait
-from ..resilience.policy import GiveUp
+from ..resilience import TRANSIENT_ERRORS, GiveUp, requested_wait, snap
 from ..text import Message, say
 from ..text.masking import redact
 from .record import Answer, Report, Trace

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..resilience.faults import Failure
-from ..resilience.policy import GiveUp
+from ..resilience import Failure, GiveUp
 from ..text import Message
 
 Layer = Literal["planner", "worker", "tool", "synthesizer", "model"]

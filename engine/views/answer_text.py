@@ -1,8 +1,7 @@
 """The answer as the asker reads it."""
 
-from ..text import Language, Message, render, say
-from ..text.ages import ago
-from ..trace.record import NOT_ASKED, Answer, Item, Trace
+from ..text import Language, Message, ago, render, say
+from ..trace import NOT_ASKED, Answer, Item, Trace
 
 
 def item_sign(item: Item) -> str:

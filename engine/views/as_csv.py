@@ -1,9 +1,7 @@
 """A trace's rows as CSV, under the names that they have in its JSON."""
 
-from ..text import Language
-from ..text.control_characters import printable_json
-from ..text.spreadsheet import to_csv
-from ..trace.record import Trace
+from ..text import Language, printable_json, to_csv
+from ..trace import Trace
 from .as_json import row_as_json
 
 

@@ -3,8 +3,7 @@
 from typing import Any
 
 from ..text import Language, render
-from ..trace.record import Answer, Item, Recommendation, Trace
-from ..trace.rows import Row
+from ..trace import Answer, Item, Recommendation, Row, Trace
 from .answer_text import answer_text, item_text
 
 JSON_VERSION = 1

@@ -3,12 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ..resilience.faults import Faults
-from ..resilience.luck import Luck
-from ..resilience.policy import Policy
-from ..scenario import scenario_of
-from ..scenario.tables import ROLE_POLICY
-from ..trace.record import Trace
+from ..resilience import Faults, Luck, Policy
+from ..scenario import ROLE_POLICY, scenario_of
+from ..trace import Trace
 from .trace_view import Callee
 
 

@@ -2,12 +2,9 @@
 
 from typing import NamedTuple
 
-from ..stories.names import friendly_name
-from ..stories.story import Story
+from ..stories import Story, friendly_name
 from ..text import Message, say
-from ..trace.moments import Moment
-from ..trace.record import Trace
-from ..trace.rows import Row
+from ..trace import Moment, Row, Trace
 from .plain import narrate
 
 

@@ -2,13 +2,10 @@
 
 from typing import NamedTuple
 
-from ..scenario import scenario_of
-from ..scenario.tables import AssistantSettings
-from ..stories import story_of_trace
-from ..stories.story import Story
-from ..text import Message, say
-from ..text.ages import ago
-from ..trace.record import Item, Reason, Trace
+from ..scenario import AssistantSettings, scenario_of
+from ..stories import Story, story_of_trace
+from ..text import Message, ago, say
+from ..trace import Item, Reason, Trace
 
 # A write that surely did not happen has other words than a lookup. One that may have happened has its own reason.
 _WRITE_CASES: dict[Reason, str] = {

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from ..text import Message
-from ..trace.record import Item, Trace
-from ..trace.rows import Row
+from ..trace import Item, Row, Trace
 
 
 class Journey(NamedTuple):

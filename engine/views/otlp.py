@@ -9,10 +9,9 @@ from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 from typing import Any
 
-from ..stories.names import friendly_name
+from ..stories import friendly_name
 from ..text import Language, render
-from ..trace.record import Trace
-from ..trace.rows import Row
+from ..trace import Row, Trace
 
 SERVICE = "resilience-playground"
 KIND_INTERNAL, KIND_CLIENT = 1, 3

@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from ..resilience.classification import kind_of
+from ..resilience import kind_of
 from ..text import Message, literal, say
-from ..trace.moments import Moment
-from ..trace.rows import Row
+from ..trace import Moment, Row
 
 _TROUBLES = {
     "connection": "no_answer",

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from ..text import Language, Message, literal, render, say
-from ..text.control_characters import printable_json
-from ..trace.rows import Row
+from ..text import Language, Message, literal, printable_json, render, say
+from ..trace import Row
 
 SIGNS = {"running": "…", "ok": "✓", "empty": "∅", "failed": "✕"}
 STALE_SIGN = "◷"

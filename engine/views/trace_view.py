@@ -4,13 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple, get_args
 
-from ..stories import story_of_trace
-from ..stories.names import friendly_name
-from ..text import Language, Message, figure, render, say
-from ..text.control_characters import printable
-from ..trace.moments import Moment, wait_ends
-from ..trace.record import Trace
-from ..trace.rows import Layer, Row, Source
+from ..stories import friendly_name, story_of_trace
+from ..text import Language, Message, figure, printable, render, say
+from ..trace import Layer, Moment, Row, Source, Trace, wait_ends
 from .plain import narrate, spelled_out
 from .row_text import SIGNS, arguments_text, result_text, what_follows
 

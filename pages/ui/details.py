@@ -5,12 +5,8 @@ import logging
 import pandas as pd
 import streamlit as st
 
-from engine.trace.log import LEVELS, log_lines
-from engine.trace.record import Trace
-from engine.views.answer_text import item_line
-from engine.views.journey import journeys
-from engine.views.row_text import arguments_text
-from engine.views.trace_view import TraceView
+from engine.trace import LEVELS, Trace, log_lines
+from engine.views import TraceView, arguments_text, item_line, journeys
 
 from .markup import caption, fill
 from .session import language, t, words

@@ -5,11 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from engine.text import Language
-from engine.text.control_characters import printable_json
-from engine.trace.record import Trace
-from engine.views.as_csv import trace_as_csv
-from engine.views.as_json import trace_as_json
+from engine.text import Language, printable_json
+from engine.trace import Trace
+from engine.views import trace_as_csv, trace_as_json
 
 from .report import report_html
 from .session import language, t

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from engine.inputs.files import MAX_FILE_BYTES
+from engine.inputs import MAX_FILE_BYTES
 
 from .markup import notice
 from .session import t

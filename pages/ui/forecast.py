@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from engine.resilience.faults import TRANSIENT_FAILURES
-from engine.resilience.forecast import WaitRange, wait_ranges
+from engine.resilience import TRANSIENT_FAILURES, WaitRange, wait_ranges
 from engine.scenario import Scenario
-from engine.simulation.exact import NOTICEABLE, chance_of_failing, chance_too_slow
-from engine.text import Message, figure, say
-from engine.text.ages import ago
+from engine.simulation import NOTICEABLE, chance_of_failing, chance_too_slow
+from engine.text import Message, ago, figure, say
 
 MOST_LISTED = 5
 

@@ -6,11 +6,9 @@ from urllib.parse import urlencode, urljoin
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.inputs.link_tokens import pack
+from engine.inputs import InputError, pack
 from engine.presets import presets
-from engine.scenario import Scenario, make_scenario
-from engine.scenario.files import scenario_from_token, scenario_token
+from engine.scenario import Scenario, make_scenario, scenario_from_token, scenario_token
 from engine.text import LANGUAGES
 
 from . import session

@@ -8,8 +8,7 @@ from typing import Literal
 import jinja2
 import streamlit as st
 
-from engine.text import Language, Message, render, say
-from engine.text.control_characters import printable
+from engine.text import Language, Message, printable, render, say
 
 from .session import language
 

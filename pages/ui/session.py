@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from engine.live.served_agent import ServedAgent
+from engine.live import ServedAgent
 from engine.presets import presets
-from engine.scenario import Scenario, ScenarioTrace
-from engine.scenario.masking import masked
-from engine.scenario.model import Path
+from engine.scenario import Path, Scenario, ScenarioTrace, masked
 from engine.text import Language, Message, Value, render, say
 
 OPENING_PRESET = next(iter(presets()))

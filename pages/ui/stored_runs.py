@@ -11,8 +11,7 @@ import streamlit as st
 from engine.scenario import ScenarioTrace
 from engine.store import StoreError, new_visit, shared_store, trace_id_in
 from engine.text import Message, render, say
-from engine.trace.log import logger
-from engine.trace.record import Trace
+from engine.trace import Trace, logger
 
 from .links import page_url
 from .markup import notice

@@ -7,10 +7,8 @@ from dataclasses import dataclass, field
 
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from engine.importing.isolation import read_isolated
-from engine.importing.names import shown
-from engine.importing.options import ReadOptions
-from engine.importing.upload import Reading, Upload
+from engine.fitting import Reading, Upload, read_isolated
+from engine.importing import ReadOptions, shown
 
 from .persistence import persist_in_memory
 

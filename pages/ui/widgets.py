@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 
 from .markup import notice
 from .persistence import persist

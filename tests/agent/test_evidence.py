@@ -1,8 +1,8 @@
 """Which of several findings confirm an item, when a model calls one tool more than once."""
 
+from engine.agent import ToolCall
 from engine.agent.listing import distinct
-from engine.agent.model import ToolCall
-from engine.stories.story import Finding
+from engine.stories import Finding
 from engine.text import literal, render
 from tests.support.scenarios import FakeModel, always, verdict
 

@@ -1,9 +1,7 @@
 import pytest
 
-from engine.agent import run
-from engine.agent.figures import unsupported_figures, values_in
-from engine.agent.model import ToolCall
-from engine.views.as_json import trace_as_json
+from engine.agent import ToolCall, run, unsupported_figures, values_in
+from engine.views import trace_as_json
 from tests.support.scenarios import FakeModel, always, answer, column, scenario, verdict
 
 SPECIALIST = ["product_specialist"]

@@ -6,10 +6,9 @@ import json
 import pytest
 
 from engine.agent import run
-from engine.scenario.tables import ROLE_POLICY
+from engine.scenario import ROLE_POLICY
 from engine.text import render
-from engine.views.answer_text import revelations
-from engine.views.as_json import trace_as_json
+from engine.views import revelations, trace_as_json
 from tests.support.scenarios import answer, random_scenario
 
 SEEDS = range(400)

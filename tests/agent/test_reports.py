@@ -2,8 +2,7 @@
 
 import pytest
 
-from engine.agent import run
-from engine.agent.model import ToolCall
+from engine.agent import ToolCall, run
 from engine.text import render
 from tests.support.scenarios import FakeModel, always, answer, ask, column, scenario, script
 

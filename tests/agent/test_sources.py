@@ -6,12 +6,12 @@ import random
 import pytest
 
 from engine.agent import Agent, run
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.scenario import dump_scenario, parse_scenario
-from engine.store.packing import pack, unpack
+from engine.store import pack
+from engine.store.packing import unpack
 from engine.text import render
-from engine.views.answer_text import revelations
-from engine.views.as_json import trace_as_json
+from engine.views import revelations, trace_as_json
 from tests.support.scenarios import (
     always,
     answer,

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from engine.agent import Agent
-from engine.resilience.clock import run_in_virtual_time
+from engine.resilience import run_in_virtual_time
 from engine.text import literal, render
 from tests.support.scenarios import always, scenario, script, verdict
 

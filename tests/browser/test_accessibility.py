@@ -3,7 +3,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from engine.presets import presets
-from engine.scenario.files import scenario_token
+from engine.scenario import scenario_token
 from tests.support.browser import press, run_to_the_end, settle, widget
 
 # Streamlit's own widgets are its to mend. These hold the HTML that we write.

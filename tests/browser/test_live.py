@@ -7,8 +7,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from engine.scenario import make_scenario
-from engine.scenario.files import scenario_token
+from engine.scenario import make_scenario, scenario_token
 from engine.text import render, say
 from tests.support.browser import choose, go_to, press, settle, switch_language, widget
 from tests.support.live_services import KEY, model, results, role_of, says

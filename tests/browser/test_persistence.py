@@ -5,9 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from engine.inputs.link_tokens import unpack
-from engine.scenario import dump_scenario, make_scenario
-from engine.scenario.files import scenario_from_token
+from engine.inputs import unpack
+from engine.scenario import dump_scenario, make_scenario, scenario_from_token
 from tests.support.browser import go_to, run_to_the_end, settle, switch_language, widget
 from tests.support.server import running_app
 

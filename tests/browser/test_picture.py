@@ -5,9 +5,8 @@ from playwright.sync_api import expect
 
 from engine.agent import run
 from engine.presets import presets
-from engine.scenario import make_scenario
-from engine.scenario.files import scenario_token
-from engine.trace.moments import moments
+from engine.scenario import make_scenario, scenario_token
+from engine.trace import moments
 from tests.support.browser import PHONE, run_to_the_end
 
 SYSTEMS = """svg => [...svg.querySelectorAll('.system')].map((system) => ({

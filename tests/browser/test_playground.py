@@ -2,8 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.run_cost import largest_scenario
-from engine.scenario import make_scenario
-from engine.scenario.files import scenario_token
+from engine.scenario import make_scenario, scenario_token
 from tests.support.browser import PHONE, choose, go_to, press, run_to_the_end, settle, switch_language, widget
 
 ROWS = ".entries tbody tr"

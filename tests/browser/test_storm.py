@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from engine.inputs.link_tokens import pack
+from engine.inputs import pack
 from engine.storm import make_storm
 from tests.support.browser import PHONE, choose, go_to, press, settle, switch_language, widget
 

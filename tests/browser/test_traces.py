@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from engine.scenario import make_scenario
-from engine.scenario.files import scenario_token
+from engine.scenario import make_scenario, scenario_token
 from engine.store import Store
 from tests.support.browser import go_to, press, run_to_the_end, settle, switch_language, widget
 from tests.support.server import running_app

@@ -6,12 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from engine.classroom import Classes
-from engine.classroom.address import reachable_url
-from engine.classroom.classes import CLASSES_FILE
+from engine.classroom import CLASSES_FILE, Classes, most_wrong, reachable_url, results_as_csv
 from engine.classroom.codes import MOST_WRONG_PER_ADDRESS, MOST_WRONG_PER_SEAT
-from engine.classroom.summary import most_wrong, results_as_csv
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.lessons import course
 from engine.store import StoreError
 

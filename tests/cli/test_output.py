@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from engine.cli.commands import export
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 
 FULL_DISK = Path("/dev/full")
 

@@ -7,8 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from engine.cli import _application
-from engine.exercises import EXERCISES
-from engine.exercises.marking import mark
+from engine.exercises import EXERCISES, mark
 from engine.exercises.starter_files import starter
 from engine.lessons import course
 from engine.store import shared_store

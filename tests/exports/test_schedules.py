@@ -14,7 +14,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.types import RetryPolicy
 
 from engine.exports import LIBRARIES, schedule_of
-from engine.resilience.policy import Policy
+from engine.resilience import Policy
 
 
 def assert_waits_as_listed(library, waits, fail, error=ConnectionError):

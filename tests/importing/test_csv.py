@@ -1,7 +1,7 @@
 import pytest
 
-from engine.importing.display.as_rows import as_rows
-from engine.inputs.errors import InputError
+from engine.importing import as_rows
+from engine.inputs import InputError
 from engine.text import render
 from tests.support.trace_files import figures, read
 

@@ -7,12 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.agent import run
-from engine.importing import ImportedCall, fit_scenario, summarise
-from engine.importing.calls import KINDS
-from engine.scenario import dump_scenario, parse_scenario
-from engine.scenario.sample import checksum
-from engine.simulation.fast_path import simulate_calls
-from engine.simulation.tool_call import tool_call
+from engine.fitting import fit_scenario
+from engine.importing import KINDS, ImportedCall, summarise
+from engine.scenario import checksum, dump_scenario, parse_scenario
+from engine.simulation import simulate_calls, tool_call
 from engine.text import render
 from tests.support.services import CASES, POLICIES, Case, around, changing, flaky, log_of, spells, true_success
 

@@ -1,5 +1,5 @@
-from engine.importing.display.idle_time import without_idle_time
-from engine.trace.rows import Row
+from engine.importing import without_idle_time
+from engine.trace import Row
 
 
 def rows(*starts, wait=None):

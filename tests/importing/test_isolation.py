@@ -5,7 +5,8 @@ import threading
 
 import pytest
 
-from engine.importing import ReadOptions, isolation, limits, upload
+from engine.fitting import isolation, upload
+from engine.importing import ReadOptions, limits
 from engine.text import render
 
 CALLS = b"tool,status,ms\n" + b"a,ok,5\na,503,5\n" * 20

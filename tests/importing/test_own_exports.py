@@ -6,15 +6,12 @@ import pytest
 
 from engine import Recording
 from engine.agent import run
-from engine.importing import summarise
-from engine.importing.display.as_rows import as_rows
-from engine.inputs.errors import InputError
+from engine.importing import as_rows, summarise
+from engine.inputs import InputError
 from engine.scenario import make_scenario
 from engine.store import shared_store
 from engine.text import say
-from engine.views.as_csv import trace_as_csv
-from engine.views.as_json import trace_as_json
-from engine.views.otlp import trace_as_otlp
+from engine.views import trace_as_csv, trace_as_json, trace_as_otlp
 from tests.support.trace_files import read
 
 EXPORTS = {"json": trace_as_json, "csv": trace_as_csv, "otlp": trace_as_otlp}

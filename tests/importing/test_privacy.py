@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from engine.importing import fit_scenario, summarise
-from engine.importing.display.as_rows import as_rows
-from engine.importing.upload import worst_runs
-from engine.inputs.errors import InputError
+from engine.fitting import fit_scenario
+from engine.fitting.upload import worst_runs
+from engine.importing import as_rows, summarise
+from engine.inputs import InputError
 from engine.scenario import dump_scenario
 from tests.support.trace_files import Made, figures, flat_span, read
 

@@ -6,10 +6,9 @@ import json
 
 import pytest
 
-from engine.importing import summarise
-from engine.importing.display.as_rows import as_rows
+from engine.importing import as_rows, summarise
 from engine.importing.outputs import error_in
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from tests.support.trace_files import Made, figures, flat_span, otlp_span, read
 
 TRACEBACK = 'Traceback (most recent call last):\n  File "quota/network.py", line 9, in run\n'

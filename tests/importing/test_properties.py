@@ -10,11 +10,10 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from engine.agent import run
-from engine.importing import fit_scenario, summarise
-from engine.importing.display.as_rows import as_rows
+from engine.fitting import fit_scenario
+from engine.importing import MAX_DEPTH, as_rows, summarise
 from engine.importing.json_files.documents import nested_too_deeply
-from engine.importing.limits import MAX_DEPTH
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.scenario import dump_scenario, parse_scenario
 from engine.text import render
 from tests.support.trace_files import FORMS, Made, figures, flat_span, read

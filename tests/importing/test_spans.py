@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from engine.importing import limits
-from engine.importing.display.as_rows import as_rows
-from engine.importing.upload import worst_runs
-from engine.inputs.errors import InputError
+from engine.fitting.upload import worst_runs
+from engine.importing import as_rows, limits
+from engine.inputs import InputError
 from engine.text import render
 from tests.support.trace_files import FORMS, Made, figures, flat_span, otlp_document, otlp_span, read
 

@@ -5,10 +5,8 @@ import math
 
 import pytest
 
-from engine.importing import ReadOptions, import_bytes
-from engine.importing.display.as_rows import as_rows
-from engine.importing.options import UnreadTableError
-from engine.inputs.errors import InputError
+from engine.importing import ReadOptions, UnreadTableError, as_rows, import_bytes
+from engine.inputs import InputError
 from engine.text import render
 from tests.support.trace_files import figures, read
 

@@ -1,8 +1,6 @@
 import pytest
 
-from engine.inputs.errors import InputError
-from engine.inputs.numbers import as_typed
-from engine.inputs.validation import number_between, typed_percent
+from engine.inputs import InputError, as_typed, number_between, typed_percent
 from engine.scenario import parse_scenario
 from engine.storm import make_storm
 

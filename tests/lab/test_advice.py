@@ -3,14 +3,9 @@ import dataclasses
 import numpy as np
 import pytest
 
-from engine.lab.advice.advise import Advice, advise, applied
-from engine.lab.advice.text import evidence_sentences, setting_sentence
-from engine.lab.advice.trials import Goal
+from engine.lab import Advice, Goal, advise, applied, evidence_sentences, setting_sentence
 from engine.scenario import make_scenario
-from engine.simulation.draws import run_seeds
-from engine.simulation.fast_path import simulate_calls
-from engine.simulation.progress import Stopped
-from engine.simulation.tool_call import tool_call
+from engine.simulation import Stopped, run_seeds, simulate_calls, tool_call
 from engine.text import LANGUAGES, render
 
 

@@ -1,7 +1,7 @@
 import itertools
 
-from engine.lab.background import Job
-from engine.simulation.progress import Stopped
+from engine.lab import Job
+from engine.simulation import Stopped
 
 PATIENCE = 30
 

@@ -2,16 +2,21 @@
 
 import pytest
 
-from engine.lab.advice.advise import Advice, advise
-from engine.lab.advice.text import advice_as_json
-from engine.lab.advice.trials import Goal
-from engine.lab.settings_map import settings_map
-from engine.lab.whole_agent.comparison import compare
-from engine.lab.whole_agent.odds import odds_of
-from engine.lab.whole_agent.runs import run_agents
-from engine.lab.whole_agent.variants import Change, changes_between, variants
+from engine.lab import (
+    Advice,
+    Goal,
+    advice_as_json,
+    advise,
+    changes_between,
+    compare,
+    odds_of,
+    run_agents,
+    settings_map,
+    variants,
+)
+from engine.lab.whole_agent.variants import Change
 from engine.scenario import make_scenario
-from engine.simulation.tool_call import tool_call
+from engine.simulation import tool_call
 from engine.text import render
 
 

@@ -2,13 +2,9 @@
 
 import pytest
 
-from engine.lab.causes import limits_on
-from engine.lab.settings_map import why_rows_repeat
-from engine.lab.whole_agent.odds import odds_of
-from engine.lab.whole_agent.runs import run_agents
+from engine.lab import limits_on, odds_of, run_agents, why_rows_repeat
 from engine.scenario import make_scenario
-from engine.simulation.call_summary import summarize_many
-from engine.simulation.tool_call import tool_call
+from engine.simulation import summarize_many, tool_call
 from engine.text import render
 
 DOWN = {"failure_probability": 1}

@@ -1,8 +1,6 @@
 import pytest
 
-from engine.lab.whole_agent.comparison import compare
-from engine.lab.whole_agent.runs import run_agents
-from engine.lab.whole_agent.variants import changes_between, variants
+from engine.lab import changes_between, compare, run_agents, variants
 from engine.text import LANGUAGES, render
 from tests.support.scenarios import scenario
 

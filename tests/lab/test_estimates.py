@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from engine.lab.wording import percent, percent_range
+from engine.lab import percent, percent_range
+from engine.simulation import percentile, percentile_ceiling, share
 from engine.simulation.bracket import Bracket
-from engine.simulation.estimates import percentile, percentile_ceiling, share
 
 RANDOM = np.random.default_rng(0)
 SAMPLES = {

@@ -10,17 +10,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.agent import Agent
-from engine.inputs.errors import InputError
-from engine.resilience.faults import Failure
-from engine.resilience.policy import Jitter
-from engine.scenario import make_scenario
-from engine.scenario.limits import MAX_SEED
-from engine.simulation.call_summary import summarize_calls, summarize_many
-from engine.simulation.draws import run_seeds
-from engine.simulation.exact import exact_figures, least_failure
-from engine.simulation.fast_path import CHUNK, simulate_calls
-from engine.simulation.limits import MAX_CALLS
-from engine.simulation.tool_call import tool_call
+from engine.inputs import InputError
+from engine.resilience import Failure, Jitter
+from engine.scenario import MAX_SEED, make_scenario
+from engine.simulation import (
+    MAX_CALLS,
+    exact_figures,
+    least_failure,
+    run_seeds,
+    simulate_calls,
+    summarize_calls,
+    summarize_many,
+    tool_call,
+)
+from engine.simulation.fast_path import CHUNK
 
 FAILURES, JITTERS = get_args(Failure), get_args(Jitter)
 # Tenths add up to each other, so attempts end exactly on timeouts, deadlines and an outage's edges.

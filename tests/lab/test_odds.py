@@ -4,11 +4,9 @@ import io
 import pytest
 
 from engine.agent import run
-from engine.lab.tables import odds_csv, runs_csv
-from engine.lab.whole_agent.odds import odds_of, time_histogram
-from engine.lab.whole_agent.runs import run_agents
+from engine.lab import odds_csv, odds_of, run_agents, runs_csv, time_histogram
 from engine.scenario import make_scenario
-from engine.simulation.progress import Stopped
+from engine.simulation import Stopped
 from engine.text import render
 from tests.support.scenarios import always, random_scenario, scenario
 

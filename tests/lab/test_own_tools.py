@@ -1,10 +1,9 @@
 import pytest
 
 from engine.agent import run
-from engine.inputs.errors import InputError
-from engine.lab.own_tools import carried_over, rows_of, starter, with_rows
-from engine.scenario import make_scenario
-from engine.scenario.files import scenario_from_token, scenario_token
+from engine.inputs import InputError
+from engine.lab import carried_over, rows_of, starter, with_rows
+from engine.scenario import make_scenario, scenario_from_token, scenario_token
 
 BILLING = {
     "fact": {"en": "Paid", "ko": "결제됨"},

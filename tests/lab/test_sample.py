@@ -5,12 +5,10 @@ import random
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from engine.importing import ImportedCall, fit_scenario, summarise
-from engine.lab.advice.advise import advise
-from engine.lab.advice.trials import Goal
-from engine.lab.sample import terminal_notes
-from engine.scenario import dump_scenario, make_scenario, parse_scenario
-from engine.scenario.writes import may_write, with_writers
+from engine.fitting import fit_scenario
+from engine.importing import ImportedCall, summarise
+from engine.lab import Goal, advise, terminal_notes
+from engine.scenario import dump_scenario, make_scenario, may_write, parse_scenario, with_writers
 from engine.text import render
 
 

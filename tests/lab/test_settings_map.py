@@ -1,10 +1,7 @@
 import pytest
 
-from engine.lab.settings_map import CALLS_PER_CELL, settings_map
-from engine.simulation.call_summary import summarize_calls
-from engine.simulation.draws import run_seeds
-from engine.simulation.fast_path import simulate_calls
-from engine.simulation.tool_call import tool_call
+from engine.lab import CALLS_PER_CELL, settings_map
+from engine.simulation import run_seeds, simulate_calls, summarize_calls, tool_call
 from tests.support.scenarios import scenario
 
 

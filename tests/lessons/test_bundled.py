@@ -8,13 +8,9 @@ import pytest
 from pydantic import BaseModel
 
 from engine.agent import run
-from engine.lessons import course, failures, load_lesson, parse_lesson
-from engine.lessons.comparison import comparison
+from engine.lessons import Words, comparison, course, failures, load_lesson, parse_lesson, run_snippet, worker_odds
 from engine.lessons.course import BUNDLED
-from engine.lessons.file_format import Words
-from engine.lessons.odds import worker_odds
-from engine.lessons.running_code import run_snippet
-from engine.views.as_json import trace_as_json
+from engine.views import trace_as_json
 
 FILES = sorted(BUNDLED.glob("*.toml"))
 GUIDE = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from engine.agent import Agent
 from engine.cli import _application
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.lessons import course, load_lesson
 from engine.lessons.challenges import flaws, judge, parse_challenge
 from engine.lessons.course import BUNDLED

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.lessons import course, failures, parse_lesson
-from engine.lessons.comparison import comparison
+from engine.lessons import comparison, course, failures, parse_lesson
 from engine.lessons.course import BUNDLED
 from engine.lessons.expectations import Expectation
 from engine.text import render

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.lessons import course, failures, parse_lesson
 from engine.lessons.course import BUNDLED
 from engine.text import render

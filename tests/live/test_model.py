@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from engine.live.run import LiveRun
+from engine.live import LiveRun
 from engine.scenario import make_scenario
 from engine.text import render, say
-from engine.trace.log import log_event
-from engine.views.as_json import trace_as_json
+from engine.trace import log_event
+from engine.views import trace_as_json
 from tests.support.live_services import KEY, call, handed_back, model, once, quick, results, role_of, says
 from tests.support.loopback import Response
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine.live.run import LiveRun
-from engine.resilience.retry_after import retry_after
-from engine.views.answer_text import answer_text
+from engine.live import LiveRun
+from engine.resilience import retry_after
+from engine.views import answer_text
 from tests.support.live_services import model, quick, says
 from tests.support.loopback import HANG, RESET, Response
 

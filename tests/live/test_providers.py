@@ -5,10 +5,10 @@ import socket
 
 import pytest
 
-from engine.inputs.errors import InputError
-from engine.live.run import LiveRun, check_connection
+from engine.inputs import InputError
+from engine.live import LiveRun, check_connection
 from engine.text import render
-from engine.views.answer_text import answer_text
+from engine.views import answer_text
 from tests.support.live_services import KEY, call, model, once, quick, says
 from tests.support.loopback import HANG, RESET, Response
 

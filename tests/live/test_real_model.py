@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from engine.live.run import LiveRun, check_connection
+from engine.live import LiveRun, check_connection
 from engine.scenario import make_scenario
 from engine.text import render
-from engine.views.answer_text import answer_text
+from engine.views import answer_text
 
 ADDRESS = os.environ.get("RESILIENCE_TEST_MODEL_URL")
 pytestmark = pytest.mark.skipif(not ADDRESS, reason="set RESILIENCE_TEST_MODEL_URL to a server of granite-4.0-350m")

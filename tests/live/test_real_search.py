@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from engine.live.run import LiveRun
+from engine.live import LiveRun
 from engine.scenario import make_scenario
 from engine.text import render
 

@@ -8,11 +8,10 @@ import time
 
 import pytest
 
-from engine.inputs.errors import InputError
-from engine.live import search_gate
+from engine.inputs import InputError
+from engine.live import LiveRun, search_gate
 from engine.live.rate_limit import RateLimit
-from engine.live.run import LiveRun
-from engine.views.answer_text import answer_text
+from engine.views import answer_text
 from tests.support.live_services import KEY, model, quick, role_of
 from tests.support.loopback import HANG, Response
 

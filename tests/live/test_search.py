@@ -5,10 +5,9 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from engine.live import search_gate
-from engine.live.run import LiveRun
+from engine.live import LiveRun, search_gate
 from engine.text import render
-from engine.views.answer_text import answer_text
+from engine.views import answer_text
 from tests.support.live_services import PAGES, quick, results
 from tests.support.loopback import HANG, RESET, Response
 

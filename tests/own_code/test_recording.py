@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from engine import RateLimitError, Recording, ToolError, safe_call
-from engine.own_code import recorded_call
+from engine.library import recorded_call
 from engine.store import shared_store
 from engine.stories import story_of_trace
 from engine.text import render
-from engine.views.as_json import trace_as_json
+from engine.views import trace_as_json
 
 
 def failing(*errors):

@@ -1,7 +1,6 @@
 """Make it ours: the plain view's form for an organisation's own assistant."""
 
-from engine.presets import presets, starters
-from engine.presets.situations import situations
+from engine.presets import presets, situations, starters
 from engine.text import render
 from tests.support.playground import drawn, playground, starting_with, text, visit
 

@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engine.live import served_agent
+from engine.live import ServedAgent, served_agent
 from engine.live.rate_limit import RateLimit
-from engine.live.served_agent import ServedAgent
 from engine.scenario import make_scenario
 from tests.support.loopback import serving
 from tests.support.own_agents import HELPERS, Agents, shop

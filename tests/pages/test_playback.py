@@ -5,9 +5,8 @@ import pytest
 from engine.agent import run
 from engine.presets import presets
 from engine.text import literal
-from engine.trace.record import Effect, Trace
-from engine.trace.rows import Row
-from engine.views.trace_view import TraceView
+from engine.trace import Effect, Row, Trace
+from engine.views import TraceView
 from pages.ui.player.playback import playback
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from engine.agent import run
 from engine.presets import presets
-from engine.resilience.faults import Failure
+from engine.resilience import Failure
 from engine.scenario import make_scenario
 from engine.text import LANGUAGES
-from engine.trace.moments import moments, wait_ends
-from engine.views.trace_view import TraceView
+from engine.trace import moments, wait_ends
+from engine.views import TraceView
 from pages.ui.answer import answer_card
 from pages.ui.answer.prose import highlighted
 from pages.ui.report import report_html

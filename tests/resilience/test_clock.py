@@ -6,7 +6,8 @@ import signal
 import pytest
 
 from engine.agent import Agent
-from engine.resilience.clock import DeadlockError, run_in_virtual_time
+from engine.resilience import run_in_virtual_time
+from engine.resilience.clock import DeadlockError
 from engine.scenario import Scenario
 
 

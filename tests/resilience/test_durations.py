@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from engine.resilience.durations import LogNormal, PercentileCurve, varies
+from engine.resilience import LogNormal, PercentileCurve, varies
 
 # The share of a normal distribution below one standard deviation above its mean.
 ONE_SIGMA = 0.8413447

@@ -6,10 +6,9 @@ from collections import Counter
 import pytest
 
 from engine.agent import run
-from engine.inputs.errors import InputError
-from engine.resilience.luck import Luck
-from engine.scenario import dump_scenario, make_scenario, parse_scenario
-from engine.scenario.files import scenario_from_token, scenario_token
+from engine.inputs import InputError
+from engine.resilience import Luck
+from engine.scenario import dump_scenario, make_scenario, parse_scenario, scenario_from_token, scenario_token
 from tests.support.scenarios import column
 
 OUTAGES = {"between": {"p0": 5, "p100": 35}, "lasting": {"p0": 1, "p90": 3, "p100": 61}}

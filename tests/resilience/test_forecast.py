@@ -4,10 +4,8 @@ import random
 import pytest
 
 from engine.agent import Agent
-from engine.resilience.faults import Faults
-from engine.resilience.forecast import wait_ranges
-from engine.resilience.policy import Policy
-from engine.simulation.exact import chance_of_failing
+from engine.resilience import Faults, Policy, wait_ranges
+from engine.simulation import chance_of_failing
 from tests.support.scenarios import always, column, random_faults, scenario
 
 RUNS = 150

@@ -4,8 +4,7 @@ import statistics
 import pytest
 
 from engine.agent import Agent, run
-from engine.resilience.faults import Faults
-from engine.resilience.luck import Luck, Purpose, new_seed, scramble
+from engine.resilience import Faults, Luck, Purpose, new_seed, scramble
 from tests.support.scenarios import column, scenario
 
 FLAKY = {"failure_probability": 0.6, "latency_spread": 0.5}

@@ -8,8 +8,7 @@ import pytest
 import tenacity
 
 from engine.agent import run
-from engine.resilience.errors import RateLimitError, requested_wait
-from engine.resilience.policy import Policy
+from engine.resilience import Policy, RateLimitError, requested_wait
 from tests.support.scenarios import always, column, scenario
 
 

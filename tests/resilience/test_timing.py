@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from engine.agent import Agent, run
-from engine.resilience.clock import run_in_virtual_time
+from engine.resilience import run_in_virtual_time
 from tests.support.scenarios import NO_THINKING, always, column, scenario, script
 
 

@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 
 from engine.agent import run
-from engine.scenario import dump_scenario, load_scenario, parse_scenario
+from engine.scenario import dump_scenario, load_scenario, masked, parse_scenario
 from engine.scenario.limits import MAX_QUESTION_LENGTH
-from engine.scenario.masking import masked
-from engine.views.as_json import trace_as_json
+from engine.views import trace_as_json
 from tests.support.scenarios import always, random_scenario, scenario
 
 HERE = Path(__file__).parent

@@ -4,11 +4,9 @@ import zlib
 
 import pytest
 
-from engine.inputs.errors import InputError
-from engine.inputs.link_tokens import MAX_TOKEN_LENGTH, pack
+from engine.inputs import MAX_TOKEN_LENGTH, InputError, pack
 from engine.presets import presets
-from engine.scenario import make_scenario
-from engine.scenario.files import scenario_from_token, scenario_token
+from engine.scenario import make_scenario, scenario_from_token, scenario_token
 
 # Made by the first release. It must open for ever.
 FIRST_FORMAT = (

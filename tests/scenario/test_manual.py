@@ -7,8 +7,8 @@ import pytest
 
 import engine
 from engine.agent import run
-from engine.scenario import Scenario, parse_scenario
-from engine.scenario.tables import AssistantSettings, Defences, RetrySettings, SavedCopySettings, ToolSettings
+from engine.scenario import AssistantSettings, Defences, RetrySettings, Scenario, ToolSettings, parse_scenario
+from engine.scenario.tables import SavedCopySettings
 from tests.support.scenarios import answer, column
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -2,11 +2,9 @@ import unicodedata
 
 import pytest
 
-from engine.inputs.errors import InputError
-from engine.inputs.files import MAX_FILE_BYTES
-from engine.resilience.policy import Policy
-from engine.scenario import Scenario, limits, load_scenario, parse_scenario
-from engine.scenario.tables import ROLE_POLICY
+from engine.inputs import MAX_FILE_BYTES, InputError
+from engine.resilience import Policy
+from engine.scenario import ROLE_POLICY, Scenario, limits, load_scenario, parse_scenario
 from engine.text import render
 from tests.support.scenarios import scenario
 

@@ -18,7 +18,7 @@ from engine.cli.trace_output import print_trace
 from engine.presets import presets
 from engine.store.packing import as_json, message_from
 from engine.text import LANGUAGES, catalogue, render
-from engine.views.otlp import trace_as_otlp
+from engine.views import trace_as_otlp
 
 FIXTURES = Path(__file__).parent / "fixtures"
 # A stored trace names its sentences by key. Lines are added to this list, and never changed or removed.

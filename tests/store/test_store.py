@@ -6,10 +6,10 @@ import secrets
 import pytest
 
 from engine.agent import run
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.presets import presets
-from engine.store import Store, StoreError, data_folder, new_visit, trace_id_in
-from engine.store.packing import pack, unpack
+from engine.store import Store, StoreError, data_folder, new_visit, pack, trace_id_in
+from engine.store.packing import unpack
 from engine.text import literal, render
 
 ID = "7f3a" * 8

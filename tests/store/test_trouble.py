@@ -14,8 +14,7 @@ import pytest
 
 from engine.agent import run
 from engine.scenario import Scenario
-from engine.store import Store, StoreError, database
-from engine.store.group_commit import GroupCommit
+from engine.store import GroupCommit, Store, StoreError, database
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX limits and permissions")
 

@@ -1,6 +1,5 @@
 from engine.agent import run
-from engine.stories import story_of
-from engine.stories.names import friendly_name
+from engine.stories import friendly_name, story_of
 from engine.text import render
 from tests.support.scenarios import always, answer, ids, scenario, verdict
 

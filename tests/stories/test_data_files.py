@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from engine.agent import run
-from engine.inputs.errors import InputError
-from engine.resilience.errors import ToolError
+from engine.inputs import InputError
+from engine.resilience import ToolError
 from engine.stories import bundle
 from engine.stories.table_tool import TableQuery, run_pandas
 from engine.text import render

@@ -1,7 +1,6 @@
 import pytest
 
-from engine.agent import run
-from engine.agent.model import ToolCall
+from engine.agent import ToolCall, run
 from engine.stories import story_of
 from engine.text import render
 from tests.support.scenarios import FakeModel, always, answer, ask, ids, scenario

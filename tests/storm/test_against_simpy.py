@@ -5,9 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.storm_simpy import SimpyOverload, simpy_contention
-from engine.storm import make_storm
-from engine.storm.contention import run_contention
-from engine.storm.overload import run_overload
+from engine.storm import make_storm, run_contention, run_overload
 
 JITTERS = ["none", "full", "equal", "decorrelated"]
 

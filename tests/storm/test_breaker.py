@@ -1,6 +1,6 @@
 import pytest
 
-from engine.storm.breaker import Breaker
+from engine.storm import Breaker
 from engine.storm.settings import BreakerSettings
 
 

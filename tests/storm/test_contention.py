@@ -1,11 +1,16 @@
 import pytest
 
-from engine.inputs.errors import InputError
-from engine.storm import make_storm
-from engine.storm.contention import run_contention, write_times
-from engine.storm.strategies import STRATEGIES, compare_strategies
-from engine.storm.wording import race_sentence, strategies_sentence
-from engine.storm.work_limit import WorkLimit
+from engine.inputs import InputError
+from engine.storm import (
+    STRATEGIES,
+    WorkLimit,
+    compare_strategies,
+    make_storm,
+    race_sentence,
+    run_contention,
+    strategies_sentence,
+)
+from engine.storm.contention import write_times
 from engine.text import render
 
 

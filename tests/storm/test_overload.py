@@ -2,16 +2,26 @@ from statistics import mean
 
 import pytest
 
-from engine.inputs.errors import InputError
-from engine.storm import make_storm, storm_figures
-from engine.storm.budget import Budget
-from engine.storm.history import History, Second
-from engine.storm.overload import fewest_attempts, run_overload
-from engine.storm.presets import OVERLOADS
+from engine.inputs import InputError
+from engine.storm import (
+    OVERLOADS,
+    Budget,
+    History,
+    Second,
+    WorkLimit,
+    compare_cures,
+    effect_sentence,
+    grade,
+    judge,
+    make_storm,
+    run_overload,
+    storm_figures,
+    verdict_sentences,
+)
+from engine.storm.overload import fewest_attempts
 from engine.storm.settings import BudgetSettings
-from engine.storm.verdict import compare_cures, effect_of, grade, judge
-from engine.storm.wording import cost_sentence, effect_sentence, recovery_sentence, verdict_sentences
-from engine.storm.work_limit import WorkLimit
+from engine.storm.verdict import effect_of
+from engine.storm.wording import cost_sentence, recovery_sentence
 from engine.text import LANGUAGES, render
 
 TRAP = {

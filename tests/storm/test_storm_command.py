@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.storm import dump_storm, make_storm, storm_figures
 
 SMALL = 'model = "overload"\nrate = 28\ncapacity = 30\nseconds = 40\noutage = [5, 15]\nqueue_limit = 9\n'

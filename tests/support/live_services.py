@@ -4,8 +4,7 @@ import json
 
 from ddgs.http_client import HttpClient
 
-from engine.scenario import make_scenario
-from engine.scenario.teams import TEAMS
+from engine.scenario import TEAMS, make_scenario
 from tests.support.loopback import Response
 
 KEY = "plainwordsnobodywouldmask"

@@ -2,8 +2,7 @@
 
 from streamlit.testing.v1 import AppTest
 
-from engine.scenario import make_scenario
-from engine.scenario.files import scenario_token
+from engine.scenario import make_scenario, scenario_token
 from tests.support.server import ROOT
 
 SECTIONS = ("section-defences", "section-roles", "section-retry", "section-run", "section-file", "more-0")

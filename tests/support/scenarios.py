@@ -3,16 +3,12 @@
 import random
 from typing import get_args
 
-from engine.agent import Agent, run
-from engine.agent.model import FinalWord
-from engine.resilience.faults import Failure, ScriptEntry
-from engine.resilience.policy import Jitter
-from engine.scenario import make_scenario
-from engine.scenario.tables import Defences, RetrySettings
-from engine.scenario.teams import TEAMS
+from engine.agent import Agent, FinalWord, run
+from engine.resilience import Failure, Jitter, ScriptEntry
+from engine.scenario import TEAMS, Defences, RetrySettings, make_scenario
 from engine.stories import story_of
 from engine.text import literal, render
-from engine.views.answer_text import answer_text, revelations
+from engine.views import answer_text, revelations
 
 DEFENCES = tuple(Defences.model_fields)
 TOOLS = {tool for team in TEAMS.values() for tools in team.values() for tool in tools}

@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable
 
 from engine.importing import ImportedCall
-from engine.resilience.policy import Policy
+from engine.resilience import Policy
 
 HOUR = 3_600
 ONCE = Policy(attempts=1)

@@ -7,8 +7,8 @@ from engine import Recording, ToolError
 from engine.cli.output import complain
 from engine.cli.trace_output import print_trace
 from engine.store import shared_store
-from engine.text.control_characters import printable_json
-from engine.views.as_csv import trace_as_csv
+from engine.text import printable_json
+from engine.views import trace_as_csv
 
 UNPRINTABLE = "\x00\x0b\x1b\x7f\x9b\ud800\u202e\u2066\ufffe"
 PASTED = f"주문{UNPRINTABLE}lookup"

@@ -5,12 +5,11 @@ from typing import get_args
 
 import pytest
 
-from engine.resilience.faults import ScriptEntry
-from engine.resilience.policy import GiveUp, Jitter
-from engine.scenario.teams import StoryName
+from engine.resilience import GiveUp, Jitter, ScriptEntry
+from engine.scenario import StoryName
 from engine.text import bilingual, catalogue, figure, literal, render, say
-from engine.trace.record import Outcome
-from engine.trace.rows import Layer, RowOutcome
+from engine.trace import Layer, Outcome
+from engine.trace.rows import RowOutcome
 
 ROOT = Path(__file__).parents[2]
 ENGLISH, KOREAN = catalogue("en"), catalogue("ko")

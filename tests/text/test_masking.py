@@ -6,8 +6,8 @@ import pytest
 from benchmarks.masking_cost import PIECES, hard_text
 from engine.text import say
 from engine.text.masking import MASK, redact
+from engine.trace import Link
 from engine.trace.log import LogLine
-from engine.trace.record import Link
 
 # What is between « and » has to become one mask, and the rest has to stay.
 SECRETS = [

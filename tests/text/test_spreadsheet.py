@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from engine.text.spreadsheet import original_text, to_csv
+from engine.text import original_text, to_csv
 
 
 def read_back(content):

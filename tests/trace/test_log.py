@@ -2,8 +2,7 @@ import logging
 
 from engine.agent import run
 from engine.text import render
-from engine.trace.log import log_lines
-from engine.trace.rows import Row
+from engine.trace import Row, log_lines
 from tests.support.scenarios import always, random_scenario, scenario, script
 
 

@@ -4,7 +4,7 @@ from engine.agent import run
 from engine.presets import presets
 from engine.scenario import make_scenario
 from engine.text import LANGUAGES, render
-from engine.views.failed_steps import failed_steps
+from engine.views import failed_steps
 
 
 def told(**settings):

@@ -6,8 +6,8 @@ import pytest
 from engine.agent import run
 from engine.scenario import make_scenario
 from engine.text import LANGUAGES, render
-from engine.trace.record import Reason
-from engine.views.guidance import guidance
+from engine.trace import Reason
+from engine.views import guidance
 from tests.support.scenarios import always, scenario
 
 OWN = {"reply": "Please try again later.", "next_step": "Ask once more.", "contact": "Extension 12"}

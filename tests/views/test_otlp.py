@@ -11,8 +11,8 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status, TracesData
 from engine.agent import run
 from engine.presets import presets
 from engine.scenario import make_scenario
-from engine.trace.rows import Row
-from engine.views.otlp import trace_as_otlp
+from engine.trace import Row
+from engine.views import trace_as_otlp
 
 
 def spans_of(trace):

@@ -6,11 +6,9 @@ from engine.agent import run
 from engine.presets import presets
 from engine.scenario import make_scenario
 from engine.text import say
-from engine.trace.record import Trace
-from engine.trace.rows import Row
-from engine.views.timeline import timeline_html
+from engine.trace import Row, Trace
+from engine.views import TraceView, timeline_html
 from engine.views.timeline.lanes import tick_step
-from engine.views.trace_view import TraceView
 
 
 class Drawn:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import Language, render, say
 from ..agent_options import NoFork, Python, Question, Reads, Tools, Writes
 from ..options import JsonFlag
@@ -33,10 +33,7 @@ def command(
     junit: Junit = None,
 ) -> None:
     """Run your own agent with each tool failing in each way, and say what to mend."""
-    from ...own_code.check import OwnAgent, agent_spec, check
-    from ...own_code.check.checking import refuse_unknown_rules
-    from ...own_code.check.results.as_json import check_as_json
-    from ...own_code.check.spec import names_in
+    from ...own_code.check import OwnAgent, agent_spec, check, check_as_json, names_in, refuse_unknown_rules
     from ..check_output import ProgressLine, print_result
 
     try:
@@ -55,11 +52,11 @@ def command(
         finally:
             # Also if the reader has left, as with `| head`.
             if report:
-                from ...own_code.check.results.as_html import check_as_html
+                from ...own_code.check import check_as_html
 
                 _write(report, check_as_html(result, language))
             if junit:
-                from ...own_code.check.results.as_junit import check_as_junit
+                from ...own_code.check import check_as_junit
 
                 _write(junit, check_as_junit(result, language))
     except InputError as error:

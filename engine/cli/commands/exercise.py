@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import render
 from ..agent_options import Python
 from ..output import complain
@@ -19,9 +19,7 @@ File = Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Your soluti
 
 def command(name: Name = None, file: File = None, python: Python = None, language: LanguageOption = "en") -> None:
     """List the coding exercises, start one, or mark your solution. Exit status 1 if it misses a trial."""
-    from ...exercises import exercise_named
-    from ...exercises.marking import mark
-    from ...exercises.starter_files import write_starter
+    from ...exercises import exercise_named, mark, write_starter
     from ..exercise_output import print_exercises, print_marks, print_started
 
     try:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import Message, figure, render, say
 from ..options import JsonFlag, OutputFile
 from ..output import print_aside, print_json, print_or_save, print_table, print_text
@@ -38,8 +38,8 @@ def command(
     encoding: EncodingOption = None,
 ) -> None:
     """Read your own system's tool calls, and print each tool's failures and latency."""
-    from ...importing import fit_scenario, summarise
-    from ...importing.summary import summary_as_json
+    from ...fitting import fit_scenario
+    from ...importing import summarise, summary_as_json
     from ..fit_output import print_check, scenario_text
 
     if as_json and as_scenario:
@@ -63,8 +63,7 @@ def command(
 
 
 def _read(file: Path, options: ReadOptions) -> Imported:
-    from ...importing import import_file
-    from ...importing.options import UnreadTableError
+    from ...importing import UnreadTableError, import_file
 
     try:
         return import_file(file, options)
@@ -75,7 +74,7 @@ def _read(file: Path, options: ReadOptions) -> Imported:
 
 
 def _print_calls(calls: Calls) -> None:
-    from ...importing.display.as_rows import as_rows, in_order
+    from ...importing import as_rows, in_order
 
     print_rows(as_rows(calls.take(in_order(calls)[:MOST_CALLS_PRINTED])), "en")
     if len(calls) > MOST_CALLS_PRINTED:
@@ -84,7 +83,7 @@ def _print_calls(calls: Calls) -> None:
 
 
 def _print_tools(tools: list[ToolSummary]) -> None:
-    from ...importing.display.summary_text import COLUMNS, interval_text, kinds_text, percent
+    from ...importing import COLUMNS, interval_text, kinds_text, percent
 
     print_table(
         [_english(say(f"importing.column.{column}")) for column in COLUMNS],

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...store import shared_store, trace_id_in
 from ...text import render, say
 from ..output import print_text

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from ...agent import run
-from ...inputs.errors import InputError
-from ...live.run import LiveRun, can_search
+from ...inputs import InputError
+from ...live import LiveRun, can_search
 from ...scenario import Scenario
 from ...text import render, say
-from ...trace.log import log_event, logger
-from ...trace.record import Trace
+from ...trace import Trace, log_event, logger
 from ..agent_options import Agent, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
 from ..storing import store_run

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from ..agent_options import Agent, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ...inputs.errors import InputError
-from ...inputs.files import parse_toml, read_file
+from ...inputs import InputError, parse_toml, read_file
 from ...text import render, say
 from ..options import JsonFlag, SeedOption
 from ..output import print_json

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...store import shared_store, trace_id_in
 from ...text import render, say
-from ...trace.record import Trace
-from ...views.otlp import trace_as_otlp
+from ...trace import Trace
+from ...views import trace_as_otlp
 from ..options import JsonFlag
 from ..output import print_json, print_text
 from ..trace_output import print_rows, print_trace

@@ -4,10 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ...inputs.errors import naming
-from ...inputs.validation import number_between
-from ...scenario.limits import MAX_SECONDS
-from ...scenario.writes import with_writes
+from ...inputs import naming, number_between
+from ...scenario import MAX_SECONDS, with_writes
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
 
 ToolOption = Annotated[str, typer.Option(metavar="NAME", help="The tool to advise on.")]

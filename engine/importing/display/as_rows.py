@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...resilience.faults import TRANSIENT_FAILURES
+from ...resilience import TRANSIENT_FAILURES
 from ...text import literal
 from ...text.masking import redact
-from ...trace.rows import Row
+from ...trace import Row
 from ..calls import Calls, ImportedCall
 from ..names import shown
 from ..outputs import as_text, parsed

@@ -3,7 +3,7 @@
 import dataclasses
 import statistics
 
-from ...trace.rows import Row
+from ...trace import Row
 
 SHORTEST_PAUSE = 0.01
 # Below this saving the true scale is still readable, and is worth more.

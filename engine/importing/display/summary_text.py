@@ -1,6 +1,6 @@
 """A tool's summary in words, for the tables on the page and in the terminal."""
 
-from ...scenario.sample import ENOUGH_CALLS
+from ...scenario import ENOUGH_CALLS
 from ...text import Message, say
 from ..names import some_of
 from ..summary import ToolSummary

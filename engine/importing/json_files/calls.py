@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ...inputs.errors import InputError
-from ...inputs.validation import check_version
+from ...inputs import InputError, check_version
 from ...text import say
-from ...views.as_json import JSON_VERSION
+from ...views import JSON_VERSION
 from ..calls import Imported
 from ..options import ReadOptions, UnreadTableError
 from ..own_rows import is_call, own_call

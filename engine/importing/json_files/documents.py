@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from .. import limits
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
-from ...resilience.classification import is_pause, kind_of
+from ...resilience import is_pause, kind_of
 from ..calls import ImportedCall
 from ..names import word
 from ..outputs import as_text, error_in

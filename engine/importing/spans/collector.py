@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
 
-from ...inputs.errors import InputError
-from ...inputs.validation import quote
+from ...inputs import InputError, quote
 from ...text import say
 from ..calls import Calls, Imported, ImportedCall
 from .calls import agent_name, describe, role_of, tool_name

@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...inputs.errors import InputError
-from ...resilience.classification import is_pause, kind_of
-from ...text import say
-from ...text.spreadsheet import original_text
+from ...inputs import InputError
+from ...resilience import is_pause, kind_of
+from ...text import original_text, say
 from ..calls import Calls, ImportedCall, numbered
 from ..limits import MAX_ATTEMPT
 from ..names import word

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...inputs.numbers import UNITS
+from ...inputs import UNITS
 from ..names import word
 from ..options import Layout, ReadOptions
 

@@ -3,8 +3,7 @@
 import csv
 from collections.abc import Iterator
 
-from ...inputs.delimited import Header, find_header, rows_below
-from ...inputs.errors import InputError
+from ...inputs import Header, InputError, find_header, rows_below
 from ...text import say
 from .. import limits
 from ..options import ReadOptions, UnreadTableError

@@ -1,7 +1,6 @@
 """A table as calls, whether each of its rows is a call or a span."""
 
-from ...inputs.errors import InputError
-from ...inputs.validation import quote
+from ...inputs import InputError, quote
 from ...text import say
 from ..calls import Imported
 from ..options import UnreadTableError

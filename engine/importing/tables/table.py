@@ -12,8 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ...inputs.numbers import Numbers
-from ...inputs.validation import quote
+from ...inputs import Numbers, quote
 from ...text import Message, Value, say
 from ..options import Layout
 

@@ -9,8 +9,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ...inputs.errors import InputError
-from ...inputs.numbers import AmbiguousNumberError
+from ...inputs import AmbiguousNumberError, InputError
 from ..limits import MAX_DURATION_MS
 from ..names import word
 from ..spans.times import SECOND, unit_of_epoch

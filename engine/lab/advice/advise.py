@@ -6,15 +6,10 @@ from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
-from ...inputs.errors import InputError
-from ...resilience.policy import Policy
-from ...scenario import Scenario
-from ...scenario.limits import MAX_ATTEMPTS, MAX_SECONDS
-from ...simulation.call_summary import CallSummary
-from ...simulation.draws import run_seeds
-from ...simulation.limits import MAX_CALLS
-from ...simulation.progress import Progress, unwatched
-from ...simulation.tool_call import tool_call
+from ...inputs import InputError
+from ...resilience import Policy
+from ...scenario import MAX_ATTEMPTS, MAX_SECONDS, Scenario
+from ...simulation import MAX_CALLS, CallSummary, Progress, run_seeds, tool_call, unwatched
 from ...text import Message, say
 from ..causes import sources_counted
 from ..sample import advice_notes, ample_timeout, shortest_timeout, slow_calls_warning

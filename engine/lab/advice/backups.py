@@ -4,12 +4,9 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
-from ...resilience.policy import Policy
-from ...scenario.fault_settings import FaultSettings
-from ...scenario.tables import BackupSettings, ToolSettings
-from ...simulation.call_summary import retried_p95, summarize_calls
-from ...simulation.fast_path import simulate_calls
-from ...simulation.tool_call import SimulatedCall
+from ...resilience import Policy
+from ...scenario import BackupSettings, FaultSettings, ToolSettings
+from ...simulation import SimulatedCall, retried_p95, simulate_calls, summarize_calls
 from ...text import Message, say
 from ..wording import percent
 from .candidates import CAP_OVER_BASE, roomy_timeout, round_up

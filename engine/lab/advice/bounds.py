@@ -2,10 +2,9 @@
 
 import math
 
-from ...resilience.policy import Policy
-from ...scenario.limits import MAX_ATTEMPTS
-from ...simulation.exact import exact_figures, least_failure
-from ...simulation.tool_call import SimulatedCall
+from ...resilience import Policy
+from ...scenario import MAX_ATTEMPTS
+from ...simulation import SimulatedCall, exact_figures, least_failure
 
 
 class Bounds:

@@ -5,11 +5,9 @@ from itertools import pairwise
 from statistics import NormalDist
 from typing import NamedTuple
 
-from ...resilience.durations import JUST_OVER, varies
-from ...resilience.faults import HANGING_FAILURES
-from ...resilience.policy import Policy
-from ...scenario.limits import MAX_SECONDS
-from ...simulation.tool_call import SimulatedCall
+from ...resilience import HANGING_FAILURES, JUST_OVER, Policy, varies
+from ...scenario import MAX_SECONDS
+from ...simulation import SimulatedCall
 
 _STEPS = (*range(10, 20), *range(20, 40, 2), *range(40, 100, 5))
 _ROUND_DELAYS = {round(step * 10.0**power, 3) for power in range(-4, 4) for step in _STEPS}

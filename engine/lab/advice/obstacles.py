@@ -1,9 +1,7 @@
 """Why a target cannot be met."""
 
-from ...resilience.faults import HANGING_FAILURES
-from ...resilience.policy import Policy
-from ...simulation.exact import least_failure
-from ...simulation.tool_call import SimulatedCall
+from ...resilience import HANGING_FAILURES, Policy
+from ...simulation import SimulatedCall, least_failure
 from ...text import Message, say
 from ..wording import percent
 from .trials import Goal

@@ -3,9 +3,8 @@
 import dataclasses
 from typing import NamedTuple
 
-from ...resilience.faults import TRANSIENT_FAILURES
-from ...simulation.fast_path import simulate_calls
-from ...simulation.tool_call import SimulatedCall
+from ...resilience import TRANSIENT_FAILURES
+from ...simulation import SimulatedCall, simulate_calls
 from ...text import Message, say
 from ..wording import percent
 

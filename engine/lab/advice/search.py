@@ -7,9 +7,8 @@ from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
-from ...resilience.policy import Policy
-from ...simulation.exact import chance_too_slow
-from ...simulation.tool_call import SimulatedCall
+from ...resilience import Policy
+from ...simulation import SimulatedCall, chance_too_slow
 from .bounds import Bounds
 from .candidates import BASE_DELAYS, Family, families, timeouts
 from .trials import MARGIN, SMALL_SAMPLE, Confirmed, Goal, Score, Trials, confirm, is_promising

@@ -8,14 +8,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...resilience.policy import Policy
-from ...scenario.limits import MAX_ATTEMPTS
-from ...simulation.call_summary import CallSummary, retried_durations, retried_p95, summarize_calls
-from ...simulation.draws import Bits, Floats, as_bits
-from ...simulation.estimates import percentile_ceiling, share
-from ...simulation.exact import exact_figures
-from ...simulation.fast_path import Calls, ended_calls, rounds, simulate_calls
-from ...simulation.tool_call import SimulatedCall
+from ...resilience import Policy
+from ...scenario import MAX_ATTEMPTS
+from ...simulation import (
+    Bits,
+    Calls,
+    CallSummary,
+    Floats,
+    SimulatedCall,
+    as_bits,
+    ended_calls,
+    exact_figures,
+    percentile_ceiling,
+    retried_durations,
+    retried_p95,
+    rounds,
+    share,
+    simulate_calls,
+    summarize_calls,
+)
 
 # Standard errors by which advice must clear its target: chance does that about once in 700 times.
 MARGIN = 3.0

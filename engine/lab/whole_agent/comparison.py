@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...simulation.draws import Flags, Floats
-from ...simulation.estimates import Z_95, Estimate, mean, percentile
+from ...simulation import Z_95, Estimate, Flags, Floats, mean, percentile
 from ...text import Message, say
 from ..wording import points
 from .runs import AgentRuns

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from ...simulation.estimates import Estimate, Percentiles, mean, percentiles, share
-from ...stories.names import friendly_name
+from ...simulation import Estimate, Percentiles, mean, percentiles, share
+from ...stories import friendly_name
 from ...text import Message, say
-from ...trace.record import Outcome
+from ...trace import Outcome
 from ..wording import percent, percent_range
 from .runs import AgentRuns
 

@@ -7,12 +7,8 @@ from collections.abc import Iterator
 
 from ...agent import Agent
 from ...scenario import Scenario
-from ...simulation.draws import run_seeds
-from ...simulation.limits import MAX_AGENT_RUNS, check_runs
-from ...simulation.progress import Progress, Stopped, unwatched
-from ...simulation.tool_call import NOT_MADE, is_tool_attempt
-from ...trace.record import Outcome, Trace
-from ...trace.rows import Layer, Row
+from ...simulation import MAX_AGENT_RUNS, NOT_MADE, Progress, Stopped, check_runs, is_tool_attempt, run_seeds, unwatched
+from ...trace import Layer, Outcome, Row, Trace
 from ..causes import Cause, cause_of
 
 

@@ -4,12 +4,9 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ...resilience.policy import Policy
-from ...scenario import Scenario
-from ...scenario.limits import MAX_ATTEMPTS, MAX_SECONDS
-from ...scenario.model import Path
-from ...scenario.tables import ToolSettings
-from ...simulation.exact import NOTICEABLE, chance_too_slow
+from ...resilience import Policy
+from ...scenario import MAX_ATTEMPTS, MAX_SECONDS, Path, Scenario, ToolSettings
+from ...simulation import NOTICEABLE, chance_too_slow
 from ...stories import story_of
 from ...text import Message, say
 from ..advice.backups import same_quality

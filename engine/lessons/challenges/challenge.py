@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...inputs.errors import InputError
-from ...inputs.files import parse_toml
-from ...inputs.validation import name_key, validate
+from ...inputs import InputError, name_key, parse_toml, validate
 from ...scenario import Scenario
 from ...storm import Contention, Overload, make_storm
 from ...text import Language, Message, say

@@ -5,9 +5,8 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import model_validator
 
-from ...inputs.errors import InputError, naming
-from ...inputs.validation import VersionedTable, choice, number, number_between, quote
-from ...scenario.limits import MAX_SECONDS
+from ...inputs import InputError, VersionedTable, choice, naming, number, number_between, quote
+from ...scenario import MAX_SECONDS
 from ...text import Message, literal, say
 from ..file_format import Name, Part, Settings, Words, list_of
 from .measures import LIMITED, AgentMeasure, Measure, Measured, StormMeasure

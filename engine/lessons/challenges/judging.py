@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from ...inputs.errors import InputError
-from ...simulation.draws import run_seeds
-from ...simulation.progress import Progress, unwatched
+from ...inputs import InputError
+from ...simulation import Progress, run_seeds, unwatched
 from ...storm import Overload
 from ...text import Message, say
 from .challenge import Challenge, Picks

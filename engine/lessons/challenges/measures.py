@@ -5,11 +5,8 @@ from typing import Literal
 
 from ...agent import Agent
 from ...scenario import Scenario
-from ...simulation.tool_call import is_tool_attempt
-from ...storm import Overload
-from ...storm.page_runs import PAGE_ATTEMPTS, history_to_draw
-from ...storm.verdict import judge
-from ...storm.work_limit import WorkLimit
+from ...simulation import is_tool_attempt
+from ...storm import PAGE_ATTEMPTS, Overload, WorkLimit, history_to_draw, judge
 
 AgentMeasure = Literal[
     "confirmed", "confirmed_within", "nothing_missing", "honest", "no_crash", "written_once", "calls", "seconds"

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Literal
 
-from ...agent.figures import unsupported_figures
+from ...agent import unsupported_figures
 from ...text.masking import redact
 from .cases import Case
 from .dispatch import Knowledge

@@ -4,16 +4,12 @@ import contextlib
 import json
 from collections.abc import Sequence
 
-from ...resilience.faults import TRANSIENT_FAILURES
-from ...resilience.policy import GiveUp
-from ...resilience.retry_after import retry_after
-from ...scenario.limits import MAX_ROWS
+from ...library import arguments_preview, result_preview, short_text
+from ...resilience import TRANSIENT_FAILURES, GiveUp, retry_after
+from ...scenario import MAX_ROWS
 from ...text import Message, literal, say
 from ...text.masking import redact
-from ...trace.record import Answer, Effect, Item, Reason, Trace
-from ...trace.recorder import Recorder
-from ...trace.rows import Row
-from ..previews import arguments_preview, result_preview, short_text
+from ...trace import Answer, Effect, Item, Reason, Recorder, Row, Trace
 from .reading_requests import endpoint, is_recognised, reply_text
 from .runs import Attempt, Run, wait_between
 from .spec import AgentSpec

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from ...resilience.faults import Failure
+from ...resilience import Failure
 from ...text import Message, say
 from .injection import Injection, Injector
 from .runs import Attempt, Run

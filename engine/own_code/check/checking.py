@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import Message, say
 from ...text.masking import redact
-from ...trace.record import Trace
+from ...trace import Trace
 from .answer_rules import Pass
 from .as_trace import trace_of
 from .cases import Case, Fault, cases_for, faults_for

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from .injection import Injector, emptied, failure_instruction
 from .permission import is_declared_write, is_undeclared_write, not_allowed

@@ -3,9 +3,9 @@
 import difflib
 from collections import defaultdict
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
+from ...library import short_text
 from ...text import Message, say
-from ..previews import short_text
 from .dispatch import Knowledge
 from .places import place_text
 from .reading_requests import SAFE_METHODS, endpoint

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...resilience.faults import HANGING_FAILURES, Failure
+from ...resilience import HANGING_FAILURES, Failure
 from .runs import Attempt
 from .worker.messages import Instruction, Reply, Request
 

@@ -2,7 +2,7 @@
 
 import json
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from .dispatch import Knowledge
 from .permission import is_declared_write

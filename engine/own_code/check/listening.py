@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from .dispatch import Dispatcher, Knowledge
 from .injection import Injector, no_faults

@@ -3,7 +3,7 @@
 import threading
 from typing import Self
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from .dispatch import Knowledge
 from .first_run import ending_problem, no_such_function, refuse_a_bad_first_run, refuse_unknown_names

@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from ...agent.figures import unsupported_figures, values_in
+from ...agent import unsupported_figures, values_in
 
 _HOUR = r"\d\d?(?::\d\d)? ?(?:[ap]\.?m\b\.?|시(?!간))?"
 # An agent's own, unless a service gave the fault-free answer one of the same kind.

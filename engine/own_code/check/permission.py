@@ -1,6 +1,6 @@
 """Which requests change something, and which of those nobody has allowed."""
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from .places import place_text
 from .reading_requests import SAFE_METHODS, asks_a_model, endpoint, may_ask_a_model, signs_in

@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 from typing import IO, Any
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 from .worker import messages
 

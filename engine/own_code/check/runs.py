@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...resilience.faults import Failure
+from ...resilience import Failure
 from .reading_requests import identity
 from .worker.messages import Ending, Place, Reply, Request
 

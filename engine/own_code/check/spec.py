@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...inputs.errors import InputError
+from ...inputs import InputError
 from ...text import say
 
 

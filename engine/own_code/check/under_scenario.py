@@ -4,14 +4,12 @@ import itertools
 from collections import Counter
 from dataclasses import dataclass
 
-from ...inputs.errors import InputError
-from ...inputs.validation import name_key
-from ...resilience.luck import Luck
-from ...scenario import Scenario
-from ...scenario.tables import AssistantSettings, Defences, RetrySettings, RoleSettings, ToolSettings
+from ...inputs import InputError, name_key
+from ...resilience import Luck
+from ...scenario import AssistantSettings, Defences, RetrySettings, RoleSettings, Scenario, ToolSettings
 from ...text import Message, say
 from ...text.masking import redact
-from ...trace.record import Trace
+from ...trace import Trace
 from .answer_rules import judge_answer
 from .as_trace import trace_of
 from .cases import Case

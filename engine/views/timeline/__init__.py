@@ -10,7 +10,7 @@ from html import escape
 from pathlib import Path
 
 from ...text import say
-from ...trace.rows import Row
+from ...trace import Row
 from ..row_text import row_sign, what_follows
 from ..trace_view import TraceView, look_of
 from .lanes import Lane, axis_end, lanes_of, tick_step

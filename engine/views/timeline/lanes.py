@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from ...trace.rows import Row
+from ...trace import Row
 from ..causes import causes_of
 from ..trace_view import Callee, TraceView, callee_of, with_standbys_after_their_tools
 

@@ -2,13 +2,10 @@
 
 from functools import partial
 
-from engine.stories import story_of_trace
-from engine.stories.names import friendly_name
+from engine.stories import friendly_name, story_of_trace
 from engine.text import Language, Message, render, say
-from engine.trace.record import Item, Trace
-from engine.views.answer_text import item_sign, item_text, revelations
-from engine.views.guidance import guidance
-from engine.views.plain import spelled_out
+from engine.trace import Item, Trace
+from engine.views import guidance, item_sign, item_text, revelations, spelled_out
 
 from ..markup import fill
 from .prose import highlighted

@@ -5,22 +5,25 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from engine.inputs.validation import number_between, typed_percent
-from engine.lab.advice.advise import Advice, Impossible, advise, applied
-from engine.lab.advice.outages import Survival, outage_survival
-from engine.lab.advice.text import evidence_sentences, setting_sentence, target_sentence
-from engine.lab.advice.trials import Goal
-from engine.lab.causes import limits_on
-from engine.lab.tables import advice_csv
-from engine.lab.wording import percent
-from engine.resilience.policy import Policy
-from engine.scenario import Scenario
-from engine.scenario.limits import MAX_SECONDS
-from engine.simulation.call_summary import CallSummary, retried_p95, summarize_calls
-from engine.simulation.draws import run_seeds
-from engine.simulation.fast_path import simulate_calls
-from engine.simulation.progress import Progress
-from engine.simulation.tool_call import tool_call
+from engine.inputs import number_between, typed_percent
+from engine.lab import (
+    Advice,
+    Goal,
+    Impossible,
+    Survival,
+    advice_csv,
+    advise,
+    applied,
+    evidence_sentences,
+    limits_on,
+    outage_survival,
+    percent,
+    setting_sentence,
+    target_sentence,
+)
+from engine.resilience import Policy
+from engine.scenario import MAX_SECONDS, Scenario
+from engine.simulation import CallSummary, Progress, retried_p95, run_seeds, simulate_calls, summarize_calls, tool_call
 from engine.text import Message, figure, say
 
 from .. import session

@@ -8,7 +8,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from engine.lab.advice.outages import LENGTHS
+from engine.lab import LENGTHS
 from engine.text import Language, render, say
 
 from .. import colours

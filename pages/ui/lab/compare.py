@@ -4,15 +4,23 @@ from functools import partial
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.inputs.numbers import as_typed
-from engine.lab.tables import comparison_csv
-from engine.lab.whole_agent.comparison import SELDOM, SHARES, Comparison, Difference, Measure, compare
-from engine.lab.whole_agent.runs import run_agents
-from engine.lab.whole_agent.variants import changes_between, variants
-from engine.lab.wording import percent, points
+from engine.inputs import InputError, as_typed
+from engine.lab import (
+    SELDOM,
+    SHARES,
+    Comparison,
+    Difference,
+    Measure,
+    changes_between,
+    compare,
+    comparison_csv,
+    percent,
+    points,
+    run_agents,
+    variants,
+)
 from engine.scenario import Scenario
-from engine.simulation.progress import Progress
+from engine.simulation import Progress
 from engine.text import figure
 
 from .. import session

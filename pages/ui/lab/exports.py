@@ -7,11 +7,9 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from engine.exports import EXPORT_LIBRARIES, LIBRARIES, Schedule, export_policy, schedule_of
-from engine.exports.schedules import describe_waits
+from engine.exports import EXPORT_LIBRARIES, LIBRARIES, Schedule, describe_waits, export_policy, schedule_of
 from engine.scenario import Scenario
-from engine.text import Language, render, say
-from engine.text.spreadsheet import to_csv
+from engine.text import Language, render, say, to_csv
 
 from .. import colours
 from ..chart_spec import spec_of

@@ -5,13 +5,20 @@ from functools import partial
 
 import streamlit as st
 
-from engine.lab.sample import shaky_tools_warning
-from engine.lab.tables import odds_csv, runs_csv
-from engine.lab.whole_agent.odds import Bin, Odds, odds_of, time_histogram
-from engine.lab.whole_agent.runs import AgentRuns, run_agents
-from engine.lab.wording import percent
+from engine.lab import (
+    AgentRuns,
+    Bin,
+    Odds,
+    odds_csv,
+    odds_of,
+    percent,
+    run_agents,
+    runs_csv,
+    shaky_tools_warning,
+    time_histogram,
+)
 from engine.scenario import Scenario
-from engine.simulation.progress import Progress
+from engine.simulation import Progress
 from engine.text import figure
 
 from ..downloads import download

@@ -8,13 +8,10 @@ from typing import Any, cast
 import pandas as pd
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.inputs.numbers import as_typed
-from engine.lab.own_tools import ToolRow, carried_over, rows_of, starter, with_rows
-from engine.scenario import Scenario
-from engine.scenario.fault_settings import FAILURES
-from engine.scenario.typed_faults import kind_name
-from engine.stories.switching import with_story
+from engine.inputs import InputError, as_typed
+from engine.lab import ToolRow, carried_over, rows_of, starter, with_rows
+from engine.scenario import FAILURES, Scenario, kind_name
+from engine.stories import with_story
 from engine.text import Message
 from engine.text.masking import redact
 

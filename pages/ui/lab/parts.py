@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from engine.lab.wording import percent_range
-from engine.simulation.estimates import Estimate
+from engine.lab import percent_range
+from engine.simulation import Estimate
 
 from ..markup import fill
 from ..session import language, t, words

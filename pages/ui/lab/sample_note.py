@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.lab.sample import doubt_sentences, is_shaky, sample_sentence
-from engine.scenario.writes import may_write, with_writes
+from engine.inputs import InputError
+from engine.lab import doubt_sentences, is_shaky, sample_sentence
+from engine.scenario import may_write, with_writes
 
 from .. import session
 from ..markup import caption, notice

@@ -6,13 +6,9 @@ from functools import partial
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.lab.advice.outages import in_outage
-from engine.lab.causes import limits_on
-from engine.lab.settings_map import CALLS_PER_CELL, Cell, settings_map, why_rows_repeat
-from engine.lab.tables import map_csv
-from engine.lab.wording import percent
-from engine.simulation.tool_call import tool_call
+from engine.inputs import InputError
+from engine.lab import CALLS_PER_CELL, Cell, in_outage, limits_on, map_csv, percent, settings_map, why_rows_repeat
+from engine.simulation import tool_call
 from engine.text import figure
 
 from ..downloads import download

@@ -9,8 +9,7 @@ import streamlit as st
 from pydantic import TypeAdapter
 
 from engine.agent import run
-from engine.inputs.errors import naming
-from engine.inputs.numbers import as_typed
+from engine.inputs import as_typed, naming
 from engine.scenario import Scenario
 from engine.stories import story_of
 from engine.text import Message

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.lab.background import Job
-from engine.simulation.progress import Progress, Stopped
+from engine.inputs import InputError
+from engine.lab import Job
+from engine.simulation import Progress, Stopped
 
 from ..markup import notice
 from ..session import t, words

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from engine.inputs.validation import quote
-from engine.lessons import Course, Lesson
-from engine.lessons.course import CHALLENGE_LIST
+from engine.inputs import quote
+from engine.lessons import CHALLENGE_LIST, Course, Lesson
 
 from ..links import page_url
 from ..markup import caption, notice

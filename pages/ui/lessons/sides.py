@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.agent import run
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.lessons import Lesson, Side
 from engine.scenario import ScenarioTrace
 

@@ -6,11 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.lessons import Lesson
-from engine.lessons.checking import claim_failures, code_failures, odds_failures
-from engine.lessons.comparison import comparison
-from engine.lessons.odds import worker_odds
-from engine.lessons.running_code import run_snippet
+from engine.lessons import Lesson, claim_failures, code_failures, comparison, odds_failures, run_snippet, worker_odds
 from engine.text import Message
 
 from ..markup import caption, notice

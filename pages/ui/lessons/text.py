@@ -6,7 +6,7 @@ import zlib
 import streamlit as st
 from markupsafe import Markup, escape
 
-from engine.lessons.file_format import Words
+from engine.lessons import Words
 from engine.text import Message
 
 from ..markup import asset, fill

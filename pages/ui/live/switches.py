@@ -6,10 +6,16 @@ from functools import partial
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.live import settings
-from engine.live.prompts import planner_prompt, synthesizer_prompt, worker_prompt
-from engine.live.run import SEARCH_TOOL, can_search, check_connection
+from engine.inputs import InputError
+from engine.live import (
+    SEARCH_TOOL,
+    can_search,
+    check_connection,
+    planner_prompt,
+    settings,
+    synthesizer_prompt,
+    worker_prompt,
+)
 from engine.presets import presets
 from engine.scenario import Scenario
 from engine.stories import story_of

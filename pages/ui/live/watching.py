@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.live.run import LiveRun
+from engine.inputs import InputError
+from engine.live import LiveRun
 from engine.scenario import Scenario
 
 from .. import session

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from engine.live import settings
-from engine.live.served_agent import ServedAgent
-from engine.own_code.check.under_scenario import caveats, tables_for
+from engine.live import ServedAgent, settings
+from engine.own_code.check import caveats, tables_for
 from engine.text.masking import redact
 
 from .. import session

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from engine.lab.own_agent_odds import OwnRuns, run_own_agent
-from engine.lab.whole_agent.odds import time_histogram
-from engine.live.served_agent import HourlyCapError, ServedAgent
-from engine.own_code.check.under_scenario import Played
+from engine.lab import OwnRuns, run_own_agent, time_histogram
+from engine.live import HourlyCapError, ServedAgent
+from engine.own_code.check import Played
 from engine.scenario import Scenario
-from engine.simulation.progress import Progress, Stopped
+from engine.simulation import Progress, Stopped
 from engine.text import Message
-from engine.trace.record import new_trace_id
+from engine.trace import new_trace_id
 
 from .. import session
 from ..lab.odds import open_buttons, show_odds

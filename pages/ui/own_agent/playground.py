@@ -4,13 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.live.served_agent import ServedAgent
-from engine.resilience.luck import new_seed
+from engine.inputs import InputError
+from engine.live import ServedAgent
+from engine.resilience import new_seed
 from engine.text.masking import redact
-from engine.trace.record import Trace
-from engine.views.as_csv import trace_as_csv
-from engine.views.failed_steps import failed_steps
+from engine.trace import Trace
+from engine.views import failed_steps, trace_as_csv
 
 from .. import session
 from ..downloads import download

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from engine.store import StoreError, shared_store, trace_id_in
-from engine.trace.record import Trace
+from engine.trace import Trace
 
 from .. import session
 from ..persistence import persist

@@ -18,8 +18,7 @@ from urllib.parse import parse_qsl
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from engine.inputs.errors import InputError
-from engine.inputs.link_tokens import MAX_TOKEN_LENGTH
+from engine.inputs import MAX_TOKEN_LENGTH, InputError
 from engine.text import Message, say
 
 from .in_memory import persist_in_memory

@@ -10,10 +10,8 @@ from streamlit.delta_generator import DeltaGenerator
 from engine.agent import run
 from engine.scenario import Scenario, ScenarioTrace
 from engine.text import Language, say
-from engine.trace.record import Trace
-from engine.trace.rows import Row
-from engine.views.timeline import TIMELINE_CSS
-from engine.views.trace_view import TraceView
+from engine.trace import Row, Trace
+from engine.views import TIMELINE_CSS, TraceView
 
 from ..answer import answer_card
 from ..markup import asset

@@ -8,10 +8,8 @@ from functools import cache
 from typing import Any
 
 from engine.text import Language, catalogue
-from engine.trace.moments import moments
-from engine.views.row_text import SIGNS, STALE_SIGN
-from engine.views.timeline import timeline_html
-from engine.views.trace_view import TraceView, look_of
+from engine.trace import moments
+from engine.views import SIGNS, STALE_SIGN, TraceView, look_of, timeline_html
 
 from .scene import Scene
 

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from engine.scenario import scenario_of
-from engine.stories.names import assistant_name
+from engine.stories import assistant_name
 from engine.text import Message, say
-from engine.trace.rows import Row
-from engine.views.answer_text import item_sign
-from engine.views.causes import causes_of
-from engine.views.plain import trouble_of
-from engine.views.row_text import arguments_text
-from engine.views.trace_view import Callee, TraceView, callee_of, look_of, with_standbys_after_their_tools
+from engine.trace import Row
+from engine.views import (
+    Callee,
+    TraceView,
+    arguments_text,
+    callee_of,
+    causes_of,
+    item_sign,
+    look_of,
+    trouble_of,
+    with_standbys_after_their_tools,
+)
 
 MARKS = {"✓": "ok", "◷": "stale", "?": "doubt"}
 # How a failed attempt moves. Any other gets a reply, though not the one it wanted.

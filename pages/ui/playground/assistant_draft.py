@@ -6,9 +6,7 @@ from typing import Any
 import streamlit as st
 from pydantic import TypeAdapter
 
-from engine.presets import starters
-from engine.presets.own_assistant import AssistantForm, System, form_of, scenario_from
-from engine.presets.situations import situations
+from engine.presets import AssistantForm, System, form_of, scenario_from, situations, starters
 from engine.scenario import Scenario
 
 from .. import session

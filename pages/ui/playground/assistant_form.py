@@ -6,11 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.inputs.validation import checked_text
-from engine.presets import presets, starters
-from engine.presets.own_assistant import System
-from engine.scenario.limits import MAX_TEXT_LENGTH, MAX_TOOLS
+from engine.inputs import InputError, checked_text
+from engine.presets import System, presets, starters
+from engine.scenario import MAX_TEXT_LENGTH, MAX_TOOLS
 from engine.text.masking import redact
 
 from .. import session

@@ -3,8 +3,8 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.inputs.errors import InputError
-from engine.resilience.luck import new_seed
+from engine.inputs import InputError
+from engine.resilience import new_seed
 from engine.stories import story_of
 
 from .. import session

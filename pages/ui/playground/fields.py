@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from engine.inputs.numbers import as_typed
-from engine.scenario.model import Path
+from engine.inputs import as_typed
+from engine.scenario import Path
 
 from .. import session
 from ..session import t

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.scenario import Scenario, dump_scenario, parse_scenario
 from engine.text import say
 

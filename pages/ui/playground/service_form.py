@@ -4,10 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from engine.resilience.faults import Faults
-from engine.scenario.fault_settings import ANY_KIND, OutageSettings, Shapes
-from engine.scenario.tables import TargetSettings
-from engine.scenario.typed_faults import durations_text, kind_name, mix_text, typed_durations, typed_mix
+from engine.resilience import Faults
+from engine.scenario import (
+    ANY_KIND,
+    OutageSettings,
+    Shapes,
+    TargetSettings,
+    durations_text,
+    kind_name,
+    mix_text,
+    typed_durations,
+    typed_mix,
+)
 
 from ..markup import caption
 from ..session import language, t

@@ -4,11 +4,8 @@ from typing import get_args
 
 import streamlit as st
 
-from engine.scenario import Scenario
-from engine.scenario.tables import ROLE_POLICY, TOOL_POLICY
-from engine.scenario.teams import StoryName
-from engine.stories import story_of
-from engine.stories.switching import with_story
+from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName
+from engine.stories import story_of, with_story
 
 from .. import session
 from ..forecast import forecast

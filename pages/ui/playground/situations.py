@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from engine.presets import Preset, presets
-from engine.presets.situations import situations
+from engine.presets import Preset, presets, situations
 from engine.scenario import Scenario
 
 from .. import session

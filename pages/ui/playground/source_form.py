@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from engine.scenario import Scenario
-from engine.scenario.tables import TOOL_POLICY
+from engine.scenario import TOOL_POLICY, Scenario
 from engine.stories import story_of
 
 from ..session import t

@@ -6,11 +6,9 @@ from typing import get_args
 
 import streamlit as st
 
-from engine.inputs.numbers import as_typed
-from engine.resilience.faults import Failure, ScriptEntry
-from engine.resilience.policy import Jitter, Policy
-from engine.scenario.limits import MAX_ATTEMPTS
-from engine.scenario.tables import WORDING_KEYS, RoleSettings, TargetSettings, ToolSettings, Translations
+from engine.inputs import as_typed
+from engine.resilience import Failure, Jitter, Policy, ScriptEntry
+from engine.scenario import MAX_ATTEMPTS, WORDING_KEYS, RoleSettings, TargetSettings, ToolSettings, Translations
 
 from ..session import language, t, words
 from ..widgets import mirror

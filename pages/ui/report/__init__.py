@@ -1,12 +1,10 @@
 """One run as a single HTML file, which prints well and needs no network."""
 
 from engine.scenario import dump_scenario, scenario_of
-from engine.stories.names import assistant_name
+from engine.stories import assistant_name
 from engine.text import Language
-from engine.trace.moments import moments
-from engine.trace.record import Trace
-from engine.views.timeline import TIMELINE_CSS, timeline_html
-from engine.views.trace_view import TraceView, look_of
+from engine.trace import Trace, moments
+from engine.views import TIMELINE_CSS, TraceView, look_of, timeline_html
 
 from ..answer import answer_card
 from ..forecast import forecast

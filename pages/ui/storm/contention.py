@@ -4,12 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.storm import Contention
-from engine.storm.strategies import STRATEGIES, Comparison, strategy_of
-from engine.storm.wording import strategies_sentence
-from engine.text import say
-from engine.text.spreadsheet import to_csv
+from engine.inputs import InputError
+from engine.storm import STRATEGIES, Comparison, Contention, strategies_sentence, strategy_of
+from engine.text import say, to_csv
 
 from ..downloads import download
 from ..markup import caption, notice

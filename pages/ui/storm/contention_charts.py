@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from engine.storm.strategies import STRATEGIES, Arrivals, Comparison, Strategy
+from engine.storm import STRATEGIES, Arrivals, Comparison, Strategy
 from engine.text import Language, render, say
 
 from .. import colours

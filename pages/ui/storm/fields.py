@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.scenario.tables import RetrySettings
+from engine.scenario import RetrySettings
 
 from ..playground.fields import Fields
 from ..session import t

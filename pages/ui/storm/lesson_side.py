@@ -5,10 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.storm import Contention, make_storm
-from engine.storm.strategies import strategy_of
-from engine.storm.verdict import judge
-from engine.storm.wording import race_sentence
+from engine.storm import Contention, judge, make_storm, race_sentence, strategy_of
 
 from ..markup import notice
 from ..session import words

@@ -5,19 +5,21 @@ from functools import partial
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.storm import Overload
-from engine.storm.history import Second
-from engine.storm.settings import CURES
-from engine.storm.verdict import Outcome, compare_cures, grade
-from engine.storm.wording import (
+from engine.inputs import InputError
+from engine.storm import (
     CURE_COLUMNS,
+    CURES,
+    Outcome,
+    Overload,
+    Second,
     breaker_sentence,
+    compare_cures,
     cure_rows,
     effect_sentence,
+    grade,
     verdict_sentences,
 )
-from engine.text.spreadsheet import to_csv
+from engine.text import to_csv
 
 from ..downloads import download
 from ..markup import caption, notice

@@ -6,9 +6,7 @@ from typing import Any, Literal, get_args
 import altair as alt
 import streamlit as st
 
-from engine.storm import Overload
-from engine.storm.verdict import Outcome
-from engine.storm.wording import recovery_cell
+from engine.storm import Outcome, Overload, recovery_cell
 from engine.text import Language, render, say
 
 from .. import colours

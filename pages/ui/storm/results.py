@@ -7,13 +7,21 @@ from typing import TypeVar
 
 import streamlit as st
 
-from engine.lab.background import Job
-from engine.storm import Contention, Overload
-from engine.storm.contention import Race
-from engine.storm.history import History
-from engine.storm.page_runs import PAGE_ATTEMPTS, history_to_draw, race_to_draw
-from engine.storm.strategies import Arrivals, Comparison, Strategy, compare_strategies
-from engine.storm.work_limit import WorkLimit
+from engine.lab import Job
+from engine.storm import (
+    PAGE_ATTEMPTS,
+    Arrivals,
+    Comparison,
+    Contention,
+    History,
+    Overload,
+    Race,
+    Strategy,
+    WorkLimit,
+    compare_strategies,
+    history_to_draw,
+    race_to_draw,
+)
 
 KEPT = 64
 LOOK_UP_EVERY = 0.1

@@ -4,9 +4,8 @@ from typing import get_args
 
 import streamlit as st
 
-from engine.resilience.policy import Jitter, Policy
-from engine.storm import Contention, Overload
-from engine.storm.settings import Waits
+from engine.resilience import Jitter, Policy
+from engine.storm import Contention, Overload, Waits
 
 from ..markup import caption
 from ..session import t

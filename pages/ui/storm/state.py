@@ -7,14 +7,10 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.inputs.files import parse_toml
-from engine.inputs.link_tokens import pack, unpack
-from engine.scenario.model import Path
+from engine.inputs import InputError, pack, parse_toml, unpack
+from engine.scenario import Path
 from engine.stories import story_of
-from engine.storm import Storm, make_storm
-from engine.storm.presets import OVERLOADS, RACE
-from engine.storm.settings import Cure, Model, Waits
+from engine.storm import OVERLOADS, RACE, Cure, Model, Storm, Waits, make_storm
 from engine.text import Message, say
 
 from .. import session

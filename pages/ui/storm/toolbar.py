@@ -3,8 +3,7 @@
 import streamlit as st
 
 from engine.stories import story_of
-from engine.storm import Overload, dump_storm
-from engine.storm.presets import OVERLOADS
+from engine.storm import OVERLOADS, Overload, dump_storm
 
 from .. import session
 from ..downloads import download

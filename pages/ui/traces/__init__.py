@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.store import StoredRun, StoreError, shared_store, trace_id_in
 
 from ..markup import asset, caption, notice

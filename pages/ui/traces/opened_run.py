@@ -7,13 +7,10 @@ import streamlit as st
 
 from engine.scenario import scenario_of
 from engine.store import StoredRun
-from engine.stories import story_of_trace
-from engine.stories.names import friendly_name
+from engine.stories import friendly_name, story_of_trace
 from engine.text import Language, say
-from engine.trace.record import Trace
-from engine.views.as_csv import trace_as_csv
-from engine.views.failed_steps import failed_steps
-from engine.views.otlp import trace_as_otlp
+from engine.trace import Trace
+from engine.views import failed_steps, trace_as_csv, trace_as_otlp
 
 from .. import session
 from ..details import show_details, show_rows

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.store import trace_id_in
 
 from ..persistence import persist

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import streamlit as st
 
-from engine.importing.limits import MAX_DEPTH, MAX_MEGABYTES
+from engine.importing import MAX_DEPTH, MAX_MEGABYTES
 
 from .. import upload_state
 from ..file_box import file_box

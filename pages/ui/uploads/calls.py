@@ -4,10 +4,8 @@ import math
 
 import streamlit as st
 
-from engine.importing.calls import ImportedCall
-from engine.importing.display.as_rows import as_rows, have_starts
-from engine.importing.display.idle_time import without_idle_time
-from engine.importing.upload import Upload
+from engine.fitting import Upload
+from engine.importing import ImportedCall, as_rows, have_starts, without_idle_time
 
 from ..markup import caption
 from ..player import play

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from engine.importing.display.summary_text import COLUMNS, interval_text, kinds_text, percent
-from engine.importing.upload import Upload
+from engine.fitting import Upload
+from engine.importing import COLUMNS, interval_text, kinds_text, percent
 from engine.text import figure
 
 from ..downloads import download

@@ -4,11 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from engine.importing import Fit
-from engine.importing.fitting.text import HEADINGS, figure_row
-from engine.importing.upload import Upload
-from engine.scenario import Scenario, dump_scenario
-from engine.scenario.writes import with_writers
+from engine.fitting import HEADINGS, Fit, Upload, figure_row
+from engine.scenario import Scenario, dump_scenario, with_writers
 
 from .. import session
 from ..downloads import download

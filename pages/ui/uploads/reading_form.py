@@ -4,10 +4,8 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from engine.importing.decoding import ENCODINGS
-from engine.importing.names import shown
-from engine.importing.options import DURATION_UNITS, PICKABLE, ReadOptions
-from engine.importing.upload import Reading
+from engine.fitting import Reading
+from engine.importing import DURATION_UNITS, ENCODINGS, PICKABLE, ReadOptions, shown
 
 from ..session import language, t
 from ..upload_state import Box

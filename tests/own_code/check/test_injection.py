@@ -2,7 +2,7 @@
 
 from engine.agent import run as run_built_in
 from engine.own_code.check import Injection, trace_of
-from engine.resilience.luck import Luck
+from engine.resilience import Luck
 from engine.scenario import make_scenario
 from tests.support.own_agents import HELPERS
 

@@ -5,7 +5,7 @@ import venv
 
 import pytest
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.own_code.check import OwnAgent, agent_spec
 from tests.support.own_agents import play
 

@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from tests.support.loopback import RESET
 from tests.support.own_agents import grid, play
 

@@ -7,12 +7,16 @@ from xml.etree import ElementTree
 
 import pytest
 
-from engine.own_code.check import OwnAgent, agent_spec, check
-from engine.own_code.check.findings import RULES
-from engine.own_code.check.results.as_html import check_as_html
-from engine.own_code.check.results.as_json import check_as_json
-from engine.own_code.check.results.as_junit import check_as_junit
-from engine.own_code.check.results.summary import lesson_line
+from engine.own_code.check import (
+    RULES,
+    OwnAgent,
+    agent_spec,
+    check,
+    check_as_html,
+    check_as_json,
+    check_as_junit,
+    lesson_line,
+)
 from engine.store import shared_store
 from engine.store.packing import as_json
 from engine.text import LANGUAGES, catalogue, render

@@ -5,9 +5,9 @@ from datetime import date
 
 import pytest
 
-from engine.agent.figures import unsupported_figures
+from engine.agent import unsupported_figures
+from engine.own_code.check import without_own_figures
 from engine.own_code.check.mentions import mentions_a_failure
-from engine.own_code.check.own_figures import without_own_figures
 from tests.support.own_agents import HELPERS, grid
 
 # Each with what some of the faults must show for the tool `stock`.

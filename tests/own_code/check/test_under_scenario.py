@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from engine.lab.own_agent_odds import run_own_agent
-from engine.own_code.check.under_scenario import play_scenario
+from engine.lab import run_own_agent
+from engine.own_code.check import play_scenario
 from engine.scenario import make_scenario
 from tests.support.own_agents import HELPERS
 

@@ -5,10 +5,8 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from ....text import Language, render, say
-from ....text.control_characters import printable
-from ....views.timeline import TIMELINE_CSS, timeline_html
-from ....views.trace_view import TraceView
+from ....text import Language, printable, render, say
+from ....views import TIMELINE_CSS, TraceView, timeline_html
 from ..checking import CheckResult
 from . import summary
 

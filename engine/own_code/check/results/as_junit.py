@@ -2,8 +2,7 @@
 
 from xml.etree import ElementTree
 
-from ....text import Language, render
-from ....text.control_characters import printable
+from ....text import Language, printable, render
 from ..checking import CheckResult
 from .as_text import problem_text
 from .summary import Cell, Problem, cell, faults_shown

@@ -5,9 +5,8 @@ import time
 
 import streamlit as st
 
-from engine.inputs.errors import InputError
-from engine.lessons.challenges import Challenge, Picks
-from engine.lessons.challenges.file_format import OFF, Control
+from engine.inputs import InputError
+from engine.lessons.challenges import OFF, Challenge, Control, Picks
 
 from ...session import language, t, words
 from ..text import show

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.lab.background import Job
+from engine.lab import Job
 from engine.lessons import course
 from engine.lessons.challenges import Challenge, Picks, Verdict, judge
 

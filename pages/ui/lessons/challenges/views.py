@@ -4,10 +4,9 @@ import streamlit as st
 
 from engine.agent import Agent
 from engine.exercises import EXERCISES
-from engine.inputs.errors import InputError
-from engine.lessons import Course
+from engine.inputs import InputError
+from engine.lessons import CHALLENGE_LIST, Course
 from engine.lessons.challenges import Challenge, Picks
-from engine.lessons.course import CHALLENGE_LIST
 from engine.scenario import ScenarioTrace
 
 from ...markup import caption, notice

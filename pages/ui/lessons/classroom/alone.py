@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.classroom import shared_classes
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.lessons import Course, course
 
 from ...markup import caption, notice

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from engine.classroom import Member, shared_classes
-from engine.inputs.errors import InputError
+from engine.inputs import InputError
 from engine.store import StoreError
 from engine.text import Message, say
 

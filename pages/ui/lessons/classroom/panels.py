@@ -6,11 +6,7 @@ import segno
 import streamlit as st
 from streamlit.net_util import get_internal_ip
 
-from engine.classroom import Member, Overview
-from engine.classroom.address import reachable_url
-from engine.classroom.classes import LIFETIME_HOURS
-from engine.classroom.codes import grouped
-from engine.classroom.summary import most_wrong, results_as_csv
+from engine.classroom import LIFETIME_HOURS, Member, Overview, grouped, most_wrong, reachable_url, results_as_csv
 from engine.lessons import Course
 
 from ...downloads import download

@@ -6,10 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from engine.classroom import Member, Poll, shared_classes
-from engine.classroom.codes import grouped
-from engine.lessons import Course, Lesson, course
-from engine.lessons.course import CHALLENGE_LIST
+from engine.classroom import Member, Poll, grouped, shared_classes
+from engine.lessons import CHALLENGE_LIST, Course, Lesson, course
 from engine.store import StoreError
 
 from ...markup import caption, notice

@@ -5,8 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.classroom import MOST_ROUNDS, Member, Overview, shared_classes
-from engine.classroom.codes import grouped
+from engine.classroom import MOST_ROUNDS, Member, Overview, grouped, shared_classes
 from engine.lessons import Course, Lesson
 from engine.store import StoreError
 

@@ -6,16 +6,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..inputs.errors import InputError
-from ..text import Message, say
-from ..text.control_characters import printable_json
-from .calls import Calls, ImportedCall
-from .display.as_rows import LONGEST_NAME, digest, in_order
-from .files import import_bytes
-from .fitting.scenario import Fit, fit_scenario
-from .names import shown
-from .options import Layout, ReadOptions, UnreadTableError
-from .summary import ToolSummary, summarise, summary_as_json
+from ..importing import (
+    LONGEST_NAME,
+    Calls,
+    ImportedCall,
+    Layout,
+    ReadOptions,
+    ToolSummary,
+    UnreadTableError,
+    digest,
+    import_bytes,
+    in_order,
+    shown,
+    summarise,
+    summary_as_json,
+)
+from ..inputs import InputError
+from ..text import Message, printable_json, say
+from .scenario import Fit, fit_scenario
 
 MOST_TOOLS, MOST_CALLS, MOST_RUNS, MOST_CALLS_OF_A_RUN = 200, 5_000, 100, 200
 # A longer text is cut down, and so masked, at once. Masking the others waits until they are shown.

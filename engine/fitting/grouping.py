@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from ...simulation.draws import Flags
-from ..calls import NO_ID, Calls
+from ..importing import NO_ID, Calls
+from ..simulation import Flags
 
 Places = NDArray[np.intp]
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...simulation.draws import Flags, Floats
+from ..simulation import Flags, Floats
 
 # Standard errors by which neighbours must resemble each other before a model is worth fitting.
 SUSPICIOUS = 3.0

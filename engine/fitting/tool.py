@@ -6,13 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...resilience.durations import Latency
-from ...scenario.fault_settings import FAILURES, FaultSettings
-from ...scenario.limits import MAX_SECONDS
-from ...scenario.sample import Doubt
-from ...scenario.tables import TOOL_POLICY
-from ...simulation.draws import Flags, Floats
-from ..summary import ToolSummary
+from ..importing import ToolSummary
+from ..resilience import Latency
+from ..scenario import FAILURES, MAX_SECONDS, TOOL_POLICY, Doubt, FaultSettings
+from ..simulation import Flags, Floats
 from .attempts import Attempts, attempts_of, times_out_by_itself
 from .curves import failure_length, latency_keys, percentiles
 from .outages import Outages, find_outages, slow_spells

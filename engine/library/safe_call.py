@@ -5,9 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..text import say
-from ..trace.log import log_attempt
-from ..trace.record import Trace
-from ..trace.recorder import Recorder
+from ..trace import Recorder, Trace, log_attempt
 from .retry_rules import ErrorTypes, RetryRules
 from .watched_call import CallResult, WatchedCall
 

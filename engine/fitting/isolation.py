@@ -13,9 +13,8 @@ from pathlib import Path
 
 import psutil
 
+from ..importing import ReadOptions, limits
 from ..text import say
-from . import limits
-from .options import ReadOptions
 from .upload import Reading, read_upload, refused
 
 SECONDS_BETWEEN_LOOKS = 0.1

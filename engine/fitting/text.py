@@ -1,7 +1,7 @@
 """Observed against simulated, as a table for the page and the terminal alike."""
 
-from ...text import Message, say
-from ..display.summary_text import percent
+from ..importing import percent
+from ..text import Message, say
 from .replay import Figure
 
 HEADINGS = tuple(say(f"fitting.check.{column}") for column in ("measure", "observed", "simulated", "verdict"))

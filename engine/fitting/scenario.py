@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass
 
-from ...inputs.validation import name_key
-from ...scenario import Scenario, limits, make_scenario
-from ...scenario.masking import masked
-from ...scenario.sample import checksum
-from ...scenario.tables import TOOL_POLICY, ToolSettings
-from ...text import Language, Message, say
-from ..display.summary_text import too_few_warning
-from ..names import some_of
-from ..summary import ToolSummary
+from ..importing import ToolSummary, some_of, too_few_warning
+from ..inputs import name_key
+from ..scenario import TOOL_POLICY, Scenario, ToolSettings, checksum, limits, make_scenario, masked
+from ..text import Language, Message, say
 from .replay import Figure, compare
 from .tool import fit_tool
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...scenario.fault_settings import Durations
-from ...simulation.draws import Flags, Floats
+from ..scenario import Durations
+from ..simulation import Flags, Floats
 from .attempts import Attempts
 from .curves import stretch_lengths
 from .layers import MOST_ATTEMPTS, are_total, find_layer, joined

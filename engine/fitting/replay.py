@@ -5,12 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...resilience.faults import Faults
-from ...resilience.policy import Policy
-from ...scenario.limits import MAX_SECONDS
-from ...simulation.draws import Floats
-from ...simulation.fast_path import simulate_calls
-from ...simulation.tool_call import SimulatedCall
+from ..resilience import Faults, Policy
+from ..scenario import MAX_SECONDS
+from ..simulation import Floats, SimulatedCall, simulate_calls
 from .attempts import Attempts
 
 CALLS = 20_000

@@ -5,14 +5,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
-from ..agent.sentences import cause, with_ending
-from ..resilience.classification import leaves_of, message_of
-from ..resilience.errors import ToolError
-from ..scenario.limits import MAX_ROWS
+from ..agent import cause, with_ending
+from ..resilience import ToolError, leaves_of, message_of
+from ..scenario import MAX_ROWS
 from ..text import Message, literal, say
-from ..trace.record import Item, Reason
-from ..trace.recorder import Recorder
-from ..trace.rows import Row
+from ..trace import Item, Reason, Recorder, Row
 from .previews import mcp_error, result_preview, short_text
 from .retry_rules import FailedAttempt, RetryRules
 from .watched_call import WatchedCall

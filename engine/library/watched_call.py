@@ -8,11 +8,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NoReturn, TypedDict, TypeVar
 
-from ..resilience.classification import message_of, raised_to_pause
+from ..resilience import message_of, raised_to_pause
 from ..text import Message, render, say
 from ..text.masking import redact
-from ..trace.recorder import Recorder
-from ..trace.rows import Row
+from ..trace import Recorder, Row
 from .generators import start, start_async
 from .retry_rules import FailedAttempt, RetryRules
 

@@ -4,9 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..resilience.classification import Diagnosis, diagnose, leaves_of
-from ..resilience.errors import TRANSIENT_ERRORS
-from ..resilience.policy import GiveUp, Policy
+from ..resilience import TRANSIENT_ERRORS, Diagnosis, GiveUp, Policy, diagnose, leaves_of
 from ..text import Message, say
 
 LONGEST_WAIT = 86_400

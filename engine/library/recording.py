@@ -6,11 +6,9 @@ from contextlib import contextmanager
 from types import TracebackType
 from typing import Any, Self
 
-from ..resilience.classification import raised_to_pause
+from ..resilience import raised_to_pause
 from ..text import literal, render, say
-from ..trace.log import log_attempt, logger
-from ..trace.record import Answer, Item, Trace, new_trace_id
-from ..trace.recorder import Recorder
+from ..trace import Answer, Item, Recorder, Trace, log_attempt, logger, new_trace_id
 from .previews import arguments_preview, short_text
 from .retry_rules import ErrorTypes, RetryRules
 from .watched_call import CallResult, WatchedCall
@@ -37,7 +35,7 @@ class Recording:
         self._used = False
 
     def __enter__(self) -> Self:
-        from ..scenario.limits import MAX_ROWS
+        from ..scenario import MAX_ROWS
 
         if self._used:
             raise RuntimeError("a Recording is used once; make a new one for each `with` block")

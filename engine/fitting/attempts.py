@@ -8,13 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...resilience.classification import kind_of_status
-from ...resilience.faults import TRANSIENT_FAILURES, Failure
-from ...scenario.fault_settings import FAILURES
-from ...scenario.limits import MAX_SECONDS
-from ...simulation.draws import Flags, Floats
-from ..calls import KINDS, NO_ID, WORKED
-from ..summary import ToolSummary
+from ..importing import KINDS, NO_ID, WORKED, ToolSummary
+from ..resilience import TRANSIENT_FAILURES, Failure, kind_of_status
+from ..scenario import FAILURES, MAX_SECONDS
+from ..simulation import Flags, Floats
 from .grouping import call_numbers
 
 # A service that gave up by itself says so. Any other timeout may be the caller's own.

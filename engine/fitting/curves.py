@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...resilience.durations import LogNormal
-from ...scenario.fault_settings import Durations
-from ...scenario.limits import MAX_SECONDS, MAX_SPREAD, SHORTEST_STRETCH
-from ...simulation.draws import Floats
+from ..resilience import LogNormal
+from ..scenario import MAX_SECONDS, MAX_SPREAD, SHORTEST_STRETCH, Durations
+from ..simulation import Floats
 
 MOST_POINTS = 24
 # Past this size, a closer fit would change no decision.

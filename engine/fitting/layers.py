@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...simulation.draws import Flags, Floats
+from ..simulation import Flags, Floats
 from .attempts import Attempts
 from .curves import LARGE_SAMPLE
 from .two_states import TwoStates, draw_history, fit_two_states

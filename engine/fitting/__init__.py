@@ -1,0 +1,8 @@
+"""From imported calls to a scenario that behaves as they did."""
+
+from .isolation import read_isolated
+from .scenario import Fit, fit_scenario
+from .text import HEADINGS, figure_row
+from .upload import Reading, Upload
+
+__all__ = ["HEADINGS", "Fit", "Reading", "Upload", "figure_row", "fit_scenario", "read_isolated"]

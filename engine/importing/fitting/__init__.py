@@ -1,1 +1,0 @@
-"""From imported calls to a scenario that behaves as they did."""
