@@ -1,12 +1,9 @@
 """The agent: planner → workers → synthesizer. A run is a pure function from scenario and seed to trace."""
 
-from .agent import Agent, run
-from .context import Target
+from .agent import Agent, UnusablePlanError, run
+from .context import Target, cause, with_ending
 from .figures import unsupported_figures, values_in
-from .model import EXCERPTS, Brief, FinalWord, LiveTool, Observation, ToolCall
-from .planner import UnusablePlanError
-from .scripted import ScriptedModel
-from .sentences import cause, with_ending
+from .model import EXCERPTS, Brief, FinalWord, LiveTool, Observation, ScriptedModel, ToolCall
 
 __all__ = [
     "EXCERPTS",

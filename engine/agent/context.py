@@ -1,15 +1,45 @@
-"""What the parts of one run share."""
+"""What the parts of one run share, and the retried call through which each of them does its work."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Generic, TypeVar, cast
 
-from ..resilience import Faults, Policy
+from ..resilience import (
+    HANG_WITHOUT_TIMEOUT,
+    Faults,
+    GiveUp,
+    Luck,
+    Policy,
+    Purpose,
+    ToolError,
+    act_out,
+    diagnose,
+    retry,
+)
 from ..scenario import Scenario, ScenarioTrace
 from ..stories import Reading, Story
-from ..text import Message
-from ..trace import Layer, Recorder, Row, Source
-from .jobs import Jobs
-from .model import LiveTool, Model, Observation
+from ..text import Message, say
+from ..trace import Effect, Layer, Recorder, Row, Source
+from .model import FinalWord, LiveTool, Model, Observation
+
+
+class Jobs:
+    """The service behind the tools that write. It lasts for the run, so a key outlasts a worker's restart."""
+
+    def __init__(self, effects: list[Effect]) -> None:
+        self._effects = effects
+        self._by_key: dict[Hashable, str] = {}
+
+    def create(self, tool: str, idempotency_key: Hashable | None, row: int) -> str:
+        """The job's id. A key seen before gets the first job's id back, and nothing is written."""
+        if idempotency_key in self._by_key:
+            return self._by_key[idempotency_key]
+        job = f"JOB-{len(self._effects) + 1}"
+        self._effects.append(Effect(tool, job, row))
+        if idempotency_key is not None:
+            self._by_key[idempotency_key] = job
+        return job
 
 
 @dataclass(slots=True)
@@ -32,6 +62,17 @@ class Target:
     @property
     def luck_name(self) -> str:
         return ":".join(self.key)
+
+
+@dataclass(slots=True)
+class Work:
+    """What one worker brings back. If it failed for good, `failure` says why and it has nothing else."""
+
+    worker: str
+    step: int
+    final_word: FinalWord
+    observations: Sequence[Observation] = ()
+    failure: Message | None = None
 
 
 @dataclass(slots=True)
@@ -60,3 +101,110 @@ class Context:
     def attempts(self, tool: str) -> list[Row]:
         """Every row of the tool so far, whichever call made it."""
         return [row for row in self.trace.rows if row.layer == "tool" and row.target == tool]
+
+
+T = TypeVar("T")
+
+
+class Call(Generic[T]):
+    """One call at any layer: each attempt meets its injected fault, and leaves a row.
+
+    `work` does the real thing. `summary` and `last_word` give a row's result on success and on giving up.
+    """
+
+    row: Row
+
+    def __init__(
+        self,
+        context: Context,
+        target: Target,
+        work: Callable[[Row], Awaitable[T]],
+        *,
+        summary: Callable[[T], Message],
+        last_word: Callable[[Exception, int], Message] | None = None,
+        parent: Row | None = None,
+        args: dict[str, Any] | None = None,
+    ) -> None:
+        self._context, self._target, self._parent, self._args = context, target, parent, args
+        self._work, self._summary, self._last_word = work, summary, last_word
+        self._luck_name = target.luck_name
+        self._luck = Luck(context.scenario.seed, self._luck_name)
+        self._number_at_target = 0
+        self.step = context.recorder.next_step()
+
+    async def make(self) -> T:
+        """The result, or the last error raised."""
+        return await retry(
+            self, self._target.policy, stop_on_permanent=self._context.scenario.defences.stop_on_permanent
+        )
+
+    async def attempt(self, number: int) -> T:
+        target, faults, counts = self._target, self._target.faults, self._context.attempts_at
+        # Scripts and luck count every attempt at the target in the run, whichever call made it.
+        self._number_at_target = counts[self._luck_name] = counts.get(self._luck_name, 0) + 1
+        self.row = self._context.recorder.begin(
+            target.layer,
+            target.name,
+            step=self.step,
+            parent=self._parent,
+            args=self._args,
+            attempt=number,
+            source=target.source,
+        )
+        failure, latency, hang = faults.fault(self._number_at_target, self.row.start, self._luck)
+        self.row.injected, self.row.fault = failure is not None, failure
+        result = await act_out(
+            failure,
+            partial(self._work, self.row),
+            latency=0 if target.live else latency,
+            hang=(target.policy.timeout or HANG_WITHOUT_TIMEOUT) if hang is None else hang,
+            retry_after=faults.retry_after,
+            writes=target.writes,
+        )
+        # Only tools can be `empty`, and their T includes None.
+        return cast("T", result)
+
+    def jitter_draw(self) -> float:
+        return (
+            0.0 if self._target.policy.jitter == "none" else self._luck.uniform(self._number_at_target, Purpose.JITTER)
+        )
+
+    def succeeded(self, value: T) -> None:
+        found_nothing = value is None and self._target.layer == "tool"
+        self._context.recorder.succeed(self.row, self._summary(value), "empty" if found_nothing else "ok")
+
+    def failed(self, error: BaseException, decision: float | GiveUp | None) -> None:
+        if not isinstance(error, Exception):
+            result = say("run.result.cancelled")
+        elif isinstance(decision, str) and self._last_word:
+            result = self._last_word(error, self.row.attempt)
+        else:
+            result = say("run.result.failed" if isinstance(decision, str) else "run.result.will_retry")
+        self._context.recorder.fail(self.row, error, result, decision)
+
+
+def explain(context: Context, target: Target, last: Row, who: Message, error: Exception) -> Message:
+    """Why a call failed, for someone who doesn't program. Its counts are those of the table."""
+    rows = context.trace.rows
+    # A worker that starts over calls its tools again, so the last call's own count would be too low.
+    tries = context.attempts_at[target.luck_name]
+    if escaped := context.escaped.get(last.id):
+        again = [say("story.why.worker_tried", who=who, count=tries)] if tries > 1 else []
+        return say("text.sentences", parts=(say("run.why.escaped", cause=escaped, who=who), *again))
+
+    inner = None if last.layer == "tool" else next((row for row in reversed(rows) if row.parent == last.id), None)
+    # If a request to the model failed, it is the model's server that needs looking at.
+    from_model = inner.result if inner and inner.layer == "model" and inner.error == last.error else None
+    return with_ending(from_model or cause(who, error), last, tries)
+
+
+def cause(who: Message, error: Exception) -> Message:
+    """What went wrong, in plain words."""
+    kind = diagnose(error).kind
+    name = "bug" if kind == "other" else kind
+    return say(f"run.cause.{name}", who=who, reason=error.reason if isinstance(error, ToolError) else None)
+
+
+def with_ending(what_happened: Message, last_attempt: Row, tries: int | None = None) -> Message:
+    ending = say(f"run.ending.{last_attempt.gave_up}", count=tries or last_attempt.attempt)
+    return say("text.sentences", parts=(what_happened, ending))

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..stories import Lookup, Reading, Tool, friendly_name
-from ..text import say
+from ..stories import Finding, Lookup, Reading, Tool, friendly_name
+from ..text import Message, say
 from ..trace import Item
-from .context import Context
-from .listing import claim_of, distinct, found_instead, label_of
+from .context import Context, Work
 from .model import Observation
-from .workers import Work
 
 
 def weigh(context: Context, work: Work, tool: Tool) -> tuple[Item, Observation | None]:
@@ -28,12 +26,14 @@ def weigh(context: Context, work: Work, tool: Tool) -> tuple[Item, Observation |
             item.status, item.reason, item.why = "stale", best.reason, best.why
             item.age, item.marked = best.copy.age, context.scenario.defences.mark_stale
         elif context.model.live:
-            item.label, item.claim = label_of(listed) or item.label, claim_of(reading, listed)
+            item.label, item.claim = _label_of(listed) or item.label, _claim_of(reading, listed)
             item.links = tuple(link for finding in listed for link in finding.links)
     else:
         _explain_gap(context, work, tool, item)
         if listed and item.why:
-            item.why = say("text.sentences", parts=(item.why, *(found_instead(reading, tool, each) for each in listed)))
+            item.why = say(
+                "text.sentences", parts=(item.why, *(_found_instead(reading, tool, each) for each in listed))
+            )
     row = next((row for row in context.attempts(tool.name) if row.step == item.step), None)
     if row and row.source != "tool" and item.marked:
         item.source_label = friendly_name(context.story, "tool", tool.name, row.source)
@@ -82,3 +82,39 @@ def _explain_gap(context: Context, work: Work, tool: Tool, item: Item) -> None:
         item.reason, item.why = "not_looked_up", skipped or unused
     if tool.writes and item.why and item.reason != "not_looked_up":
         item.why = say("text.sentences", parts=(item.why, say("story.why.nothing_written")))
+
+
+def distinct(findings: Sequence[Finding], best: Finding | None) -> list[Finding]:
+    """The latest on each subject, without those that another one covers. `best` always stays."""
+    latest = {finding.about: finding for finding in findings}
+    return [each for about, each in latest.items() if each is best or not any(about < other for other in latest)]
+
+
+def _label_of(findings: Sequence[Finding]) -> Message | None:
+    labels = {label.key: label for finding in findings for label in finding.labels}
+    return say("text.list", parts=tuple(labels.values())) if labels else None
+
+
+def _claim_of(reading: Reading, findings: Sequence[Finding]) -> Message:
+    """What confirms an item, and how its products differ from those of the question."""
+    parts = [_other_product(each) if reading.is_other_product(each) else each.text for each in findings]
+    found = {product for each in findings for product in each.products}
+    if found and (missing := tuple(product for product in reading.products if product not in found)):
+        parts.append(say("live.answer.missing_product", products=missing))
+    chosen = tuple(dict.fromkeys(each.products[0] for each in findings if len(each.products) == 1))
+    if chosen and not reading.products:
+        parts.append(say("live.answer.unnamed_product", products=chosen))
+    return parts[0] if len(parts) == 1 else say("text.sentences", parts=tuple(parts))
+
+
+def _found_instead(reading: Reading, tool: Tool, finding: Finding) -> Message:
+    """A finding that does not confirm the item."""
+    if tool.writes:
+        return say("live.answer.other_write", finding=finding.text)
+    if reading.is_other_product(finding):
+        return _other_product(finding)
+    return say("live.answer.other_topic", label=_label_of([finding]) or tool.item_label, finding=finding.text)
+
+
+def _other_product(finding: Finding) -> Message:
+    return say("live.answer.other_product", products=finding.products, finding=finding.text)

@@ -1,19 +1,15 @@
 """Puts the answer together: the facts, what is unconfirmed, and the recommendations that the facts allow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
+from ..stories import Finding, RecommendationRule
 from ..text import Message, render, say
-from ..trace import Answer
-from . import sentences
-from .call import Call
-from .context import Context
+from ..trace import NOT_ASKED, Answer, Item, Recommendation
+from .context import Call, Context, Work, explain
 from .evidence import weigh
-from .explaining import explain
 from .figures import unsupported_figures
-from .model import EXCERPTS, FinalWord, Observation
-from .recommending import recommend
-from .workers import Work
+from .model import BLANK, EXCERPTS, FinalWord, Observation, is_failure
 
 
 async def synthesize(context: Context, works: Sequence[Work]) -> Answer:
@@ -28,18 +24,18 @@ async def synthesize(context: Context, works: Sequence[Work]) -> Answer:
         prose = await call.make()
     except Exception as error:
         recorder.trace.fallbacks.append("synthesizer")
-        answer = assemble(context, works, prose=None, repeats_reports=False)
+        answer = _assemble(context, works, prose=None, repeats_reports=False)
         if context.model.live:
             why = explain(context, target, call.row, say("names.layer.synthesizer"), error)
             answer.notice = say("live.answer.not_written", why=why)
         return answer
-    answer = assemble(context, works, prose=prose, repeats_reports=True)
+    answer = _assemble(context, works, prose=prose, repeats_reports=True)
     if context.model.live and not works:
         answer.notice = say("live.answer.no_worker")
     return answer
 
 
-def assemble(context: Context, works: Sequence[Work], *, prose: str | None, repeats_reports: bool) -> Answer:
+def _assemble(context: Context, works: Sequence[Work], *, prose: str | None, repeats_reports: bool) -> Answer:
     """A synthesizer repeats what the workers told it, guesses and all. The bare evidence has no guesses."""
     story = context.story
     answer = Answer(prose=prose, notice=None if context.model.live else _scripted_notice(context))
@@ -58,7 +54,7 @@ def assemble(context: Context, works: Sequence[Work], *, prose: str | None, repe
             elif not context.scenario.defences.mark_unconfirmed:
                 item.status = "hidden"
 
-    recommend(answer, story.recommendations, evidence)
+    _recommend(answer, story.recommendations, evidence)
     answer.unsupported = _unsupported(context, works, answer)
     return answer
 
@@ -67,7 +63,7 @@ def _left_out_of_the_plan(context: Context, works: Sequence[Work]) -> list[Work]
     """A live planner may skip part of a question that is known to ask for it. The answer is then not complete."""
     planned = {work.worker for work in works}
     needed = context.reading.tasks if context.model.live and context.reading.scope else ()
-    return [Work(worker, 0, FinalWord(sentences.BLANK)) for worker in needed if worker not in planned]
+    return [Work(worker, 0, FinalWord(BLANK)) for worker in needed if worker not in planned]
 
 
 def _scripted_notice(context: Context) -> Message | None:
@@ -99,5 +95,70 @@ def _also_handed(works: Sequence[Work]) -> Iterator[Message]:
         for observation in work.observations:
             if observation.finding:
                 yield from observation.finding.facts.get(EXCERPTS, ())
-            elif sentences.is_failure(observation.sentence):
+            elif is_failure(observation.sentence):
                 yield observation.sentence
+
+
+def _recommend(answer: Answer, rules: Sequence[RecommendationRule], evidence: Mapping[str, Observation]) -> None:
+    """`evidence` is by item, and holds a saved copy only if that passes for fresh. Then `revealed` says what it did."""
+    items = {item.id: item for item in answer.items}
+    believed = {
+        name: each.finding for name, each in evidence.items() if each.finding and (each.finding.facts or not each.copy)
+    }
+    fresh = believed | {name: each.copy.fresh for name, each in evidence.items() if each.copy}
+    answer.revealed += [
+        say("story.copy.fresh_fact", label=items[name].label, fact=each.copy.fresh.text)
+        for name, each in evidence.items()
+        if each.copy and each.copy.finding.text != each.copy.fresh.text
+    ]
+    for rule in rules if items else ():
+        if not (text := _written(rule, believed)):
+            answer.omitted.append(_omission(rule, items))
+            continue
+        answer.recommendations.append(Recommendation(rule.id, text))
+        if any(evidence[need].copy for need in rule.needs):
+            right = _written(rule, fresh)
+            key = "story.copy.lucky_advice" if right == text else "story.copy.wrong_advice"
+            answer.revealed.append(say(key, advice=text, right=right))
+
+
+def _written(rule: RecommendationRule, findings: Mapping[str, Finding]) -> Message | None:
+    return rule.write(*(findings[need] for need in rule.needs)) if findings.keys() >= set(rule.needs) else None
+
+
+def _omission(rule: RecommendationRule, items: Mapping[str, Item]) -> Recommendation:
+    name = say(f"story.recommendation.{rule.id}")
+    missing = [items[need] for need in rule.needs if need in items and items[need].status != "confirmed"]
+    if not missing or not items.keys() >= set(rule.needs):
+        return Recommendation(rule.id, say(NOT_ASKED, name=name), shown=False)
+    key = "answer.omitted.stale" if any(item.status == "stale" for item in missing) else "answer.omitted.lacks"
+    text = say(key, name=name, needs=tuple(item.label for item in missing))
+    # An answer that hides a gap does not mention what fell with it.
+    return Recommendation(rule.id, text, shown=not any(item.misleads for item in missing))
+
+
+def answer_so_far(context: Context, why: Message) -> Answer:
+    """For a run that was stopped: what the tools had confirmed by then, and nothing of the model's."""
+    trace = context.recorder.trace
+    # Before there is a plan, any worker's item may be what the asker wanted.
+    works = [_work_so_far(context, worker) for worker in trace.plan or context.story.team]
+    answer = _assemble(context, works, prose=None, repeats_reports=False)
+    answer.notice = say("text.sentences", parts=(why, answer.notice)) if answer.notice else why
+
+    unfinished = {work.worker for work in works} - {report.worker for report in trace.reports}
+    last_rows = {row.target: row for row in trace.rows if row.layer == "tool"}
+    for item in answer.items:
+        row = last_rows.get(item.tool)
+        interrupted = row is not None and (row.error == "CancelledError" or row.wait is not None)
+        if item.worker not in unfinished or item.claim or item.reason == "outcome_unknown":
+            continue
+        if interrupted or item.reason == "not_looked_up":
+            item.reason, item.why, item.step = "stopped", say("live.stopped.item"), row.step if row else None
+    return answer
+
+
+def _work_so_far(context: Context, worker: str) -> Work:
+    if worker in context.failure_of:
+        step, failure = context.failure_of[worker]
+        return Work(worker, step, FinalWord(BLANK), failure=failure)
+    return Work(worker, 0, FinalWord(BLANK), context.seen_by.get(worker, ()))

@@ -1,7 +1,7 @@
 """Which of several findings confirm an item, when a model calls one tool more than once."""
 
 from engine.agent import ToolCall
-from engine.agent.listing import distinct
+from engine.agent.evidence import distinct
 from engine.stories import Finding
 from engine.text import literal, render
 from tests.support.scenarios import FakeModel, always, verdict
