@@ -10,6 +10,11 @@ from .fault_settings import (
     Probability,
     Seconds,
     Shapes,
+    durations_text,
+    kind_name,
+    mix_text,
+    typed_durations,
+    typed_mix,
 )
 from .files import dump_scenario, load_scenario, parse_scenario, scenario_from_token, scenario_token
 from .limits import (
@@ -25,11 +30,23 @@ from .limits import (
     SHORTEST_STRETCH,
 )
 from .masking import masked
-from .model import Path, Scenario, make_scenario
-from .sample import ENOUGH_CALLS, Doubt, Sample, checksum
-from .scenario_trace import ScenarioTrace, scenario_of
+from .model import (
+    TEAMS,
+    WRITING_TOOLS,
+    Path,
+    Scenario,
+    ScenarioTrace,
+    StoryName,
+    Team,
+    make_scenario,
+    may_write,
+    scenario_of,
+    with_writers,
+    with_writes,
+)
 from .tables import (
     CUSTOM_KEYS,
+    ENOUGH_CALLS,
     OWN_WORKER_SUFFIX,
     ROLE_POLICY,
     TOOL_POLICY,
@@ -37,19 +54,19 @@ from .tables import (
     AssistantSettings,
     BackupSettings,
     Defences,
+    Doubt,
     PositiveSeconds,
     RetrySettings,
     RoleSettings,
+    Sample,
     Seed,
     Switch,
     TargetSettings,
     ToolSettings,
     Translations,
     checked_name,
+    checksum,
 )
-from .teams import TEAMS, WRITING_TOOLS, StoryName, Team
-from .typed_faults import durations_text, kind_name, mix_text, typed_durations, typed_mix
-from .writes import may_write, with_writers, with_writes
 
 __all__ = [
     "ANY_KIND",

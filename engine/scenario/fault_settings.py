@@ -1,17 +1,28 @@
-"""The keys that say how a target fails and how long it takes."""
+"""The keys that say how a target fails and how long it takes: as a file holds them, and as people type them."""
 
 import dataclasses
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, Any, get_args
 
 from pydantic import AfterValidator, BeforeValidator
 
-from ..inputs import InputError, SettingsTable, choice, name_key, naming, number, number_between, quote, unknown_name
+from ..inputs import (
+    InputError,
+    SettingsTable,
+    as_typed,
+    choice,
+    name_key,
+    naming,
+    number,
+    number_between,
+    quote,
+    unknown_name,
+)
 from ..resilience import Failure, Faults, OutageCycle, PercentileCurve, RecurringOutages, ScriptEntry
-from ..text import say
+from ..text import Language, render, say
 from . import limits
 
 FAILURES: tuple[Failure, ...] = get_args(Failure)
@@ -159,3 +170,50 @@ class FaultSettings(Shapes):
     def can_be_empty(self) -> bool:
         mixes = (self.failure_mix, self.outages and self.outages.failure_mix)
         return "empty" in (self.failure, *self.script, *(kind for mix in mixes for kind in mix or ()))
+
+
+_PAIR = re.compile(r"(?P<name>p\d[\d.]*|\D+?)\s*[=:\s]\s*(?P<value>[\d.].*)", re.IGNORECASE)
+
+
+def kind_name(kind: str, language: Language) -> str:
+    return render(say(f"names.failure.{kind}"), language)
+
+
+def typed_kind(text: str) -> Failure:
+    """By its name in a file, or on the page in either language. Raises InputError."""
+    for kind in FAILURES:
+        if _letters(text) in map(_letters, (kind, *(kind_name(kind, language) for language in get_args(Language)))):
+            return kind
+    allowed = tuple(say(f"names.failure.{kind}") for kind in FAILURES)
+    raise InputError(say("input.choice", allowed=allowed, value=quote(text)))
+
+
+def typed_mix(text: str) -> dict[str, str] | None:
+    """Such as "connection 2, refusal 1". A kind with no weight has 1."""
+    return {typed_kind(name): weight or "1" for name, weight in _pairs(text)} or None
+
+
+def typed_durations(text: str) -> dict[str, str] | str | None:
+    """Such as "0.5" or "p50 0.2, p99 3". What is neither is left for its setting to refuse."""
+    pairs = _pairs(text)
+    return dict(pairs) if pairs and all(value for _, value in pairs) else text.strip() or None
+
+
+def mix_text(mix: Mapping[Failure, float] | None, language: Language) -> str:
+    return ", ".join(f"{kind_name(kind, language)} {as_typed(weight)}" for kind, weight in (mix or {}).items())
+
+
+def durations_text(durations: Durations | None) -> str:
+    if isinstance(durations, dict):
+        return ", ".join(f"{name} = {as_typed(seconds)}" for name, seconds in durations.items())
+    return as_typed(durations)
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    # A comma before a digit is a decimal one.
+    entries = filter(None, map(str.strip, re.split(r";|,(?!\d)", re.sub(r"""[{}"']""", "", text))))
+    return [(pair["name"], pair["value"]) if (pair := _PAIR.fullmatch(entry)) else (entry, "") for entry in entries]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", name_key(text))

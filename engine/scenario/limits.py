@@ -1,4 +1,4 @@
-"""What a scenario may ask for. docs/scenarios.md lists these for users."""
+"""What a scenario may ask for."""
 
 MAX_QUESTION_LENGTH = 2_000
 MAX_NAME_LENGTH = 100

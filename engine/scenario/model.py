@@ -1,15 +1,16 @@
-"""A whole scenario, and the rules that span its tables."""
+"""A whole scenario: who takes part, the rules that span its tables, and the trace of its run."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
-from ..inputs import InputError, VersionedTable, choice, name_key, number, text, validate
+from ..inputs import InputError, VersionedTable, choice, name_key, number, quote, text, unknown_name, validate
 from ..resilience import Policy
 from ..text import Language, say
+from ..trace import Trace
 from . import limits
-from .names import named_tables, respell, spelling_of
 from .tables import (
     CUSTOM_KEYS,
     OWN_WORKER_SUFFIX,
@@ -28,7 +29,59 @@ from .tables import (
     checked_worker_name,
     wordings,
 )
-from .teams import REPHRASED_TOOLS, TEAMS, WRITING_TOOLS, StoryName, Team
+
+StoryName = Literal["shop", "price", "leave", "custom"]
+Team = dict[str, tuple[str, ...]]
+
+# Each built-in story's workers, and each one's tools in order.
+TEAMS: dict[StoryName, Team] = {
+    "shop": {
+        "market_researcher": ("search_web",),
+        "data_analyst": ("run_pandas",),
+        "policy_officer": ("search_docs",),
+        "product_specialist": ("get_product_info",),
+    },
+    "price": {"assistant": ("get_product_info", "search_web")},
+    "leave": {"assistant": ("get_my_leave", "request_leave")},
+}
+
+# The scripted model rephrases once when one of these finds nothing.
+REPHRASED_TOOLS = frozenset({"search_web", "search_docs"})
+WRITING_TOOLS = frozenset({"request_leave"})
+
+
+T = TypeVar("T")
+
+
+def _named_tables(checked: Callable[[object], str]) -> BeforeValidator:
+    def check(value: object) -> dict[str, object]:
+        if not isinstance(value, dict):
+            raise InputError(say("input.not_a_table", value=quote(value)))
+        if len(value) > limits.MAX_TOOLS:
+            raise InputError(say("input.too_many", most=limits.MAX_TOOLS, count=len(value)))
+        seen = set()
+        for name in value:
+            if name_key(checked(name)) in seen:
+                raise InputError(say("input.twice", name=quote(name)))
+            seen.add(name_key(name))
+        return {checked(name): table for name, table in value.items()}
+
+    return BeforeValidator(check)
+
+
+def _spelling_of(name: str, known: Collection[str], problem: str) -> str:
+    for spelling in known:
+        if name_key(spelling) == name_key(name):
+            return spelling
+    raise InputError(unknown_name(problem, name, known))
+
+
+def _respell(tables: dict[str, T], known: Collection[str], problem: str, default: T) -> None:
+    """Use the story's spellings and drop tables that say nothing, so that equal settings compare equal."""
+    respelled = {_spelling_of(name, known, problem): table for name, table in tables.items()}
+    tables.clear()
+    tables.update({name: table for name, table in respelled.items() if table != default})
+
 
 # Where a setting lives, such as ("tools", "search_web", "retry", "attempts").
 Path = tuple[str, ...]
@@ -48,8 +101,8 @@ class Scenario(VersionedTable):
     default_question: Wording = Translations()
     assistant: AssistantSettings = AssistantSettings()
     retry: RetrySettings = RetrySettings()
-    tools: Annotated[dict[str, ToolSettings], named_tables(checked_name)] = {}  # noqa: RUF012
-    workers: Annotated[dict[str, RoleSettings], named_tables(checked_worker_name)] = {}  # noqa: RUF012
+    tools: Annotated[dict[str, ToolSettings], _named_tables(checked_name)] = {}  # noqa: RUF012
+    workers: Annotated[dict[str, RoleSettings], _named_tables(checked_worker_name)] = {}  # noqa: RUF012
     planner: RoleSettings = _DEFAULT_ROLE
     synthesizer: RoleSettings = _DEFAULT_ROLE
     defences: Defences = Defences()
@@ -73,7 +126,7 @@ class Scenario(VersionedTable):
 
     def tool_named(self, name: str) -> str:
         """The tool's name as the scenario spells it. Raises InputError if there is none such."""
-        return spelling_of(name, self.tool_names, "input.unknown_tool")
+        return _spelling_of(name, self.tool_names, "input.unknown_tool")
 
     def tool(self, name: str) -> ToolSettings:
         return self.tools.get(name, _DEFAULT_TOOL)
@@ -132,7 +185,7 @@ class Scenario(VersionedTable):
             if self.default_question != Translations():
                 raise InputError(say("input.custom_only", key="default_question"))
             try:
-                respell(self.tools, self.tool_names, "input.unknown_tool", _DEFAULT_TOOL)
+                _respell(self.tools, self.tool_names, "input.unknown_tool", _DEFAULT_TOOL)
             except InputError as unknown:
                 raise InputError(say("text.sentences", parts=(unknown.message, say("input.own_tools")))) from None
             for name, tool in self.tools.items():
@@ -142,7 +195,7 @@ class Scenario(VersionedTable):
         for name, tool in self.tools.items():
             if tool.saved_copy and (tool.writes or (self.story != "custom" and name in WRITING_TOOLS)):
                 raise InputError(say("answer.no_copy_of_a_write", key=f"tools.{name}.saved_copy"))
-        respell(self.workers, self.team, "input.unknown_worker", _DEFAULT_ROLE)
+        _respell(self.workers, self.team, "input.unknown_worker", _DEFAULT_ROLE)
         if (rows := self.worst_case_rows()) > limits.MAX_ROWS:
             raise InputError(say("input.too_many_rows", rows=rows, most=limits.MAX_ROWS))
         return self
@@ -151,3 +204,50 @@ class Scenario(VersionedTable):
 def make_scenario(data: Mapping[str, Any]) -> Scenario:
     """Raises InputError."""
     return validate(Scenario, dict(data))
+
+
+def may_write(tool: ToolSettings) -> bool:
+    """A log does not say which tools change something, so the user is asked. This is whether that is still open."""
+    return bool(tool.sample and "may_write" in tool.sample.doubts and not tool.writes)
+
+
+def with_writes(scenario: Scenario, answers: Mapping[str, bool]) -> Scenario:
+    """Raises InputError for a tool that the scenario lacks, or that its story does not let write."""
+    changes: dict[Path, object] = {}
+    for given, writes in answers.items():
+        name = scenario.tool_named(given)
+        changes["tools", name, "writes"] = writes or None
+        if sample := scenario.tool(name).sample:
+            changes["tools", name, "sample", "doubts"] = [doubt for doubt in sample.doubts if doubt != "may_write"]
+    return scenario.changed(changes)
+
+
+def with_writers(scenario: Scenario, writers: Collection[str]) -> Scenario:
+    """These tools write, and the others only read."""
+    return with_writes(
+        scenario, dict.fromkeys(scenario.tool_names, False) | {scenario.tool_named(name): True for name in writers}
+    )
+
+
+@dataclass(slots=True, kw_only=True)
+class ScenarioTrace(Trace):
+    """The trace of a run of the built-in agent, which can be run again from its scenario."""
+
+    scenario: Scenario
+
+    @property
+    def language(self) -> Language:
+        return self.scenario.language
+
+    @property
+    def seed(self) -> int:
+        return self.scenario.seed
+
+    @property
+    def story_name(self) -> str:
+        return self.scenario.story
+
+
+def scenario_of(trace: Trace) -> Scenario | None:
+    """None for a trace of somebody's own code."""
+    return trace.scenario if isinstance(trace, ScenarioTrace) else None

@@ -1,13 +1,25 @@
 """Many calls of one tool, by arithmetic or with NumPy, and estimates from samples."""
 
-from .call_summary import CallSummary, retried_durations, retried_p95, summarize_calls, summarize_many
 from .draws import Bits, Flags, Floats, as_bits, run_seeds
-from .estimates import Z_95, Estimate, Percentiles, mean, percentile, percentile_ceiling, percentiles, share
+from .estimates import (
+    Z_95,
+    CallSummary,
+    Estimate,
+    Percentiles,
+    mean,
+    percentile,
+    percentile_ceiling,
+    percentiles,
+    retried_durations,
+    retried_p95,
+    share,
+    summarize_calls,
+    summarize_many,
+)
 from .exact import NOTICEABLE, chance_of_failing, chance_too_slow, exact_figures, least_failure
 from .fast_path import Calls, ended_calls, rounds, simulate_calls
-from .limits import MAX_AGENT_RUNS, MAX_CALLS, check_runs
-from .progress import Progress, Stopped, unwatched
 from .tool_call import NOT_MADE, SimulatedCall, is_tool_attempt, tool_call
+from .workload import MAX_AGENT_RUNS, MAX_CALLS, Progress, Stopped, check_runs, unwatched
 
 __all__ = [
     "MAX_AGENT_RUNS",

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from ..resilience import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Purpose, fingerprint, scramble
 from ..scenario import MAX_SEED
-from .limits import MAX_CALLS
-from .lookups import cos_of_turns
+from .workload import MAX_CALLS
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -48,7 +47,7 @@ class Draws:
 
     def normal(self, attempt: int) -> Floats:
         radius = np.sqrt(-2 * np.log(1 - self.uniform(attempt, Purpose.LATENCY_RADIUS)))
-        normal: Floats = radius * cos_of_turns(self.uniform(attempt, Purpose.LATENCY_ANGLE))
+        normal: Floats = radius * np.cos(2 * np.pi * self.uniform(attempt, Purpose.LATENCY_ANGLE))
         return normal
 
 

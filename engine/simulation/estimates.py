@@ -1,11 +1,15 @@
-"""Figures from samples, with how far they can be trusted."""
+"""What many calls come to: figures from samples, with how far they can be trusted."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .draws import Floats
+from .fast_path import Calls, simulate_calls
+from .tool_call import SimulatedCall
+from .workload import Progress, unwatched
 
 # Standard errors to each side of a 95% interval.
 Z_95 = 1.96
@@ -62,3 +66,50 @@ def percentile_ceiling(values: Floats, level: float, z: float) -> float:
     """What the true percentile is very unlikely to exceed. Infinite if the sample is too small to tell."""
     raised = level + z * math.sqrt(level * (1 - level) / len(values)) if len(values) else math.inf
     return percentile(values, raised) if raised < 1 else math.inf
+
+
+@dataclass(frozen=True, slots=True)
+class CallSummary:
+    """`resent` is the share of calls that sent a write again after an attempt with no reply."""
+
+    runs: int
+    success: Estimate
+    attempts_per_call: float
+    duration: Percentiles
+    resent: float
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "runs": self.runs,
+            "success_rate": self.success.value,
+            "success_interval": [self.success.low, self.success.high],
+            "attempts_per_call": self.attempts_per_call,
+            "duration": self.duration._asdict(),
+            "resent_write": self.resent,
+        }
+
+
+def summarize_calls(calls: Calls) -> CallSummary:
+    runs = len(calls.durations)
+    success = share(int(np.count_nonzero(calls.succeeded)), runs)
+    return CallSummary(
+        runs,
+        success,
+        int(calls.attempts.sum()) / runs,
+        percentiles(calls.durations),
+        int(np.count_nonzero(calls.resent)) / runs,
+    )
+
+
+def summarize_many(call: SimulatedCall, seeds: range, progress: Progress = unwatched) -> CallSummary:
+    return summarize_calls(simulate_calls(call, seeds, progress))
+
+
+def retried_durations(calls: Calls) -> Floats:
+    return np.compress(calls.attempts > 1, calls.durations)
+
+
+def retried_p95(calls: Calls) -> float | None:
+    """None when no call retried."""
+    durations = retried_durations(calls)
+    return percentile(durations, 0.95) if len(durations) else None

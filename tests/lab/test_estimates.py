@@ -3,7 +3,6 @@ import pytest
 
 from engine.lab import percent, percent_range
 from engine.simulation import percentile, percentile_ceiling, share
-from engine.simulation.bracket import Bracket
 
 RANDOM = np.random.default_rng(0)
 SAMPLES = {
@@ -14,24 +13,11 @@ SAMPLES = {
 }
 
 
-def bracketed(values, level):
-    bracket = Bracket(level, np.sort(values[:5_000]))
-    for part in np.array_split(values, 3):
-        bracket.add(part)
-    return bracket.percentile()
-
-
-@pytest.mark.parametrize("method", [percentile, bracketed])
 @pytest.mark.parametrize("name", SAMPLES)
-def test_a_percentile_is_numpys_whatever_the_ties(name, method):
+def test_a_percentile_is_numpys_whatever_the_ties(name):
     levels = [0.025, 0.49, 0.5, 0.51, 0.95, 0.99]
     expected = np.quantile(SAMPLES[name], levels, method="inverted_cdf")
-    assert [method(SAMPLES[name], level) for level in levels] == list(expected)
-
-
-@pytest.mark.parametrize("direction", [1, -1])
-def test_a_bracket_admits_when_its_sample_misled(direction):
-    assert bracketed(np.arange(100_000.0)[::direction], 0.5) is None
+    assert [percentile(SAMPLES[name], level) for level in levels] == list(expected)
 
 
 def test_an_interval_holds_the_truth_about_95_times_in_100():

@@ -20,7 +20,6 @@ from engine.simulation import (
     run_seeds,
     simulate_calls,
     summarize_calls,
-    summarize_many,
     tool_call,
 )
 from engine.simulation.fast_path import CHUNK
@@ -157,13 +156,6 @@ def test_results_do_not_depend_on_where_chunks_end():
     assert np.array_equal(whole.durations[-100:], tail.durations)
     expected = np.quantile(whole.durations, [0.5, 0.95, 0.99, 1], method="inverted_cdf")
     assert list(summarize_calls(whole).duration) == list(expected)
-
-
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
-@given(scenarios(), st.sampled_from([1, 7, 3 * CHUNK + 1]))
-def test_a_summary_made_on_the_fly_equals_one_of_all_the_calls(scenario, runs):
-    call = tool_call(scenario, "api")
-    assert summarize_many(call, range(runs)) == summarize_calls(simulate_calls(call, range(runs)))
 
 
 def test_different_seeds_share_no_runs_and_every_run_can_be_opened():
