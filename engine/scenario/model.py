@@ -97,6 +97,8 @@ class Scenario(VersionedTable):
     seed: Seed = 0
     parallel: Switch = True
     max_steps: Annotated[int, number(1, limits.MAX_STEPS, whole=True)] = 5
+    # The scripted model asks again for a read that failed, until it works or `max_steps` ends it.
+    repeat_failed_calls: Switch = False
     question: Annotated[str | None, text(limits.MAX_QUESTION_LENGTH)] = None
     default_question: Wording = Translations()
     assistant: AssistantSettings = AssistantSettings()
@@ -150,6 +152,8 @@ class Scenario(VersionedTable):
                 most += (self.backup_policy(name).attempts if tool.backup else 0) + bool(tool.saved_copy)
                 can_be_empty = tool.can_be_empty or (tool.backup and tool.backup.can_be_empty)
                 calls += [most] * (2 if can_be_empty and name in REPHRASED_TOOLS else 1)
+            if self.repeat_failed_calls:
+                calls = [max(calls)] * (self.max_steps + 1)
             step_limit_row = len(calls) > self.max_steps
             tool_rows = sum(sorted(calls, reverse=True)[: self.max_steps]) + step_limit_row
             rows += self.worker(worker).retry.over(ROLE_POLICY).attempts * (1 + tool_rows)
