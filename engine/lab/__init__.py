@@ -6,15 +6,14 @@ from .advice.text import advice_as_json, evidence_sentences, setting_sentence, t
 from .advice.trials import Goal
 from .background import Job
 from .causes import limits_on
+from .comparison import SELDOM, SHARES, Comparison, Difference, Measure, changes_between, compare, variants
+from .odds import Bin, Odds, odds_of, time_histogram
 from .own_agent_odds import OwnRuns, run_own_agent
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
+from .runs import AgentRuns, run_agents
 from .sample import doubt_sentences, is_shaky, sample_json, sample_sentence, shaky_tools_warning, terminal_notes
 from .settings_map import CALLS_PER_CELL, Cell, settings_map, why_rows_repeat
 from .tables import advice_csv, comparison_csv, map_csv, odds_csv, runs_csv
-from .whole_agent.comparison import SELDOM, SHARES, Comparison, Difference, Measure, compare
-from .whole_agent.odds import Bin, Odds, odds_of, time_histogram
-from .whole_agent.runs import AgentRuns, run_agents
-from .whole_agent.variants import changes_between, variants
 from .wording import percent, percent_range, points
 
 __all__ = [

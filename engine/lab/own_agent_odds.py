@@ -12,7 +12,7 @@ from ..own_code.check import HORIZON, Played
 from ..simulation import Estimate, Progress, Stopped, mean, percentiles, run_seeds, share, unwatched
 from ..text import Message, literal, say
 from ..trace import Outcome
-from .whole_agent.odds import OUTCOMES, ItemOdds, Odds, ToolOdds
+from .odds import OUTCOMES, ItemOdds, Odds, ToolOdds
 from .wording import percent
 
 

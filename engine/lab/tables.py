@@ -5,10 +5,10 @@ import dataclasses
 from ..simulation import Estimate
 from ..text import to_csv
 from .advice.advise import Advice
+from .comparison import Comparison
+from .odds import Odds
+from .runs import AgentRuns
 from .settings_map import Cell
-from .whole_agent.comparison import Comparison
-from .whole_agent.odds import Odds
-from .whole_agent.runs import AgentRuns
 
 
 def runs_csv(batch: AgentRuns) -> bytes:

@@ -14,7 +14,7 @@ from engine.lab import (
     settings_map,
     variants,
 )
-from engine.lab.whole_agent.variants import Change
+from engine.lab.comparison import Change
 from engine.scenario import make_scenario
 from engine.simulation import tool_call
 from engine.text import render

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from ...simulation import Estimate, Percentiles, mean, percentiles, share
-from ...stories import friendly_name
-from ...text import Message, say
-from ...trace import Outcome
-from ..wording import percent, percent_range
+from ..simulation import Estimate, Percentiles, mean, percentiles, share
+from ..stories import friendly_name
+from ..text import Message, say
+from ..trace import Outcome
 from .runs import AgentRuns
+from .wording import percent, percent_range
 
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 BINS = 40

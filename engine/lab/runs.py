@@ -5,11 +5,11 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from ...agent import Agent
-from ...scenario import Scenario
-from ...simulation import MAX_AGENT_RUNS, NOT_MADE, Progress, Stopped, check_runs, is_tool_attempt, run_seeds, unwatched
-from ...trace import Layer, Outcome, Row, Trace
-from ..causes import Cause, cause_of
+from ..agent import Agent
+from ..scenario import Scenario
+from ..simulation import MAX_AGENT_RUNS, NOT_MADE, Progress, Stopped, check_runs, is_tool_attempt, run_seeds, unwatched
+from ..trace import Layer, Outcome, Row, Trace
+from .causes import Cause, cause_of
 
 
 class AgentRuns:

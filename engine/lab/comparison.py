@@ -1,0 +1,208 @@
+"""A against B. Both ran on the same luck, so each run is compared with its twin and most of the noise cancels.
+
+Ready-made changes to compare a scenario with, and what differs between any two.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ..resilience import Policy
+from ..scenario import MAX_ATTEMPTS, MAX_SECONDS, Path, Scenario, ToolSettings
+from ..simulation import NOTICEABLE, Z_95, Estimate, Flags, Floats, chance_too_slow, mean, percentile
+from ..stories import story_of
+from ..text import Message, say
+from .advice.backups import same_quality
+from .runs import AgentRuns
+from .wording import points
+
+Measure = Literal["complete", "stale", "failed", "misleading", "wrote_twice", "mean_time", "p95", "attempts", "waited"]
+
+# Shown only where they occur.
+SELDOM: tuple[Measure, ...] = ("stale", "failed", "misleading", "wrote_twice")
+SHARES: tuple[Measure, ...] = ("complete", *SELDOM)
+RESAMPLES = 400
+
+
+class Difference(NamedTuple):
+    a: float
+    b: float
+    change: Estimate
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    runs: int
+    differences: dict[Measure, Difference]
+    identical: bool
+
+    def verdict(self) -> Message:
+        """One sentence: complete answers first, then any harm that really differs, then time."""
+        if self.identical:
+            return say("lab.verdict.identical", runs=self.runs)
+        complete = self.differences["complete"].change
+        low, high = sorted((abs(complete.low), abs(complete.high))) if complete.sign else complete[1:]
+        answers = say(
+            f"lab.verdict.complete.{_direction(complete) if complete.value else 'equal'}",
+            points=points(abs(complete.value)),
+            low=points(low),
+            high=points(high),
+        )
+        time, harms = self.differences["mean_time"].change, {harm: self._clause(harm) for harm in SELDOM}
+        if self.differences["failed"].change.value == -complete.value:
+            # It would only say the same from the other side.
+            harms["failed"] = None
+        return say(
+            "lab.verdict.sentence",
+            answers=answers,
+            stale=harms["stale"],
+            failed=harms["failed"],
+            misleading=harms["misleading"],
+            wrote_twice=harms["wrote_twice"],
+            time=say(f"lab.verdict.time.{_direction(time)}", seconds=abs(time.value)),
+        )
+
+    def _clause(self, harm: Measure) -> Message | None:
+        change = self.differences[harm].change
+        if not change.sign:
+            return None
+        return say(f"lab.verdict.{harm}.{_direction(change)}", points=points(abs(change.value)))
+
+
+def compare(a: AgentRuns, b: AgentRuns) -> Comparison:
+    times = np.array(a.durations), np.array(b.durations)
+    differences: dict[Measure, Difference] = {
+        "complete": _of_shares(np.array(a.outcomes) == "complete", np.array(b.outcomes) == "complete"),
+        "stale": _of_shares(np.array(a.used_copy, np.bool_), np.array(b.used_copy, np.bool_)),
+        "failed": _of_shares(np.isin(a.outcomes, ("none", "crashed")), np.isin(b.outcomes, ("none", "crashed"))),
+        "misleading": _of_shares(np.array(a.misleading, np.bool_), np.array(b.misleading, np.bool_)),
+        "wrote_twice": _of_shares(np.array(a.wrote_twice, np.bool_), np.array(b.wrote_twice, np.bool_)),
+        "mean_time": _of_means(*times),
+        "p95": _of_p95s(*times),
+        "attempts": _of_means(np.array(a.attempts), np.array(b.attempts)),
+        "waited": _of_means(np.array(a.waits), np.array(b.waits)),
+    }
+    measured = ("outcomes", "used_copy", "misleading", "wrote_twice", "durations", "attempts", "waits")
+    return Comparison(len(a), differences, all(getattr(a, name) == getattr(b, name) for name in measured))
+
+
+def _direction(change: Estimate) -> str:
+    return {1: "more", 0: "noise", -1: "less"}[change.sign]
+
+
+def _of_shares(a: Flags, b: Flags) -> Difference:
+    """Agresti and Min's interval for pairs: half a run is added to each of the four ways that a pair can end."""
+    gained, lost = int(np.count_nonzero(b & ~a)), int(np.count_nonzero(a & ~b))
+    total, change = len(a) + 2, (gained - lost) / len(a)
+    middle = (gained - lost) / total
+    reach = Z_95 * math.sqrt(gained + lost + 1 - (gained - lost) ** 2 / total) / total
+    interval = Estimate(change, max(-1.0, middle - reach), min(1.0, middle + reach))
+    return Difference(float(a.mean()), float(b.mean()), interval)
+
+
+def _of_means(a: Floats, b: Floats) -> Difference:
+    # Rounded as the clock is, or the last bit of a float could pass for a real difference.
+    return Difference(float(a.mean()), float(b.mean()), mean(np.round(b - a, 9)))
+
+
+def _of_p95s(a: Floats, b: Floats) -> Difference:
+    """A percentile has no formula for pairs, so the pairs are resampled."""
+    generator = np.random.default_rng(0)
+    picks = (generator.integers(len(a), size=len(a)) for _ in range(RESAMPLES))
+    changes = np.array([percentile(b[pick], 0.95) - percentile(a[pick], 0.95) for pick in picks])
+    of_a, of_b = percentile(a, 0.95), percentile(b, 0.95)
+    return Difference(of_a, of_b, Estimate(of_b - of_a, percentile(changes, 0.025), percentile(changes, 0.975)))
+
+
+_RETRY_CHANGES: dict[str, tuple[str, Callable[[Policy], object]]] = {
+    "one_more_retry": ("attempts", lambda policy: min(MAX_ATTEMPTS, policy.attempts + 1)),
+    "no_retries": ("attempts", lambda _: 1),
+    "double_delay": ("base_delay", lambda policy: min(MAX_SECONDS, 2 * policy.base_delay)),
+    "full_jitter": ("jitter", lambda _: "full"),
+    "half_timeout": ("timeout", lambda policy: policy.timeout and policy.timeout / 2),
+}
+
+
+class Variant(NamedTuple):
+    title: Message
+    changes: dict[Path, object]
+    note: Message | None = None
+
+
+class Change(NamedTuple):
+    setting: str
+    a: object
+    b: object
+
+
+def variants(scenario: Scenario) -> dict[str, Variant]:
+    def for_every_tool(key: str, value: Callable[[Policy], object]) -> dict[Path, object]:
+        return {("tools", tool, "retry", key): value(scenario.tool_policy(tool)) for tool in scenario.tool_names}
+
+    def flipped(path: Path, is_on: bool, name: Message) -> Variant:
+        title = say("lab.variant.switch_off" if is_on else "lab.variant.switch_on", name=name)
+        return Variant(title, {path: not is_on})
+
+    tools, settings = story_of(scenario).tools, {name: scenario.tool(name) for name in scenario.tool_names}
+    failing = {name: tool for name, tool in settings.items() if _can_fail(tool, scenario.tool_policy(name))}
+    backups: dict[Path, object] = {
+        ("tools", name, "backup"): same_quality(tool) for name, tool in failing.items() if not tool.backup
+    }
+    copies: dict[Path, object] = {
+        ("tools", name, "saved_copy"): {}
+        for name, tool in failing.items()
+        if not tool.saved_copy and not tools[name].writes
+    }
+    return {
+        **{
+            name: Variant(say(f"lab.variant.{name}"), for_every_tool(*change))
+            for name, change in _RETRY_CHANGES.items()
+        },
+        "add_backup": Variant(say("lab.variant.add_backup"), backups, say("lab.backup.in_comparison")),
+        "add_saved_copy": Variant(say("lab.variant.add_saved_copy"), copies),
+        "parallel": flipped(("parallel",), scenario.parallel, say("settings.field.parallel")),
+        **{
+            name: flipped(("defences", name), is_on, say(f"settings.defence.{name}"))
+            for name, is_on in scenario.defences
+        },
+    }
+
+
+def changes_between(a: Scenario, b: Scenario) -> list[Change]:
+    """Under the names that a scenario file gives them. Seed and language are left out, since both runs share them."""
+    of_a, of_b = dict(_flattened(_in_effect(a))), dict(_flattened(_in_effect(b)))
+    return [Change(key, of_a.get(key), of_b.get(key)) for key in of_a | of_b if of_a.get(key) != of_b.get(key)]
+
+
+def _can_fail(tool: ToolSettings, policy: Policy) -> bool:
+    too_slow = chance_too_slow(tool.faults.good_latency, policy.time_allowed(0)) >= NOTICEABLE
+    return bool(tool.failure_probability or tool.script or tool.outage or tool.outages or too_slow)
+
+
+def _tool_in_effect(scenario: Scenario, name: str) -> dict[str, Any]:
+    """Another source is one line that says it is there, and one for each setting that is not its default."""
+    tool = scenario.tool(name)
+    table = tool.model_dump(mode="json") | {"retry": dataclasses.asdict(scenario.tool_policy(name))}
+    for key, source in (("backup", tool.backup), ("saved_copy", tool.saved_copy)):
+        given = source.model_dump(mode="json", exclude_defaults=True) if source else {}
+        table |= {key: source is not None, **dict(_flattened(given, f"{key}."))}
+    return table
+
+
+def _in_effect(scenario: Scenario) -> dict[str, Any]:
+    tools = {name: _tool_in_effect(scenario, name) for name in scenario.tool_names}
+    workers = {name: scenario.worker(name).model_dump(mode="json") for name in scenario.team}
+    rest = scenario.model_dump(mode="json", exclude={"seed", "language", "retry"})
+    return rest | {"tools": tools, "workers": workers}
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

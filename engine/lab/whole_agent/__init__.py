@@ -1,1 +1,0 @@
-"""Many runs of the whole agent."""
