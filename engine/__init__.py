@@ -1,4 +1,4 @@
-"""The engine of Resilience Playground. Only the names below are public; see docs/library.md."""
+"""The engine of Resilience Playground. Only the names below are public."""
 
 from .library import Recording, safe_call, safe_call_async
 from .resilience import QuotaError, RateLimitError, ToolError

@@ -8,7 +8,7 @@ from ..own_code.check.results import summary
 from ..text import Language, Message, render, say
 from ..text.masking import redact
 from .output import print_aside, print_table, print_text
-from .storing import store_run
+from .trace_output import store_run
 
 # Where stderr is a log, and a line cannot be written over.
 LOGGED_EVERY = 10

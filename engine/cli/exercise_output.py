@@ -8,7 +8,7 @@ from ..own_code.check import lesson_line, quoted
 from ..text import Language, Message, render, say
 from ..trace import Trace
 from .output import print_table, print_text
-from .storing import store_run
+from .trace_output import store_run
 
 APP = "http://localhost:8501"
 MOST_ATTEMPTS_SHOWN = 8

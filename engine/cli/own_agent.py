@@ -14,8 +14,7 @@ from ..views import trace_as_json
 from .check_output import announce, tell
 from .launcher import open_app
 from .output import print_json, print_text
-from .storing import store_run
-from .trace_output import print_rows
+from .trace_output import print_rows, store_run
 
 USUAL_RUNS = 100
 RUNS_WITH_A_MODEL = 5

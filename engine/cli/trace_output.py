@@ -1,10 +1,11 @@
-"""A run, printed for people or as JSON."""
+"""A run on the command line: stored, and printed for people or as JSON."""
 
+from ..store import StoreError, new_visit, shared_store
 from ..stories import friendly_name
 from ..text import Language, Value, figure, render, say, shortened
 from ..trace import Row, Trace
 from ..views import COLUMNS, answer_text, arguments_text, result_text, revelations, trace_as_json, what_follows
-from .output import print_json, print_table, print_text
+from .output import print_aside, print_json, print_table, print_text
 
 LONGEST_ARGUMENTS = 40
 
@@ -58,3 +59,12 @@ def _cells(row: Row, language: Language, *, live: bool) -> list[object]:
         figure(round(row.duration_ms)),
         render(what_follows(row), language),
     ]
+
+
+def store_run(trace: Trace) -> None:
+    """Store the run as a visit of its own. Trouble with the store is a warning, and never stops the command."""
+    try:
+        shared_store().keep(trace, visit=new_visit(), source="command_line")
+    except StoreError as error:
+        warning = render(say("traces.not_stored", problem=error.message), "en")
+        print_aside(f"Warning: {warning}")

@@ -1,4 +1,7 @@
-"""What six libraries wait when nobody configures them. docs/libraries.md gives the versions read."""
+"""What six libraries wait when nobody configures them.
+
+Read from the source of tenacity 9.2, stamina 26.2, urllib3 2.8, openai 3.76, LangGraph 1.3 and LangChain 1.7.
+"""
 
 import math
 from collections.abc import Iterable

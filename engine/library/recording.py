@@ -1,19 +1,22 @@
-"""`safe_call`, with a trace."""
+"""`safe_call`, with a trace. Each call keeps previews of its arguments and result, and becomes an item of the answer.
 
+The scenario, the agent and the store are imported where they are used. They bring in pydantic, which
+`from engine import safe_call` must not pay for.
+"""
+
+import dataclasses
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from types import TracebackType
 from typing import Any, Self
 
-from ..resilience import raised_to_pause
-from ..text import literal, render, say
-from ..trace import Answer, Item, Recorder, Trace, log_attempt, logger, new_trace_id
-from .previews import arguments_preview, short_text
-from .retry_rules import ErrorTypes, RetryRules
-from .watched_call import CallResult, WatchedCall
-
-# The methods import what they need: it brings in pydantic, which `from engine import safe_call` must not pay for.
+from ..resilience import ToolError, leaves_of, message_of, raised_to_pause
+from ..text import Message, literal, render, say
+from ..trace import Answer, Item, Reason, Recorder, Row, Trace, log_attempt, logger, new_trace_id
+from .calling import CallResult, ErrorTypes, FailedAttempt, RetryRules, WatchedCall
+from .previews import arguments_preview, mcp_error, result_preview, short_text
 
 
 class Recording:
@@ -76,12 +79,12 @@ class Recording:
     def _new_call(
         self, func: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], rules: RetryRules
     ) -> Iterator[WatchedCall]:
-        from .recorded_call import RecordedCall, running_call
+        pass
 
         if self._recorder is None:
             raise RuntimeError("call this inside `with Recording() as recording:`")
-        call = RecordedCall(func, rules, self._recorder, arguments_preview(func, args, kwargs), self._items)
-        outer = running_call.set(call)
+        call = _RecordedCall(func, rules, self._recorder, arguments_preview(func, args, kwargs), self._items)
+        outer = _running_call.set(call)
         try:
             yield call
         except BaseException as error:
@@ -89,7 +92,7 @@ class Recording:
                 call.stopped()
             raise
         finally:
-            running_call.reset(outer)
+            _running_call.reset(outer)
 
     async def __aenter__(self) -> Self:
         return self.__enter__()
@@ -120,3 +123,79 @@ class Recording:
 
 def _is_orderly(error: BaseException) -> bool:
     return raised_to_pause(error) or (isinstance(error, SystemExit) and not error.code)
+
+
+# The call whose function is running now. A call made from inside it becomes its child.
+_running_call: ContextVar["_RecordedCall | None"] = ContextVar("running_call", default=None)
+
+
+class _RecordedCall(WatchedCall):
+    def __init__(
+        self, func: Callable[..., Any], rules: RetryRules, recorder: Recorder, args: dict[str, Any], items: list[Item]
+    ) -> None:
+        outer = _running_call.get()
+        super().__init__(func, rules, recorder, args, outer.row if outer and outer.recorder is recorder else None)
+        self._items = items
+
+    def succeeded(self, value: object) -> None:
+        if text := mcp_error(value):
+            why = say("library.cause.returned_error", who=self.row.target, text=text)
+            self.recorder.fail(self.row, ToolError(), why, "permanent")
+            self._add_unconfirmed("refused", why)
+            return
+        self.recorder.succeed(self.row, literal(result_preview(value)))
+        if self.row.id <= self.recorder.most_rows:
+            self._items.append(dataclasses.replace(_item(self.row), status="confirmed", claim=self.row.result))
+
+    def failed(self, failure: FailedAttempt, result: Message | None = None) -> None:
+        result = say("run.result.will_retry")
+        if isinstance(failure.decision, str):
+            result = _why(dataclasses.replace(self.row, gave_up=failure.decision), failure)
+            self._add_unconfirmed(_reason(failure), result)
+        super().failed(failure, result)
+
+    def stopped(self) -> None:
+        """The call was cancelled, in an attempt or in a wait."""
+        self._add_unconfirmed("stopped", say("library.cause.stopped", who=self.row.target))
+
+    def _add_unconfirmed(self, reason: Reason, why: Message) -> None:
+        # One more than the rows kept, for a recording with a failed call must never look complete.
+        if len(self._items) <= self.recorder.most_rows:
+            self._items.append(dataclasses.replace(_item(self.row), reason=reason, why=why))
+
+
+def _item(row: Row) -> Item:
+    return Item(f"{row.target}#{row.step}", literal(row.target), "unconfirmed", "", row.target, row.step)
+
+
+def _why(row: Row, failure: FailedAttempt) -> Message:
+    from ..agent import with_ending
+
+    told = say("text.sentences", parts=(_what_happened(row.target, failure), *failure.remarks))
+    # "Trying again would not help" is not ours to say of an error that wraps others.
+    return told if failure.remarks and row.gave_up == "permanent" else with_ending(told, row)
+
+
+def _what_happened(who: str, failure: FailedAttempt) -> Message:
+    """As in a run, only a ToolError's message is kept: the others are where services echo keys."""
+    from ..agent import cause
+
+    error, diagnosis = failure.error, failure.diagnosis
+    if diagnosis.detail:
+        return say(f"library.cause.{diagnosis.detail}", who=who)
+    if diagnosis.status and diagnosis.kind not in ("quota", "rate_limit"):
+        return say("library.cause.status", who=who, status=str(diagnosis.status))
+    if diagnosis.kind == "refusal":
+        return cause(literal(who), ToolError(short_text(" ".join(map(message_of, leaves_of(error))))))
+    if diagnosis.kind == "other" and (failure.retryable or failure.remarks):
+        # An error that the caller named as transient, or raised from one, is not the bug that it looks like.
+        return say("traces.recorded.failed", who=who, error=type(error).__name__)
+    return cause(literal(who), error)
+
+
+def _reason(failure: FailedAttempt) -> Reason:
+    if failure.may_have_gone_through:
+        return "outcome_unknown"
+    if failure.diagnosis.kind == "refusal":
+        return "refused"
+    return "permanent_error" if failure.decision == "permanent" else "gave_up"

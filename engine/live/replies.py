@@ -9,8 +9,7 @@ from pydantic_core import from_json
 
 from ..agent import ToolCall
 from ..scenario import MAX_NAME_LENGTH, MAX_STEPS
-from ..text import say
-from ..text.masking import MASK
+from ..text import MASK, say
 from .foreign_text import excerpt, one_line
 from .model_errors import CutOffError, RefusalError, UnreadableReplyError
 

@@ -1,21 +1,9 @@
 """Retrying, and making things fail on purpose. From the outside in: retry, timeout, injected fault, work."""
 
-from .classification import (
-    Diagnosis,
-    Kind,
-    diagnose,
-    diagnose_reply,
-    is_pause,
-    kind_of,
-    kind_of_status,
-    leaves_of,
-    message_of,
-    names_bad_key,
-    raised_to_pause,
-)
 from .clock import run_in_virtual_time, snap
+from .diagnosis import diagnose, leaves_of, message_of, raised_to_pause
 from .durations import JUST_OVER, LONGEST_LATENCY, Latency, LogNormal, PercentileCurve, varies
-from .errors import TRANSIENT_ERRORS, QuotaError, RateLimitError, ToolError, requested_wait
+from .errors import TRANSIENT_ERRORS, QuotaError, RateLimitError, ToolError, requested_wait, retry_after
 from .faults import (
     HANG_WITHOUT_TIMEOUT,
     HANGING_FAILURES,
@@ -29,11 +17,10 @@ from .faults import (
     edges,
 )
 from .forecast import WaitRange, wait_ranges
+from .kinds import Diagnosis, Kind, diagnose_reply, is_pause, kind_of, kind_of_status, names_bad_key
 from .luck import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Luck, Purpose, fingerprint, new_seed, scramble
 from .outages import BETWEEN, FIRST_BRANCH, LASTING, UNDER_WAY, OutageCycle
-from .policy import GiveUp, Jitter, Policy
-from .retry import retry
-from .retry_after import retry_after
+from .retrying import GiveUp, Jitter, Policy, retry
 
 __all__ = [
     "BETWEEN",

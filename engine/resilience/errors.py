@@ -1,9 +1,13 @@
-"""The errors that a tool can raise to say what went wrong. `classification` says what any error means."""
+"""The errors that a tool can raise to say what went wrong, and the wait that an error or a server asks for."""
 
-from datetime import timedelta
+import math
+import re
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 
 from ..text import Message, literal, render
-from .retry_after import retry_after
 
 
 class RateLimitError(Exception):
@@ -39,3 +43,52 @@ def requested_wait(error: BaseException) -> float | None:
         asked = asked.total_seconds()
     seconds = retry_after({"retry-after": asked}) if isinstance(asked, str) else asked
     return seconds if isinstance(seconds, int | float) and seconds >= 0 else None
+
+
+_UNITS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600}
+_PART = r"(\d{1,9}(?:\.\d{1,12})?) ?(ms|mil|s|m|h)[a-z]{0,9} ?"
+_DURATION = re.compile(f"(?:{_PART}){{1,3}}")
+_NAMED_WAIT = re.compile(rf"""(?:retry.?delay|(?:retry|try again).(?:in|after))[\s"':=]{{1,5}}({_DURATION.pattern})""")
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """In seconds, from `retry-after-ms`, or `Retry-After` as seconds, "12s" or a date. Nonsense is ignored."""
+    values = {name.lower(): value for name, value in headers.items()}
+    if (milliseconds := _amount(values.get("retry-after-ms", ""))) is not None:
+        return milliseconds / 1000
+    text = values.get("retry-after", "")
+    if (seconds := _amount(text)) is not None:
+        return seconds
+    if _DURATION.fullmatch(text):
+        return _seconds_in(text)
+    if (moment := _date(text)) is None:
+        return None
+    # Counted from the server's own date, since its clock and ours may differ.
+    sent = _date(values.get("date", ""))
+    return max(0.0, moment.timestamp() - (sent.timestamp() if sent else time.time()))
+
+
+def wait_named_in(text: str) -> float | None:
+    """In seconds, from an error's body or message: `"retryDelay": "20s"`, "Please try again in 1m30s"."""
+    named = _NAMED_WAIT.search(text.lower())
+    return _seconds_in(named[1]) if named else None
+
+
+def _seconds_in(duration: str) -> float:
+    return sum(float(amount) * _UNITS[unit] for amount, unit in re.findall(_PART, duration))
+
+
+def _amount(text: str) -> float | None:
+    try:
+        amount = float(text)
+    except ValueError:
+        return None
+    return amount if 0 <= amount < math.inf else None
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .policy import Policy
+from .retrying import Policy
 
 
 class WaitRange(NamedTuple):

@@ -1,14 +1,26 @@
 """Sentences as keys and values, turned into English or Korean only when they are shown."""
 
-from .ages import ago
-from .catalogue import LANGUAGES, Language, catalogue
-from .control_characters import printable, printable_json
-from .message import Message, Value, bilingual, literal, say
-from .rendering import figure, render, shortened
-from .spreadsheet import original_text, to_csv
+from .escaping import original_text, printable, printable_json, to_csv
+from .masking import redact
+from .messages import (
+    LANGUAGES,
+    Language,
+    Message,
+    Value,
+    ago,
+    bilingual,
+    catalogue,
+    figure,
+    literal,
+    render,
+    say,
+    shortened,
+)
+from .named_secrets import MASK
 
 __all__ = [
     "LANGUAGES",
+    "MASK",
     "Language",
     "Message",
     "Value",
@@ -20,6 +32,7 @@ __all__ = [
     "original_text",
     "printable",
     "printable_json",
+    "redact",
     "render",
     "say",
     "shortened",

@@ -1,12 +1,72 @@
-"""Everything that one run leaves behind. The table, the timeline, the answer and the exports are views of it."""
+"""Everything that one run leaves behind: a row for each attempt, and the answer.
+
+The table, the timeline and the exports are views of it.
+"""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
+from ..resilience import Failure, GiveUp
 from ..text import Language, Message
-from .rows import Row, Source
+
+Layer = Literal["planner", "worker", "tool", "synthesizer", "model"]
+Source = Literal["tool", "backup", "saved_copy"]
+RowOutcome = Literal["running", "ok", "empty", "failed"]
+
+
+@dataclass(slots=True)
+class Row:
+    """Times are seconds from the run's start. The attempts of one call share a `step`.
+
+    `fault` is what was injected: a caller sees a lost reply as any other timeout. `retry_after` is the wait asked for.
+    A row of a tool's backup or saved copy has the tool as its `target`, and says which `source` it is.
+    """
+
+    id: int
+    parent: int | None
+    step: int
+    layer: Layer
+    target: str
+    worker: str | None = None
+    args: dict[str, Any] = field(default_factory=dict)
+    attempt: int = 1
+    start: float = 0.0
+    duration: float = 0.0
+    outcome: RowOutcome = "running"
+    error: str | None = None
+    transient: bool = False
+    injected: bool = False
+    wait: float | None = None
+    gave_up: GiveUp | None = None
+    result: Message | None = None
+    note: Message | None = None
+    fault: Failure | None = None
+    retry_after: float | None = None
+    source: Source = "tool"
+
+    @property
+    def end(self) -> float:
+        return self.start + self.duration
+
+    @property
+    def duration_ms(self) -> float:
+        return round(self.duration * 1000, 3)
+
+    @property
+    def unanswered(self) -> bool:
+        """The request may have arrived, and no reply did."""
+        return self.error in ("TimeoutError", "CancelledError")
+
+    def fail(self, duration: float, error: str, decision: float | GiveUp | None, *, transient: bool) -> None:
+        self.duration, self.outcome, self.error, self.transient = duration, "failed", error, transient
+        if isinstance(decision, str):
+            self.gave_up = decision
+        elif decision is not None:
+            self.wait = float(decision)
+
 
 Outcome = Literal["complete", "partial", "none", "crashed"]
 Status = Literal["confirmed", "stale", "unconfirmed", "invented", "hidden"]
@@ -167,3 +227,40 @@ class Trace:
 
     def item(self, item_id: str) -> Item:
         return {item.id: item for item in self.items}[item_id]
+
+
+class Moment(NamedTuple):
+    time: float
+    row: Row
+    is_end: bool
+
+
+def moments(rows: Sequence[Row]) -> list[Moment]:
+    """Where times tie, a cause comes before its effect: a tool ends before the worker that waited for it."""
+    ids = {row.id for row in rows}
+    children: dict[int | None, list[Row]] = {}
+    for row in reversed(rows):
+        children.setdefault(row.parent if row.parent in ids else None, []).append(row)
+
+    nested = []
+    # A stack in place of recursion, because a recorded trace may nest to any depth.
+    pending = [Moment(row.start, row, is_end=False) for row in children.get(None, ())]
+    while pending:
+        _, row, is_end = moment = pending.pop()
+        nested.append(moment)
+        if not is_end:
+            if row.outcome != "running":
+                pending.append(Moment(row.end, row, is_end=True))
+            pending += [Moment(child.start, child, is_end=False) for child in children.get(row.id, ())]
+    return sorted(nested, key=lambda moment: round(moment.time, 6))
+
+
+def wait_ends(rows: Sequence[Row], run_end: float | None = None) -> dict[int, float]:
+    """When each row's wait ended, by the row's id. A worker that is cut off takes its tool's wait with it."""
+    finished = {row.id: row.end for row in rows if row.outcome != "running"}
+    ends = {}
+    for row in rows:
+        if row.wait is not None:
+            cut_at = run_end if row.parent is None else finished.get(row.parent)
+            ends[row.id] = row.end + row.wait if cut_at is None else min(row.end + row.wait, cut_at)
+    return ends

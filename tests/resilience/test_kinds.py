@@ -1,7 +1,7 @@
 import pytest
 
 from engine.resilience import is_pause, kind_of, retry_after
-from engine.resilience.retry_after import wait_named_in
+from engine.resilience.errors import wait_named_in
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.resilience import diagnose_reply, kind_of_status, names_bad_key, retry_after
-from engine.resilience.retry_after import wait_named_in
+from engine.resilience.errors import wait_named_in
 
 
 def test_the_kind_changes_at_400_and_at_500():

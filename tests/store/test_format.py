@@ -16,7 +16,7 @@ import pytest
 from engine.agent import run
 from engine.cli.trace_output import print_trace
 from engine.presets import presets
-from engine.store.packing import as_json, message_from
+from engine.store.runs import as_json, message_from
 from engine.text import LANGUAGES, catalogue, render
 from engine.views import trace_as_otlp
 

@@ -21,7 +21,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX limi
 PREAMBLE = """
 import os, sys
 from engine.agent import run
-from engine.cli.storing import store_run
+from engine.cli.trace_output import store_run
 from engine.scenario import Scenario
 trace = run(Scenario(), listener=None)
 """
@@ -37,7 +37,7 @@ for _ in range(25):
 HALF_WRITER = """
 import dataclasses
 from engine.text import literal
-from engine.store import store
+from engine.store import runs as store
 def stop_midway(database):
     database.execute("PRAGMA cache_size = 1")
     database.execute("UPDATE runs SET trace = randomblob(300000)")
@@ -171,7 +171,7 @@ def test_reading_does_not_wait_for_its_turn_to_delete_what_expired(store, keep, 
     keep()
     clock.pass_days(30)
     monkeypatch.setattr(database, "PATIENCE_SECONDS", 600)
-    monkeypatch.setattr("engine.store.store.READERS_PATIENCE_SECONDS", 600)
+    monkeypatch.setattr("engine.store.runs.READERS_PATIENCE_SECONDS", 600)
     with ThreadPoolExecutor() as pool, contextlib.closing(sqlite3.connect(store.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert pool.submit(store.all_runs).result(timeout=60) == []

@@ -9,7 +9,7 @@ from engine.resilience import GiveUp, Jitter, ScriptEntry
 from engine.scenario import StoryName
 from engine.text import bilingual, catalogue, figure, literal, render, say
 from engine.trace import Layer, Outcome
-from engine.trace.rows import RowOutcome
+from engine.trace.record import RowOutcome
 
 ROOT = Path(__file__).parents[2]
 ENGLISH, KOREAN = catalogue("en"), catalogue("ko")

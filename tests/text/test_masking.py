@@ -4,10 +4,9 @@ import uuid
 import pytest
 
 from benchmarks.masking_cost import PIECES, hard_text
-from engine.text import say
-from engine.text.masking import MASK, redact
+from engine.text import MASK, redact, say
 from engine.trace import Link
-from engine.trace.log import LogLine
+from engine.trace.recorder import LogLine
 
 # What is between « and » has to become one mask, and the rest has to stay.
 SECRETS = [

@@ -14,8 +14,7 @@ from ...text import render, say
 from ...trace import Trace, log_event, logger
 from ..agent_options import Agent, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
-from ..storing import store_run
-from ..trace_output import print_trace
+from ..trace_output import print_trace, store_run
 
 
 class LogLevel(StrEnum):

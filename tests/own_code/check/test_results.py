@@ -18,7 +18,7 @@ from engine.own_code.check import (
     lesson_line,
 )
 from engine.store import shared_store
-from engine.store.packing import as_json
+from engine.store.runs import as_json
 from engine.text import LANGUAGES, catalogue, render
 
 EXAMPLES = Path(__file__).parents[3] / "engine/own_code/check/examples"

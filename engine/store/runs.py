@@ -1,24 +1,158 @@
-"""Keeping, finding, listing and deleting runs."""
+"""Keeping, finding, listing and deleting runs.
+
+The limits are a file in the data folder. Were they each process's own, one command in a shell with the defaults
+would delete what a server had promised to keep for longer.
+
+A trace is stored as JSON of its fields, compressed with zlib, whose checksum also exposes damage. The names of the
+dataclasses' fields are thereby part of the format, and a new field needs a default. The ids of runs and visits are
+128 random bits, written as 32 hexadecimal digits.
+"""
 
 import contextlib
+import json
+import os
+import re
+import secrets
 import sqlite3
 import time
+import unicodedata
+import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from ..inputs import InputError
-from ..text import Message, say
+from platformdirs import user_data_path
+from pydantic import TypeAdapter
+
+from ..inputs import InputError, VersionedTable, name_key, naming, number, parse_toml, quote, read_file, validate
+from ..scenario import Scenario, ScenarioTrace, Switch, make_scenario
+from ..text import Message, render, say
 from ..trace import Outcome, Trace
-from .database import DatabaseFile, StoreError, bytes_in_use, explained
-from .file_format import RUNS_FORMAT
-from .group_commit import GroupCommit
-from .packing import UNREADABLE, as_json, message_from, pack, unpack
-from .settings import StoreSettings, data_folder, read_settings
+from ..views import trace_as_json
+from .database import PAGE_BYTES, DatabaseFile, FileFormat, GroupCommit, StoreError, bytes_in_use, explained
+
+SETTINGS_FILE = "store.toml"
+SWITCH_VARIABLE = "RESILIENCE_STORE"
+MEGABYTE = 1_000_000
+
+_ON, _OFF = ("on", "true", "yes", "1"), ("off", "false", "no", "0")
+
+
+class StoreSettings(VersionedTable):
+    enabled: Switch = True
+    retention_days: Annotated[float, number(0, 36_500, above=True)] = 7
+    max_megabytes: Annotated[float, number(1, 100_000)] = 100
+
+    @property
+    def max_bytes(self) -> int:
+        return int(self.max_megabytes * MEGABYTE)
+
+    @property
+    def promise(self) -> Message:
+        """What applies, as a sentence."""
+        key = "traces.policy.on" if self.enabled else "traces.policy.off"
+        return say(key, count=self.retention_days, megabytes=self.max_megabytes)
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("RESILIENCE_DATA_DIR", "").strip()
+    return Path(chosen).expanduser().absolute() if chosen else user_data_path("resilience-playground", appauthor=False)
+
+
+def read_settings(folder: Path) -> StoreSettings:
+    """Raises InputError. A limit with a typing error must not fall back to a default that deletes more."""
+    path = folder / SETTINGS_FILE
+    with naming(SETTINGS_FILE):
+        settings = validate(StoreSettings, parse_toml(read_file(path))) if path.exists() else StoreSettings()
+    switch = name_key(os.environ.get(SWITCH_VARIABLE, "")) or "on"
+    if switch not in _ON + _OFF:
+        problem = say("input.choice", allowed=("on", "off"), value=quote(switch))
+        raise InputError(say("input.at", key=SWITCH_VARIABLE, problem=problem))
+    return settings if switch in _ON else settings.model_copy(update={"enabled": False})
+
+
+_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])")
+_GAPS = re.compile(r"[\s\-\u200b]")
+
+
+def new_visit() -> str:
+    """Says nothing about the visitor, and is never shown to one: it is what allows listing and deleting."""
+    return secrets.token_hex(16)
+
+
+def trace_id_in(text: str) -> str:
+    """The id in what someone typed or pasted: in capitals, in groups, or with a link or a sentence around it."""
+    folded = name_key(unicodedata.normalize("NFKC", text))
+    found: set[str] = set(_ID.findall(folded) or _ID.findall(_GAPS.sub("", folded)))
+    if len(found) != 1:
+        raise InputError(say("traces.several_ids" if found else "traces.not_an_id", text=quote(text)))
+    return found.pop()
+
+
+# When SQLite moves a row between pages, it can leave a copy of the row's first page behind, which even
+# `secure_delete` misses. The padding pushes the run itself onto overflow pages, which are always wiped.
+_SCHEMA = (
+    f"""CREATE TABLE runs (
+        number INTEGER PRIMARY KEY,
+        trace_id TEXT NOT NULL UNIQUE,
+        visit TEXT NOT NULL,
+        source TEXT NOT NULL,
+        stored_at REAL NOT NULL,
+        outcome TEXT NOT NULL,
+        failures INTEGER NOT NULL,
+        padding BLOB NOT NULL DEFAULT (zeroblob({PAGE_BYTES})),
+        question TEXT NOT NULL,
+        trace BLOB NOT NULL
+    )""",
+    "CREATE INDEX runs_by_visit ON runs (visit)",
+    "CREATE INDEX runs_by_age ON runs (stored_at)",
+)
+RUNS_FORMAT = FileFormat(b"RsPg", 1, _SCHEMA)
+
+
+# What unpacking raises for bytes that are damaged, or that name something which only a later release knows.
+UNREADABLE = (zlib.error, ValueError, KeyError, TypeError)
+
+
+def pack(trace: Trace) -> bytes:
+    return zlib.compress(as_json(trace).encode())
+
+
+def unpack(packed: bytes, *, recorded: bool = False) -> Trace:
+    """The first release stored a default scenario with each `recorded` run, which never applied to it."""
+    fields = json.loads(zlib.decompress(packed))
+    scenario = None if recorded else fields.get("scenario")
+    kind, settings = (ScenarioTrace, {"scenario": make_scenario(scenario)}) if scenario else (Trace, {})
+    trace: Trace = _reader(kind).validate_python(fields | settings)
+    trace_as_json(trace)  # A sentence that this release lacks fails here, and not halfway down a page.
+    return trace
+
+
+def as_json(value: Trace | Message) -> str:
+    # Unlike pydantic's writer, this one keeps whatever a model may send as arguments, NaN included.
+    return json.dumps(value, default=_fields, separators=(",", ":"))
+
+
+def message_from(text: str) -> Message:
+    message: Message = _reader(Message).validate_python(json.loads(text))
+    render(message, "en")
+    return message
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    if isinstance(value, Scenario):
+        return value.to_dict()
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+
+@cache
+def _reader(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
 
 STORE_FILE = "traces.sqlite3"
 DAY = 86_400

@@ -1,18 +1,47 @@
-"""Building blocks for settings files, whose errors name the key and say what is allowed."""
+"""Settings as people hand them to us, in a box, a TOML file or a link, and the error that says what to correct.
 
+An error names the key or the line, and says what is allowed. A link's token is a format version, a dot, and deflated
+JSON in URL-safe base64.
+"""
+
+import base64
 import contextlib
 import difflib
+import json
+import re
+import tomllib
 import unicodedata
-from collections.abc import Collection
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date, time
+from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 
-from ..text import Message, say
+from ..text import Message, render, say
 from ..text.masking import redact
-from .errors import InputError, naming
-from .numbers import AmbiguousNumberError, Numbers
+from .spreadsheets import AmbiguousNumberError, Numbers
+
+
+class InputError(ValueError):
+    """Pages show `message` in the visitor's language; the command line prints it and exits with status 2."""
+
+    def __init__(self, message: Message) -> None:
+        # The message may quote the input, and the input may hold a secret.
+        self.message = redact(message)
+        super().__init__(render(self.message, "en"))
+
+
+@contextmanager
+def naming(place: Message | str) -> Iterator[None]:
+    """Puts where it happened, such as a file's or a field's name, before any InputError from inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(say("input.at", key=place, problem=error.message)) from None
+
 
 MOST_PROBLEMS_SHOWN = 5
 LONGEST_QUOTE = 60
@@ -185,3 +214,80 @@ def switch() -> BeforeValidator:
         return word == "true"
 
     return BeforeValidator(check)
+
+
+MAX_FILE_BYTES = 256 * 1024
+
+# tomllib's time and memory grow with the square of a dotted key's length, so one of 32 parts never reaches it.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_ENDLESS_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{32}}", re.MULTILINE | re.ASCII)
+
+
+def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    """Reads one byte past the limit at most, which is enough for the parser to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InputError(say("input.unreadable", path=str(path), reason=error.strerror)) from None
+
+
+def parse_toml(content: bytes | str) -> dict[str, Any]:
+    raw = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    if len(raw) > MAX_FILE_BYTES:
+        raise InputError(say("input.file_too_large", kib=MAX_FILE_BYTES // 1024))
+    try:
+        source = re.sub(r"\r\n?", "\n", raw.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(say("input.not_utf8", line=raw.count(b"\n", 0, error.start) + 1)) from None
+    if _ENDLESS_KEY.search(source):
+        raise InputError(say("input.absurd"))
+    try:
+        return tomllib.loads(source)
+    except tomllib.TOMLDecodeError as error:
+        raise _syntax_error(source, str(error)) from None
+    except (RecursionError, ValueError):
+        raise InputError(say("input.absurd")) from None
+
+
+def _syntax_error(source: str, complaint: str) -> InputError:
+    lines = source.rstrip(" \t\n").split("\n")
+    # Before Python 3.14 the position is only in the text, and is missing at the end of the file.
+    position = re.search(r"\(at line (\d+), column (\d+)", complaint)
+    number = min(int(position[1]), len(lines)) if position else len(lines)
+    culprit = lines[number - 1][int(position[2]) - 1 :][:1] if position else ""
+    if culprit not in ("", " ") and unicodedata.category(culprit) in ("Zs", "Cf"):
+        return InputError(say("input.odd_space", line=str(number), code=f"U+{ord(culprit):04X}"))
+    detail = complaint.rpartition(" (at ")[0]
+    return InputError(say("input.syntax", line=str(number), text=quote(lines[number - 1].strip()), detail=detail))
+
+
+LINK_VERSION = "1"
+# Common proxies refuse a request line past 8 KiB.
+MAX_TOKEN_LENGTH = 7_500
+
+
+def pack(settings: Mapping[str, Any]) -> str:
+    """Raises InputError if `unpack` would refuse the result."""
+    content = json.dumps(settings, ensure_ascii=False, separators=(",", ":")).encode()
+    token = f"{LINK_VERSION}.{base64.urlsafe_b64encode(zlib.compress(content, 9)).decode().rstrip('=')}"
+    if len(token) > MAX_TOKEN_LENGTH or len(content) > MAX_FILE_BYTES:
+        raise InputError(say("share.too_much_for_a_link"))
+    return token
+
+
+def unpack(token: str) -> dict[str, Any]:
+    if len(token) > MAX_TOKEN_LENGTH:
+        raise InputError(say("share.link_too_long"))
+    version, dot, payload = token.strip().partition(".")
+    if dot and version.isdecimal() and version != LINK_VERSION:
+        raise InputError(say("share.link_too_new"))
+    inflater = zlib.decompressobj()
+    try:
+        # Bounded, because a short token can inflate a thousandfold.
+        settings = json.loads(inflater.decompress(base64.urlsafe_b64decode(payload + "=="), MAX_FILE_BYTES + 1))
+    except (ValueError, zlib.error, RecursionError):
+        settings = None
+    if version != LINK_VERSION or not inflater.eof or not isinstance(settings, dict):
+        raise InputError(say("share.link_damaged"))
+    return settings

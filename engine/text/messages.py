@@ -1,6 +1,7 @@
-"""Fills a message's gaps.
+"""A sentence as a key and its values, the catalogues that word it, and the filling of its gaps.
 
-Templates use `str.format` gaps, with these additions:
+`[found] stock` in `locales/en/story.toml` has the key `story.found.stock`. Its template uses `str.format` gaps, with
+these additions:
 
 - a number is written as 159,000 or 0.25 unless the gap has a format of its own;
 - a tuple is joined with commas, as sentences with `{parts:sentences}`, or as "a, b and c" with `{names:and}`;
@@ -8,11 +9,59 @@ Templates use `str.format` gaps, with these additions:
 - `KEY_one` is used in place of `KEY`, where a language has it, when `count` is 1.
 """
 
-from functools import cache
-from string import Formatter
+from __future__ import annotations
 
-from .catalogue import Language, catalogue
-from .message import Message, Value
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any, Literal
+
+
+@dataclass(slots=True)
+class Message:
+    """A key of the catalogues, and the values for its gaps."""
+
+    key: str
+    values: dict[str, Value] = field(default_factory=dict)
+
+
+Value = Message | str | int | float | tuple[Message | str | int | float, ...] | None
+
+
+def say(key: str, /, **values: Value) -> Message:
+    return Message(key, values)
+
+
+def literal(text: str) -> Message:
+    """Somebody's own words, the same in every language."""
+    return Message("text.literal", {"text": text})
+
+
+def bilingual(en: str, ko: str) -> Message:
+    """Data that comes with its own translation."""
+    return Message("text.bilingual", {"en": en, "ko": ko})
+
+
+Language = Literal["en", "ko"]
+LANGUAGES: tuple[Language, ...] = ("en", "ko")
+
+
+@cache
+def catalogue(language: Language) -> dict[str, str]:
+    files = sorted((Path(__file__).parent / "locales" / language).glob("*.toml"))
+    return dict(_flatten({path.stem: tomllib.loads(path.read_text("utf-8")) for path in files}))
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
 
 _FIRST_SYLLABLE, _LAST_SYLLABLE, _FINALS = ord("가"), ord("힣"), 28
 _FINAL_RIEUL = 8
@@ -72,3 +121,12 @@ def _with_particle(word: str, after_consonant: str, after_vowel: str) -> str:
     final = (syllable - _FIRST_SYLLABLE) % _FINALS
     takes_vowel_form = final == 0 or (final == _FINAL_RIEUL and after_vowel == "로")
     return word + (after_vowel if takes_vowel_form else after_consonant)
+
+
+_UNITS = {"days": 86_400, "hours": 3_600, "minutes": 60}
+
+
+def ago(seconds: float) -> Message:
+    """In the largest unit that fits: 7,200 seconds are "2 hours ago"."""
+    unit, length = next(((unit, length) for unit, length in _UNITS.items() if seconds >= length), ("seconds", 1))
+    return say(f"text.ago.{unit}", count=round(seconds / length, 1))

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from engine import RateLimitError, Recording, ToolError, safe_call
-from engine.library import recorded_call
 from engine.store import shared_store
 from engine.stories import story_of_trace
 from engine.text import render
@@ -103,7 +102,7 @@ def test_an_interrupt_passes_through_and_the_run_is_still_stored():
 
 
 def test_past_the_limit_calls_still_run_and_a_failure_still_shows(monkeypatch):
-    monkeypatch.setattr(recorded_call, "MAX_ROWS", 3)
+    monkeypatch.setattr("engine.scenario.MAX_ROWS", 3)
     monkeypatch.setattr("engine.scenario.MAX_ROWS", 3)
     with Recording() as recording:
         assert [recording.call(abs, -number)["value"] for number in range(5)] == [0, 1, 2, 3, 4]

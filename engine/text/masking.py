@@ -4,15 +4,9 @@ import dataclasses
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
-from .. import Message
-from .addresses import address_secrets
-from .arguments import argument_secrets, secret_arguments
-from .fields import field_secrets, holds_a_secret
-from .named_secrets import named_secrets
-from .shaped_secrets import is_labelled_number, keys, personal_numbers
-from .syntax import MASK
-
-__all__ = ["MASK", "redact"]
+from .messages import Message
+from .named_secrets import MASK, argument_secrets, field_secrets, holds_a_secret, named_secrets, secret_arguments
+from .shaped_secrets import address_secrets, is_labelled_number, keys, personal_numbers
 
 T = TypeVar("T")
 
