@@ -1,30 +1,18 @@
-"""A trace as text, JSON, CSV, OTLP and narration."""
+"""A trace in words, and as JSON, CSV and OTLP. `player`, which draws it, has a face of its own."""
 
-from .answer_text import answer_text, item_line, item_sign, item_text, revelations
-from .as_csv import trace_as_csv
-from .as_json import JSON_VERSION, trace_as_json
-from .causes import causes_of
-from .failed_steps import failed_steps
-from .guidance import guidance
-from .journey import journeys
-from .otlp import trace_as_otlp
-from .plain import spelled_out, trouble_of
-from .row_text import SIGNS, STALE_SIGN, arguments_text, result_text, what_follows
-from .timeline import TIMELINE_CSS, timeline_html
-from .trace_view import COLUMNS, Callee, TraceView, callee_of, look_of, with_standbys_after_their_tools
+from .answers import answer_text, guidance, item_line, item_sign, item_text, revelations
+from .formats import JSON_VERSION, trace_as_csv, trace_as_json, trace_as_otlp
+from .steps import failed_steps, journeys
+from .templates import Templates
+from .trace_view import COLUMNS, TraceView, arguments_text, look_of, result_text, what_follows
 
 __all__ = [
     "COLUMNS",
     "JSON_VERSION",
-    "SIGNS",
-    "STALE_SIGN",
-    "TIMELINE_CSS",
-    "Callee",
+    "Templates",
     "TraceView",
     "answer_text",
     "arguments_text",
-    "callee_of",
-    "causes_of",
     "failed_steps",
     "guidance",
     "item_line",
@@ -34,12 +22,8 @@ __all__ = [
     "look_of",
     "result_text",
     "revelations",
-    "spelled_out",
-    "timeline_html",
     "trace_as_csv",
     "trace_as_json",
     "trace_as_otlp",
-    "trouble_of",
     "what_follows",
-    "with_standbys_after_their_tools",
 ]

@@ -1,14 +1,108 @@
-"""A trace, worded for one language and view: what the table, the narration, the timeline and the picture show."""
+"""A trace in words: what the table, the narration, the timeline and the picture say of each row.
 
-from collections.abc import Iterable
+The detailed view names errors and milliseconds. The plain view, for people who don't program, has neither.
+"""
+
+import math
+import re
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
+from ..resilience import Faults, Luck, Policy, kind_of
+from ..scenario import ROLE_POLICY, scenario_of
 from ..stories import friendly_name, story_of_trace
-from ..text import Language, Message, figure, printable, render, say
+from ..text import Language, Message, figure, literal, printable, printable_json, render, say
 from ..trace import Layer, Moment, Row, Source, Trace, wait_ends
-from .plain import narrate, spelled_out
-from .row_text import SIGNS, arguments_text, result_text, what_follows
+
+SIGNS = {"running": "…", "ok": "✓", "empty": "∅", "failed": "✕"}
+STALE_SIGN = "◷"
+
+
+def row_sign(row: Row) -> str:
+    """A saved copy is no success."""
+    return STALE_SIGN if row.source == "saved_copy" else SIGNS[row.outcome]
+
+
+def arguments_text(args: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={printable_json(value, indent=None)}" for name, value in args.items())
+
+
+def outcome_text(row: Row) -> Message:
+    if row.source == "saved_copy":
+        return say("answer.stale_mark")
+    return literal(row.error) if row.error else say(f"names.row.{row.outcome}")
+
+
+def result_text(row: Row, language: Language, *, live: bool = False) -> str:
+    """The sign, the outcome and any note. In a `live` run, injected faults are told apart from real ones."""
+    notes = [outcome_text(row), row.note]
+    failed_by_itself = row.outcome == "failed" and row.layer in ("tool", "model") and row.error != "CancelledError"
+    if live and (row.injected or failed_by_itself):
+        notes.append(say("player.injected" if row.injected else "player.not_injected"))
+    return f"{row_sign(row)} " + " · ".join(render(note, language) for note in notes if note)
+
+
+def what_follows(row: Row) -> Message | None:
+    if row.gave_up:
+        return say(f"names.gave_up.{row.gave_up}")
+    return None if row.wait is None else say("text.seconds", seconds=row.wait)
+
+
+_TROUBLES = {
+    "connection": "no_answer",
+    "timeout": "too_slow",
+    "rate_limit": "busy",
+    "quota": "used_up",
+    "refusal": "declined",
+}
+# No fault of the system that was asked.
+_OWN_TROUBLES = {"CancelledError": "interrupted", "StepLimitError": "out_of_steps"}
+# The joints of get_order, crm.order, get-order and getOrder.
+_JOINTS = re.compile(r"[_./:-]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
+
+
+def trouble_of(row: Row) -> str:
+    """How a failed attempt looks from outside. An injected fault tells, where a client's name for it does not."""
+    error = row.error or ""
+    return _OWN_TROUBLES.get(error) or _TROUBLES.get(kind_of(error)) or _TROUBLES.get(row.fault or "", "broken")
+
+
+def narrate(moment: Moment, who: Message) -> Message | None:
+    """One line of the story. A worker's own start and success add nothing to its tools' lines."""
+    row = moment.row
+    if row.layer == "model":
+        return None
+    if row.source == "saved_copy":
+        return say("answer.copy_narration", who=who) if moment.is_end else None
+    if not moment.is_end:
+        if row.attempt > 1:
+            return say("plain.narration.again", who=who, count=row.attempt)
+        return None if row.layer == "worker" else say(f"plain.narration.start.{row.layer}", who=who)
+    if row.outcome != "failed":
+        return say(f"plain.narration.{row.outcome}", who=who) if row.layer == "tool" else None
+    trouble = say(f"plain.trouble.{trouble_of(row)}", who=who)
+    if row.wait is not None:
+        sequel = say("plain.sequel.wait", count=row.wait) if row.wait else say("plain.sequel.at_once")
+    else:
+        sequel = say(f"plain.sequel.{row.gave_up}") if row.gave_up else say("text.nothing")
+    return say("text.sentences", parts=(trouble, sequel))
+
+
+def spelled_out(message: Message, names: Collection[str]) -> Message:
+    """The `names` that have no label read as words in it: get_order becomes "Get order"."""
+
+    def within(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(within, value))
+        return spelled_out(value, names) if isinstance(value, Message) else value
+
+    name = message.values.get("text")
+    if isinstance(name, str) and name in names and " " not in name and message == literal(name):
+        words = " ".join(word.lower() if word.istitle() else word for word in _JOINTS.split(name)).strip() or name
+        return literal(words[0].upper() + words[1:])
+    return Message(message.key, {gap: within(value) for gap, value in message.values.items()})
+
 
 COLUMNS = ("step", "who", "tool", "arguments", "try", "result", "ms", "wait")
 LONGEST_CELL = 300
@@ -121,3 +215,36 @@ class TraceView:
 
     def narration(self, moment: Moment) -> str:
         return self.words(narrate(moment, self._who(callee_of(moment.row))))
+
+
+class Causes(NamedTuple):
+    faults: Faults
+    policy: Policy
+    luck: Luck
+
+    def outages(self, until: float) -> list[tuple[float, float]]:
+        """Those that start before `until`. A system that can never be reached is down throughout."""
+        faults = self.faults
+        unreachable = faults.failure_probability == 1 and faults.kinds.keys() <= {"connection", "timeout"}
+        return [(0, math.inf)] if unreachable and not faults.script else faults.outage_intervals(until, self.luck)
+
+    @property
+    def outages_are_partial(self) -> bool:
+        """Some attempts get through even then."""
+        return bool(self.faults.outages and self.faults.outages.during.failure_probability < 1)
+
+
+def causes_of(trace: Trace, callee: Callee) -> Causes | None:
+    """None where the trace has no scenario, or the scenario does not know the callee."""
+    scenario = scenario_of(trace)
+    if scenario is None or callee.layer == "model" or callee.source == "saved_copy":
+        return None
+    if callee.source == "backup" and (backup := scenario.tool(callee.target).backup):
+        return Causes(
+            backup.faults, scenario.backup_policy(callee.target), Luck(scenario.seed, f"backup:{callee.target}")
+        )
+    luck = Luck(scenario.seed, f"{callee.layer}:{callee.target}")
+    if callee.layer == "tool":
+        return Causes(scenario.tool(callee.target).faults, scenario.tool_policy(callee.target), luck)
+    role = scenario.worker(callee.target) if callee.layer == "worker" else getattr(scenario, callee.layer)
+    return Causes(role.faults, role.retry.over(ROLE_POLICY), luck)

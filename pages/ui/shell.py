@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from engine.text import LANGUAGES
+from engine.views.player import THEME_CSS
 
 from . import session, stored_runs  # noqa: F401  Every page restores the visit and its settings.
 from .garbage_collection import tune_garbage_collection
@@ -51,7 +52,7 @@ def _head(page: Page) -> None:
         initial_sidebar_state=SIDEBAR_WIDTH,
     )
     hints = "".join(f'--say-{name}: "{t(f"shell.{name}")}";' for name in BUILT_IN_WORDS)
-    st.html(f"<style>{asset('colours.css', 'page.css', 'answer/answer.css')}:root {{{hints}}}</style>")
+    st.html(f"<style>{THEME_CSS}{asset('page.css')}:root {{{hints}}}</style>")
     save()
     _navigation(page)
     if link_problem:

@@ -2,7 +2,7 @@ import re
 
 from engine.agent import run
 from engine.scenario import make_scenario
-from pages.ui.answer import answer_card
+from engine.views.player.card import answer_card
 from pages.ui.report import report_html
 
 

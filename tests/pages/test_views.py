@@ -13,8 +13,7 @@ from engine.scenario import make_scenario
 from engine.text import LANGUAGES
 from engine.trace import moments, wait_ends
 from engine.views import TraceView
-from pages.ui.answer import answer_card
-from pages.ui.answer.prose import highlighted
+from engine.views.player.card import answer_card, highlighted
 from pages.ui.report import report_html
 
 JARGON = re.compile(r"[A-Z][a-z]+Error|\bms\b|[{}]|[a-z]+_[a-z]+|[a-z][A-Z]|[Ss]ynthesizer")

@@ -7,8 +7,9 @@ from engine.presets import presets
 from engine.scenario import make_scenario
 from engine.text import say
 from engine.trace import Row, Trace
-from engine.views import TraceView, timeline_html
-from engine.views.timeline.lanes import tick_step
+from engine.views import TraceView
+from engine.views.player import timeline_html
+from engine.views.player.timeline import tick_step
 
 
 class Drawn:

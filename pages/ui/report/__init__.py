@@ -4,9 +4,9 @@ from engine.scenario import dump_scenario, scenario_of
 from engine.stories import assistant_name
 from engine.text import Language
 from engine.trace import Trace, moments
-from engine.views import TIMELINE_CSS, TraceView, look_of, timeline_html
+from engine.views import TraceView, look_of
+from engine.views.player import FILES, THEME_CSS, answer_card, timeline_html
 
-from ..answer import answer_card
 from ..forecast import forecast
 from ..markup import asset, fill
 
@@ -25,7 +25,7 @@ def report_html(trace: Trace, language: Language, *, plain: bool = False) -> str
         view=view,
         assistant=assistant_name(trace),
         plain=plain,
-        styles=TIMELINE_CSS + asset("colours.css", "answer/answer.css", "report/report.css"),
+        styles=THEME_CSS + FILES.asset("timeline.css", "card.css") + asset("report/report.css"),
         card=answer_card(trace, language, plain=plain, on_paper=True),
         timeline=timeline_html(view),
         narration=list(filter(None, map(view.narration, moments(trace.rows)))) if plain else [],

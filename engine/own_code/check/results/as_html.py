@@ -6,7 +6,8 @@ import jinja2
 from markupsafe import Markup
 
 from ....text import Language, printable, render, say
-from ....views import TIMELINE_CSS, TraceView, timeline_html
+from ....views import TraceView
+from ....views.player import TIMELINE_CSS, timeline_html
 from ..checking import CheckResult
 from . import summary
 

@@ -1,4 +1,4 @@
-"""The player: a trace is sent once, and the browser plays its timeline, its table or picture, and then its answer."""
+"""Mounts the engine's player on a page. Playing costs the server nothing."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -11,14 +11,12 @@ from engine.agent import run
 from engine.scenario import Scenario, ScenarioTrace
 from engine.text import Language, say
 from engine.trace import Row, Trace
-from engine.views import TIMELINE_CSS, TraceView
+from engine.views import TraceView
+from engine.views.player import PLAYER_CSS, PLAYER_HTML, PLAYER_JS, answer_card, player_data
 
-from ..answer import answer_card
-from ..markup import asset
-from ..session import language
-from .playback import playback
+from .markup import asset
+from .session import language
 
-SCRIPTS = "clock entries timeline shapes layout scene systems people picture chat player"
 EXAMPLES_KEPT = 64
 
 
@@ -81,7 +79,7 @@ def _payload(
     """Streamlit passes bytes on as they are. It would search a dict or a text for data frames first."""
     view = TraceView(trace, language, plain=plain, growing=growing)
     answer = answer_card(trace, language, plain=plain, link=link, show_id=show_id) if view.story and not growing else ""
-    return to_json(options | {"answer": answer} | playback(view, horizon))
+    return to_json(options | {"answer": answer} | player_data(view, horizon))
 
 
 _example_payload = st.cache_resource(
@@ -92,8 +90,5 @@ _example_payload = st.cache_resource(
 @st.cache_resource(show_spinner=False)
 def _component() -> Any:
     return st.components.v2.component(
-        "trace_player",
-        html=asset("player/player.html"),
-        css=TIMELINE_CSS + asset("answer/answer.css", "player/player.css", "player/picture.css", "player/chat.css"),
-        js=asset(*(f"player/{name}.js" for name in SCRIPTS.split())),
+        "trace_player", html=PLAYER_HTML, css=PLAYER_CSS, js=PLAYER_JS + asset("player.js")
     )

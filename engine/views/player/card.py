@@ -1,14 +1,15 @@
-"""The answer card, as HTML for the player and for the report."""
+"""The answer card: each fact with its source, each gap with its mark, and what a misleading answer hid."""
 
+import re
+from collections.abc import Sequence
 from functools import partial
 
-from engine.stories import friendly_name, story_of_trace
-from engine.text import Language, Message, render, say
-from engine.trace import Item, Trace
-from engine.views import guidance, item_sign, item_text, revelations, spelled_out
-
-from ..markup import fill
-from .prose import highlighted
+from ...stories import friendly_name, story_of_trace
+from ...text import Language, Message, render, say
+from ...trace import Item, Trace
+from ..answers import guidance, item_sign, item_text, revelations
+from ..trace_view import spelled_out
+from .assets import FILES
 
 # In a longer answer the gaps come first, or nobody would scroll as far as them.
 MOST_ITEMS_IN_ORDER = 6
@@ -46,8 +47,8 @@ def answer_card(
     def with_friendly_tool(message: Message) -> Message:
         return say(message.key, **message.values | {"tool": tool_name(message.values.get("tool"))})
 
-    return fill(
-        "answer/answer.html",
+    return FILES.fill(
+        "card.html",
         language,
         trace=trace,
         answer=answer,
@@ -69,3 +70,12 @@ def answer_card(
         words=lambda message: render(message and for_this_view(message), language),
         guidance=partial(guidance, trace),
     )
+
+
+def highlighted(prose: str, figures: Sequence[str]) -> list[tuple[str, bool]]:
+    """A model's prose in pieces, each with whether it is one of the `figures`. 15 is not found inside 159,000."""
+    if not figures:
+        return [(prose, False)]
+    choices = "|".join(map(re.escape, sorted(figures, key=len, reverse=True)))
+    pieces = re.split(rf"(?<!\d)(?<!\d\.)({choices})(?!\d|\.\d|,\d{{3}}(?!\d))", prose)
+    return [(piece, index % 2 == 1) for index, piece in enumerate(pieces) if piece]

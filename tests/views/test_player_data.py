@@ -7,11 +7,11 @@ from engine.presets import presets
 from engine.text import literal
 from engine.trace import Effect, Row, Trace
 from engine.views import TraceView
-from pages.ui.player.playback import playback
+from engine.views.player import player_data
 
 
 def sent(preset, **options):
-    return playback(TraceView(run(presets()[preset].scenario, listener=None), "en", **options))
+    return player_data(TraceView(run(presets()[preset].scenario, listener=None), "en", **options))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def sent(preset, **options):
 def test_a_real_clients_error_moves_as_its_kind_does(error, fault, motion, status):
     row = Row(1, None, 1, "tool", "refund", duration=1, outcome="failed", error=error, fault=fault)
     trace = Trace(literal("mine"), duration=1, rows=[row], effects=[Effect("refund", "R1", 1)])
-    (shown,) = playback(TraceView(trace, "en"))["rows"]
+    (shown,) = player_data(TraceView(trace, "en"))["rows"]
     assert (shown["motion"], shown["status"], shown["wrote"]) == (motion, status, "first")
 
 
@@ -54,4 +54,4 @@ def test_only_the_same_write_counts_as_done_twice():
         Row(id, None, id, "tool", "refund", args={"order": order}, outcome="ok") for id, order in enumerate("aba", 1)
     ]
     trace = Trace(literal("mine"), rows=rows, effects=[Effect("refund", "R", row.id) for row in rows])
-    assert [row["wrote"] for row in playback(TraceView(trace, "en"))["rows"]] == ["first", "first", "again"]
+    assert [row["wrote"] for row in player_data(TraceView(trace, "en"))["rows"]] == ["first", "first", "again"]

@@ -1,4 +1,4 @@
-// The controls, and the state of playback. Nothing here talks to the server.
+// The player: its controls, its clock, and the timeline and chat that follow the clock. It talks to no server.
 
 const PHONE_WIDTH = 640;
 const BEATS_BY_KEY = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
@@ -6,11 +6,12 @@ const BEATS_BY_KEY = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }
 // By the player's key, so that playback carries on where it was after a change of page.
 const playbacks = (globalThis.tracePlaybacks ??= new Map());
 
+// `root` is a shadow root that holds player.html. `scroller` is what scrolls the page, and `container` is marked
+// `data-played` while the run stands at its end.
 class Player {
-  constructor(root, data) {
-    Object.assign(this, { root, data, end: data.beats.length + 1 });
+  constructor(root, data, { scroller = document.scrollingElement, container = root.host } = {}) {
+    Object.assign(this, { root, data, scroller, container, end: data.beats.length + 1 });
     this.calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.scope = root.host.closest('[class*="st-key-player-"]');
     this.timeline = new Timeline(this.part("timeline-box"), data);
     this.chat = new Chat(this.part("chat"), data);
     this.views = { entries: new Entries(this.part("entries"), data), picture: new Picture(this.part("picture"), data, this.calm) };
@@ -80,7 +81,7 @@ class Player {
   fit() {
     // Where the answer is below the table, the page has to scroll anyway.
     const isOneScreen = this.data.scroll && this.part("chat").offsetLeft > this.part("stage").offsetLeft;
-    this.views.entries.fitToScreen(this.scope.closest('[data-testid="stMain"]')?.scrollTop ?? 0, isOneScreen);
+    this.views.entries.fitToScreen(this.scroller.scrollTop, isOneScreen);
     this.draw();
   }
 
@@ -146,7 +147,7 @@ class Player {
     this.part("clock").textContent = seconds;
     const now = { position, time, ended, finished: ended && !growing, progress: (from, to) => clock.progress(position, from, to) };
     for (const follower of [this.views[this.view], this.timeline, this.chat]) follower.show(now);
-    this.scope.toggleAttribute("data-played", ended);
+    this.container.toggleAttribute("data-played", ended);
   }
 
   stop() {
@@ -155,15 +156,130 @@ class Player {
   }
 }
 
-export default function ({ parentElement: root, data }) {
-  const source = new TextDecoder().decode(data);
-  // Streamlit calls this again on a rerun, and does not run the clean-up first.
-  if (root.player?.source !== source) {
-    root.player?.stop();
-    root.player = Object.assign(new Player(root, JSON.parse(source)), { source });
+// `position` counts the beats shown so far, and its fraction is the way to the next one.
+
+// The least seconds on screen for a beat at the same instant as the last, and for one that comes later. Even rows
+// that start together arrive one by one, and a request in the picture needs time to be seen travelling.
+const PACES = { table: [0.14, 0.14], narration: [0.6, 0.6], picture: [0.22, 1.1], narratedPicture: [0.5, 1.1] };
+const LONGEST_BEAT = 1.5; // A long wait never holds the viewer up.
+const LONGEST_PLAYBACK = 30;
+
+class Clock {
+  constructor({ beats, duration, plain }, view) {
+    this.times = [...beats.map(([time]) => time), duration];
+    this.end = this.times.length;
+    const [together, later] = PACES[view === "picture" ? (plain ? "narratedPicture" : "picture") : plain ? "narration" : "table"];
+    const lengths = this.times.map((time, beat) => {
+      const gap = time - (this.times[beat - 1] ?? 0);
+      // The question travels in the first beat, and the answer in the last. Fetching a saved copy takes no time.
+      const moves = gap > 1e-6 || beats[beat]?.[2] === "stale" || beat === 0 || beat === this.end - 1;
+      return Math.min(LONGEST_BEAT, Math.max(moves ? later : together, gap));
+    });
+    const squeeze = Math.min(1, LONGEST_PLAYBACK / lengths.reduce((sum, length) => sum + length));
+    this.lengths = lengths.map((length) => length * squeeze);
+    let sum = 0;
+    this.shownAt = this.lengths.map((length) => (sum += length));
   }
-  return () => {
-    root.player?.stop();
-    root.player = null;
-  };
+
+  // The run's own time at a position.
+  timeAt(position) {
+    return between(this.times, position);
+  }
+
+  // How far playback is from one position to another, from 0 to 1. Unlike the run's time, it never stands still.
+  progress(position, from, to) {
+    const [now, start, end] = [position, from, to].map((each) => between(this.shownAt, each));
+    return end > start ? clamp((now - start) / (end - start)) : 1;
+  }
+
+  advanced(position, seconds) {
+    while (position < this.end) {
+      const beat = Math.floor(position);
+      const left = (beat + 1 - position) * this.lengths[beat];
+      if (seconds < left) return position + seconds / this.lengths[beat];
+      seconds -= left;
+      position = beat + 1;
+    }
+    return this.end;
+  }
+}
+
+function between(valueAtBeat, position) {
+  const beat = Math.floor(position);
+  const from = valueAtBeat[beat - 1] ?? 0;
+  return from + (position - beat) * ((valueAtBeat[beat] ?? from) - from);
+}
+
+function clamp(value, least = 0, most = 1) {
+  return Math.min(most, Math.max(least, value));
+}
+
+// A label of the catalogue with its gaps filled.
+function worded(label, gaps) {
+  return label.replace(/\{(\w+)\}/g, (_, gap) => gaps[gap].toLocaleString("en"));
+}
+
+function tenths(seconds) {
+  return seconds.toLocaleString("en", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+}
+
+// The server draws the finished timeline. This hides what has not happened yet, and lets bars and waits grow.
+
+class Timeline {
+  constructor(box, { timeline, rows }) {
+    box.innerHTML = timeline; // Our own drawing, which escapes every value.
+    this.end = Number(box.firstChild.dataset.end);
+    const byId = new Map(rows.map((row) => [row.id, row]));
+    this.attempts = [...box.querySelectorAll(".attempt")].map((group) => {
+      const [bar, wait] = [group.querySelector(".bar"), group.querySelector(".wait")];
+      return { group, bar, wait, width: bar.getAttribute("width"), row: byId.get(Number(group.dataset.row)) };
+    });
+  }
+
+  show({ position, time, ended }) {
+    for (const attempt of this.attempts) {
+      const { group, bar, wait, width, row } = attempt;
+      const waiting = wait && time < row.waitEnd;
+      const state = position < row.from ? "pending" : !(row.to <= position) ? "running" : waiting ? "waiting" : "over";
+      if (state === attempt.state && (state === "pending" || state === "over")) continue;
+      group.dataset.state = attempt.state = state;
+      const grown = this.percent(Math.min(time, row.end) - row.start);
+      bar.setAttribute("width", state === "running" && !ended ? grown : width);
+      wait?.setAttribute("x2", this.percent(clamp(time, row.end, row.waitEnd)));
+    }
+  }
+
+  percent(seconds) {
+    return `${clamp((100 * seconds) / this.end, 0.1, 100)}%`;
+  }
+}
+
+// The question and, once the run has played, the answer.
+
+class Chat {
+  constructor(box, { scene, answer, growing }) {
+    Object.assign(this, { box, answer, response: box.querySelector(".response") });
+    box.hidden = !answer && !growing;
+    box.querySelector(".asked").textContent = box.querySelector(".asked").title = scene.question;
+    box.querySelector(".speaker").textContent = scene.assistant;
+    this.response.onclick = (event) => event.target.dataset.copied && copyReply(event.target);
+  }
+
+  show({ ended }) {
+    // The card is HTML from our own template, which escapes every value.
+    const card = ended ? this.answer : "";
+    if (this.response.card !== card) this.response.innerHTML = this.response.card = card;
+    this.box.querySelector(".typing").hidden = Boolean(card);
+  }
+}
+
+function copyReply(button) {
+  // The clipboard API is missing on plain http, which is how a classroom server is reached.
+  const field = Object.assign(document.createElement("textarea"), { value: button.previousElementSibling.textContent });
+  field.style.cssText = "position: fixed; opacity: 0";
+  document.body.append(field);
+  field.select();
+  if (document.execCommand("copy")) button.textContent = button.dataset.copied;
+  field.remove();
+  button.focus();
 }

@@ -1,11 +1,11 @@
-"""Where a run went wrong, for whoever asks "why didn't my request go through?"."""
+"""Looking back on a run: where it went wrong, and how each fact or failure travelled to the answer."""
 
 from typing import NamedTuple
 
 from ..stories import Story, friendly_name
 from ..text import Message, say
-from ..trace import Moment, Row, Trace
-from .plain import narrate
+from ..trace import Item, Moment, Row, Trace
+from .trace_view import narrate
 
 
 class FailedStep(NamedTuple):
@@ -69,3 +69,28 @@ def _what_happened(attempts: list[Row], who: Message) -> Message | None:
 def _was_cut_off(row: Row) -> bool:
     """In mid-attempt, or while it waited to retry."""
     return row.outcome == "failed" and row.gave_up is None
+
+
+class Journey(NamedTuple):
+    """`task` and `report` are None for a worker that a crash cut short."""
+
+    worker: str
+    task: Message | None
+    calls: list[Row]
+    report: Message | None
+    items: list[Item]
+
+
+def journeys(trace: Trace) -> list[Journey]:
+    reports = {report.worker: report for report in trace.reports}
+    last_attempts = {row.step: row for row in trace.rows if row.layer == "tool"}
+    return [
+        Journey(
+            worker,
+            reports[worker].task if worker in reports else None,
+            [row for row in last_attempts.values() if row.worker == worker],
+            reports[worker].text if worker in reports else None,
+            [item for item in trace.items if item.worker == worker],
+        )
+        for worker in trace.plan
+    ]

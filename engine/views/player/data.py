@@ -1,31 +1,81 @@
-"""Who is in the picture, and what each attempt does there."""
+"""What the browser needs in order to play a trace.
+
+Playback goes beat by beat, a beat being a row that starts or settles. A position is a number of beats shown, and each
+row has the positions `from` which it runs and at which (`to`) it has settled.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from engine.scenario import scenario_of
-from engine.stories import assistant_name
-from engine.text import Message, say
-from engine.trace import Row
-from engine.views import (
+from ...scenario import scenario_of
+from ...stories import assistant_name
+from ...text import Language, Message, catalogue, say
+from ...trace import Row, moments
+from ..answers import item_sign
+from ..trace_view import (
+    SIGNS,
+    STALE_SIGN,
     Callee,
     TraceView,
     arguments_text,
     callee_of,
     causes_of,
-    item_sign,
     look_of,
     trouble_of,
     with_standbys_after_their_tools,
 )
+from .timeline import timeline_html
+
+
+def player_data(view: TraceView, horizon: float = 0) -> dict[str, Any]:
+    scene = _Scene(view)
+    rows: dict[int, dict[str, Any]] = {}
+    beats: list[tuple[float, str, str, int]] = []
+    for moment in moments(view.rows):
+        row = moment.row
+        if not moment.is_end:
+            times = {"start": row.start, "end": view.end(row), "waitEnd": view.wait_ends.get(row.id)}
+            cells = {} if view.plain else {"cells": view.cells(row)}
+            rows[row.id] = {"id": row.id, "layer": row.layer, "outcome": look_of(row)} | times | cells | scene.part(row)
+        # The plain view skips what it has nothing to say about. Such a start shows with the beat before, and such an
+        # end with the beat after.
+        line = view.narration(moment)
+        is_beat = bool(line) or not view.plain
+        rows[row.id]["to" if moment.is_end else "from"] = len(beats) + (is_beat or moment.is_end)
+        if is_beat:
+            beats.append((moment.time, line, look_of(row) if moment.is_end else "running", row.id))
+    return {
+        "run": view.trace.trace_id,
+        "language": view.language,
+        "plain": view.plain,
+        "growing": view.growing,
+        "duration": view.trace.duration,
+        "labels": _labels(view.language),
+        "headings": view.headings,
+        "signs": SIGNS | {"stale": STALE_SIGN},
+        "rows": list(rows.values()),
+        "beats": beats,
+        "timeline": timeline_html(view, horizon),
+        "scene": scene.for_browser(),
+    }
+
+
+@cache
+def _labels(language: Language) -> dict[str, str]:
+    prefix = "player.browser."
+    return {key.removeprefix(prefix): text for key, text in catalogue(language).items() if key.startswith(prefix)}
+
 
 MARKS = {"✓": "ok", "◷": "stale", "?": "doubt"}
 # How a failed attempt moves. Any other gets a reply, though not the one it wanted.
 MOTIONS = {"no_answer": "bounce", "too_slow": "hang", "interrupted": "hang", "lost": "lost", "out_of_steps": "unsent"}
 
 
-class Scene:
+class _Scene:
+    """Who is in the picture, and what each attempt does there."""
+
     def __init__(self, view: TraceView) -> None:
         self._view = view
         callees = [*_configured(view), *(callee_of(row) for row in view.rows if row.layer == "tool")]

@@ -1,3 +1,69 @@
+// The picture's drawing tools. Text from a trace only ever becomes a text node.
+
+// Strokes around the origin, for a disc with a radius of 9. Colour never tells an outcome alone.
+const SIGN_STROKES = {
+  ok: "M-4 .3l2.8 2.9 5.2-6",
+  failed: "M-3.3-3.3l6.6 6.6m0-6.6l-6.6 6.6",
+  empty: "M-4.2 4.2l8.4-8.4M3.4 0a3.4 3.4 0 1 1-6.8 0 3.4 3.4 0 1 1 6.8 0",
+  doubt: "M-2.6-2.2c0-3.2 5.2-3.2 5.2 0 0 1.9-2.6 1.7-2.6 3.6m0 3v.1",
+  stale: "M0-4.5v4.7l3.2 2",
+  running: "M-4 0h.1m3.9 0h.1m3.9 0h.1",
+};
+
+function shape(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.flat(Infinity).filter(Boolean));
+  return made;
+}
+
+function group(name, { x = 0, y = 0, scale = 1, opacity = 1 }, ...children) {
+  return shape("g", { class: name, transform: `translate(${x} ${y}) scale(${scale})`, opacity }, ...children);
+}
+
+const path = (name, d) => shape("path", { class: name, d });
+const circle = (name, r, cx = 0, cy = 0) => shape("circle", { class: name, r, cx, cy });
+const box = (name, x, y, width, height, rx) => shape("rect", { class: name, x, y, width, height, rx });
+const label = (name, x, y, text) => shape("text", { class: name, x, y }, String(text));
+
+// A disc that bears a sign or, where there is none of that name, a number.
+function disc(sign, place) {
+  const strokes = SIGN_STROKES[sign];
+  const face = strokes ? path("stroke", strokes) : label("number", 0, 0.5, sign);
+  return group(`disc ${strokes ? sign : "running"}`, place, circle("", 9), face);
+}
+
+// The part of a ring that starts at the top and runs clockwise.
+function arc(name, r, share) {
+  return shape("circle", { class: name, r, pathLength: 1, "stroke-dasharray": `${share} 2`, transform: "rotate(-90)" });
+}
+
+// Draws anew only when the state has changed, so that a frame costs only what moves.
+function redraw(layer, state, draw) {
+  const key = JSON.stringify(state);
+  if (layer.key !== key) layer.replaceChildren(...[draw(state)].flat(Infinity).filter(Boolean));
+  layer.key = key;
+}
+
+// SVG text neither wraps nor shortens itself.
+class Ruler {
+  constructor(fontFamily) {
+    Object.assign(this, { fontFamily, canvas: document.createElement("canvas").getContext("2d") });
+  }
+
+  width(text, size) {
+    this.canvas.font = `600 ${size}px ${this.fontFamily}`;
+    return this.canvas.measureText(text).width;
+  }
+
+  fitted(text, size, room) {
+    if (this.width(text, size) <= room) return text;
+    const letters = [...text].slice(0, room / 3);
+    while (letters.length > 1 && this.width(`${letters.join("")}…`, size) > room) letters.pop();
+    return `${letters.join("").trimEnd()}…`;
+  }
+}
+
 // A system in the picture: its card, its wire, and what travels on the wire.
 
 class SystemFigure {
@@ -102,4 +168,59 @@ class SystemFigure {
       group("message", { ...this.point(along, drop), opacity }, circle(`halo ${sign}`, 13.5), patience > 0 && arc("patience", 13, patience), disc(sign, {})),
     ];
   }
+}
+
+// The asker and the assistant.
+
+const FACES = {
+  ready: { look: [0, 0], mouth: "M-5 6q5 4 10 0" },
+  thinking: { look: [2, -3], mouth: "M-3 8h6" },
+  watching: { look: [4, 0], mouth: "M-1 7q4 2.5 8 0" },
+  worried: { look: [4, 0], mouth: "M-1 8.5q4-3 8 0" },
+  done: { look: [0, 0], mouth: "M-6 5q6 6 12 0" },
+  crashed: { mouth: "M-6 9l3-2 3 2 3-2 3 2" },
+};
+
+function assistantFigure({ mood, status }, name, room, ruler) {
+  const { look, mouth } = FACES[mood];
+  const eye = (x) => (look ? box("eye", x + look[0] - 2.4, look[1] - 7.5, 4.8, 8, 2.4) : path("mouth", `M${x - 3}-7l6 6m0-6l-6 6`));
+  return group(
+    mood,
+    {},
+    shape("title", {}, name),
+    path("aerial", "M0-27v-8"),
+    circle("beacon", 3.5, 0, -37),
+    box("head", -ASSISTANT_RADIUS, -27, 2 * ASSISTANT_RADIUS, 54, 18),
+    box("screen", -22, -17, 44, 34, 12),
+    eye(-8),
+    eye(8),
+    path("mouth", mouth),
+    label("name", 0, 43, ruler.fitted(name, 14, room)),
+    label("status", 0, 60, status),
+  );
+}
+
+function askerFigure(name, nameAbove) {
+  return [
+    circle("backdrop", 23),
+    circle("person", 7.2, 0, -5.5),
+    path("person", "M-14.5 16.5a14.8 13.5 0 0 1 29 0a22 22 0 0 1-29 0z"),
+    label("name", 0, nameAbove ? -33 : 43, name),
+  ];
+}
+
+// A speech bubble that holds the answer's marks, as [sign, count], or else lines of text.
+function bubble(marks, place) {
+  const widths = marks.map(([, count]) => 25 + 8 * String(count).length);
+  const width = marks.length ? widths.reduce((sum, each) => sum + each) + 8 : 34;
+  // Near the picture's edge the bubble moves over, and its tail stays with the speaker.
+  const left = Math.max(-width / 2, 4 - place.x);
+  let x = left + 6;
+  const counted = marks.map(([sign, count], index) => {
+    const mark = group("mark", { x }, disc(sign, { x: 8, scale: 0.85 }), label("count", 19, 0.5, count));
+    x += widths[index];
+    return mark;
+  });
+  const outline = `M${left + 12}-13H${left + width - 12}a12 13 0 0 1 0 26H5l-5 6-5-6H${left + 12}a12 13 0 0 1 0-26z`;
+  return group("bubble", place, path("paper", outline), marks.length ? counted : path("lines", "M-8-3.5h16m-16 7h10"));
 }
