@@ -10,6 +10,11 @@ def pytest_sessionstart(session):
         compileall.compile_dir(Path(__file__).parents[1] / "engine", quiet=2)
 
 
+def pytest_collection_modifyitems(items):
+    """Browser tests come last: once Playwright is up, its event loop keeps other tests from starting theirs."""
+    items.sort(key=lambda item: item.path.parent.name == "browser")
+
+
 @pytest.fixture(autouse=True)
 def _keep_to_this_machine(tmp_path, monkeypatch):
     """No test writes to the user's data folder, finds their model, or searches the web."""

@@ -9,9 +9,8 @@ from tests.support.server import running_app
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
-    """For one module only: while Playwright is up, its event loop keeps other tests from starting theirs."""
     if not chromium_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Browser tests need chromium on the PATH.")
     with sync_playwright() as playwright:

@@ -13,6 +13,39 @@ PHONE = {"width": 390, "height": 844}
 
 _awaiting_the_server = set()
 
+# Some widgets hold a change back on a short timer, in case another follows. `heldBack()` ends when those have run.
+WATCH_TIMERS = """{
+    const LONGEST_MS = 300, pending = new Set(), { setTimeout: set, clearTimeout: clear } = window;
+    window.setTimeout = (act, ms = 0, ...values) => {
+        const id = set(() => { pending.delete(id); act(...values); }, ms);
+        if (ms <= LONGEST_MS) pending.add(id);
+        return id;
+    };
+    window.clearTimeout = id => { pending.delete(id); clear(id); };
+    window.heldBack = async () => {
+        const end = performance.now() + LONGEST_MS;
+        for (let calm = 0; calm < 2 && performance.now() < end; calm = pending.size ? 0 : calm + 1)
+            await new Promise(resolve => set(resolve, 15));
+    };
+}"""
+# An animation gets ten frames a second, as on a slow phone. Sixty would keep half a core busy for each page.
+FEW_FRAMES = """{
+    const { requestAnimationFrame: request, setTimeout: set } = window;
+    const wanted = new Set();
+    let last = 0, inFrame = false;
+    window.requestAnimationFrame = draw => {
+        const id = ++last;
+        const frame = () => request(time => {
+            inFrame = true;
+            try { if (wanted.delete(id)) draw(time); } finally { inFrame = false; }
+        });
+        wanted.add(id);
+        if (inFrame) set(frame, 80); else frame();
+        return id;
+    };
+    window.cancelAnimationFrame = id => wanted.delete(id);
+}"""
+
 
 def chromium_path():
     # The headless shell draws no browser around the page, and opens one with a third less CPU.
@@ -30,7 +63,9 @@ def launch(playwright):
 
 def open_page(browser, url, **options):
     """A new visitor. `options` are Playwright's: locale, color_scheme, viewport, reduced_motion."""
-    page = browser.new_context(**{"viewport": PROJECTOR, "locale": "en-US"} | options).new_page()
+    context = browser.new_context(**{"viewport": PROJECTOR, "locale": "en-US"} | options)
+    context.add_init_script(FEW_FRAMES + WATCH_TIMERS)
+    page = context.new_page()
     page.set_default_timeout(PATIENCE_MS)
     page.on("websocket", lambda socket: _follow(page, socket))
     page.goto(url)
@@ -58,10 +93,10 @@ def _follow(page, socket):
 
 def settle(page):
     """Wait until the server has finished drawing, and check that it drew no traceback."""
-    page.wait_for_timeout(300)  # Some widgets hold a change back for a moment, in case another follows.
+    page.wait_for_function("heldBack().then(() => true)")
     deadline = time.monotonic() + PATIENCE_MS / 1000
     while page in _awaiting_the_server and time.monotonic() < deadline:
-        page.wait_for_timeout(50)
+        page.wait_for_timeout(15)
     page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
     # The browser fetches each kind of widget's code when it first meets one.
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
