@@ -5,8 +5,7 @@ import sys
 import time
 from statistics import median
 
-from engine.lessons import course
-from engine.lessons.challenges import Challenge, Picks, judge
+from engine.lessons import Challenge, Picks, course, judge
 
 from .measure import verdict
 

@@ -2,17 +2,13 @@
 
 from engine.storm import Contention
 from pages.ui.shell import shell
-from pages.ui.storm import state
-from pages.ui.storm.contention import contention_results
-from pages.ui.storm.overload import overload_results
-from pages.ui.storm.sidebar import storm_sidebar
-from pages.ui.storm.toolbar import toolbar
+from pages.ui.storm import contention_results, current_storm, overload_results, storm_sidebar, toolbar
 
 with shell("storm"):
     storm_sidebar()
     toolbar()
 
-    storm = state.current()
+    storm = current_storm()
     if isinstance(storm, Contention):
         contention_results(storm)
     else:

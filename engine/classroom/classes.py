@@ -1,21 +1,122 @@
-"""Starting, joining, leading and deleting classes."""
+"""Starting, joining, leading and deleting classes, and the votes on a lesson's prediction."""
 
 import json
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from ..inputs import InputError
 from ..store import DatabaseFile, GroupCommit, data_folder
 from ..text import say
-from .codes import check_may_try, code_in, grouped, new_code, note_wrong_code
 from .file_format import CLASSES_FORMAT, hashed
-from .member import Member, count_students, find_member, note_activity
-from .overview import Overview, read_overview
-from .polls import MOST_ROUNDS, Ballot, Poll, cast, read_polls
+from .joining import check_may_try, code_in, grouped, new_code, note_wrong_code
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """`choice` is this seat's vote in the open `round`. `revealed` is how many rounds the class has been shown."""
+
+    seat: str
+    code: str
+    is_teacher: bool
+    roaming: bool
+    expires_at: float
+    lesson: str
+    step: str
+    round: int
+    revealed: int
+    choice: str | None
+    moves: int
+    activity: int
+
+
+def _find_member(database: sqlite3.Connection, seat: str) -> Member | None:
+    found = database.execute(
+        """SELECT seat, code, is_teacher, roaming, expires_at, lesson, step, round, revealed, choice, moves, activity
+        FROM members JOIN classes USING (code) JOIN polls USING (code, lesson)
+        LEFT JOIN votes USING (code, lesson, round, seat) WHERE seat = ?""",
+        (seat,),
+    ).fetchone()
+    return found and Member(found[0], found[1], bool(found[2]), bool(found[3]), *found[4:])
+
+
+def _count_students(database: sqlite3.Connection, code: str) -> int:
+    (count,) = database.execute("SELECT count(*) FROM members WHERE code = ? AND NOT is_teacher", (code,)).fetchone()
+    return int(count)
+
+
+def _note_activity(database: sqlite3.Connection, code: str) -> None:
+    database.execute("UPDATE classes SET activity = activity + 1 WHERE code = ?", (code,))
+
+
+MOST_ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Poll:
+    """`answered` counts the open round's votes. `tallies` has the votes by letter, for each round that may be shown."""
+
+    answered: int = 0
+    tallies: tuple[Counter[str], ...] = ()
+
+
+@dataclass
+class _Ballot:
+    """`counted` becomes the seat's vote that stands, which is its first. It stays None if there is no such poll."""
+
+    member: Member
+    choice: str
+    counted: str | None = None
+
+
+def _cast(database: sqlite3.Connection, ballot: _Ballot) -> None:
+    """It counts for the round that the student saw, even if the teacher has just moved on."""
+    member = ballot.member
+    key = (member.code, member.lesson, member.round, member.seat)
+    database.execute(
+        """INSERT OR IGNORE INTO votes SELECT ?1, ?2, ?3, ?4, ?5 FROM polls JOIN members USING (code)
+        WHERE code = ?1 AND lesson = ?2 AND round >= ?3 AND seat = ?4 AND NOT is_teacher""",
+        (*key, ballot.choice),
+    )
+    query = "SELECT max(choice) FROM votes WHERE code = ? AND lesson = ? AND round = ? AND seat = ?"
+    (ballot.counted,) = database.execute(query, key).fetchone()
+    _note_activity(database, member.code)
+
+
+def _read_polls(database: sqlite3.Connection, member: Member, lesson: str | None = None) -> dict[str, Poll]:
+    """By lesson, for one or for all. A round stays hidden until it is revealed or the class has left its lesson."""
+    counts: dict[tuple[str, int], Counter[str]] = {}
+    where, values = "WHERE code = ? AND lesson = coalesce(?, lesson)", (member.code, lesson)
+    query = f"SELECT lesson, round, choice, count(*) FROM votes {where} GROUP BY lesson, round, choice"
+    for name, number, choice, count in database.execute(query, values):
+        counts.setdefault((name, number), Counter())[choice] = count
+    polls = {}
+    for name, rounds, revealed in database.execute(f"SELECT lesson, round, revealed FROM polls {where}", values):
+        tallies = tuple(counts.get((name, number), Counter()) for number in range(1, rounds + 1))
+        polls[name] = Poll(tallies[-1].total(), tallies[:revealed] if name == member.lesson else tallies)
+    return polls
+
+
+@dataclass(frozen=True)
+class Overview:
+    """`polls` is by lesson. `passes` counts the students who have passed each challenge, by its name."""
+
+    students: int
+    polls: dict[str, Poll]
+    passes: dict[str, int]
+
+
+def _read_overview(database: sqlite3.Connection, teacher: Member) -> Overview:
+    query = "SELECT challenge, count(*) FROM passes WHERE code = ? GROUP BY challenge"
+    passes = dict(database.execute(query, (teacher.code,)))
+    polls = {teacher.lesson: Poll()} | _read_polls(database, teacher)
+    return Overview(_count_students(database, teacher.code), polls, passes)
+
 
 CLASSES_FILE = "classes.sqlite3"
 # Counted from the last thing that the teacher did.
@@ -34,7 +135,7 @@ class Classes:
 
     def member(self, visit: str) -> Member | None:
         with self._file.opened() as database:
-            member = find_member(database, hashed(visit))
+            member = _find_member(database, hashed(visit))
         if member and member.expires_at <= self._clock():
             with self._changing():
                 return None
@@ -43,7 +144,7 @@ class Classes:
     def start(self, visit: str, address: str, lesson: str, step: str) -> None:
         """Makes the visit the teacher of a new class, unless it is in a class already."""
         with self._changing() as database:
-            if find_member(database, hashed(visit)):
+            if _find_member(database, hashed(visit)):
                 return
             if database.execute("SELECT count(*) FROM classes").fetchone()[0] >= MOST_CLASSES:
                 raise InputError(say("classroom.too_many_classes", most=MOST_CLASSES))
@@ -58,18 +159,18 @@ class Classes:
         """A student leaves any other class by this. A teacher does not, since that would strand the students."""
         code, seat, address = code_in(typed_code), hashed(visit), hashed(address)
         with self._changing() as database:
-            member = find_member(database, seat)
+            member = _find_member(database, seat)
             if member and member.code == code:
                 return
             if member and member.is_teacher:
                 raise InputError(say("classroom.still_teaching"))
             check_may_try(database, code, seat, address, self._clock())
             if database.execute("SELECT 1 FROM classes WHERE code = ?", (code,)).fetchone():
-                if count_students(database, code) >= MOST_STUDENTS:
+                if _count_students(database, code) >= MOST_STUDENTS:
                     raise InputError(say("classroom.full", most=MOST_STUDENTS))
                 database.execute("REPLACE INTO members VALUES (?, ?, ?, FALSE, FALSE)", (seat, code, address))
                 for changed in (code, member.code) if member else (code,):
-                    note_activity(database, changed)
+                    _note_activity(database, changed)
                 return
             note_wrong_code(database, code, seat, address, self._clock())
         raise InputError(say("classroom.unknown_code", code=grouped(code)))
@@ -77,11 +178,11 @@ class Classes:
     def poll(self, member: Member) -> Poll:
         """Of the lesson that the class is at."""
         with self._file.opened() as database:
-            return read_polls(database, member, member.lesson).get(member.lesson, Poll())
+            return _read_polls(database, member, member.lesson).get(member.lesson, Poll())
 
     def overview(self, teacher: Member) -> Overview:
         with self._file.opened() as database:
-            return read_overview(database, teacher)
+            return _read_overview(database, teacher)
 
     def changes(self, codes: Collection[str]) -> dict[str, tuple[int, int]]:
         """`moves` and `activity` of those of these classes that are still there."""
@@ -94,7 +195,7 @@ class Classes:
 
     def vote(self, member: Member, choice: str) -> str | None:
         """Returns, once it is on the disk, the vote that stands. A hall's votes share their transactions."""
-        self._ballot_box.write(ballot := Ballot(member, choice))
+        self._ballot_box.write(ballot := _Ballot(member, choice))
         return ballot.counted
 
     def record_pass(self, member: Member, challenge: str) -> None:
@@ -102,7 +203,7 @@ class Classes:
         with self._changing() as database:
             query = "INSERT OR IGNORE INTO passes SELECT code, ?, seat FROM members WHERE seat = ? AND NOT is_teacher"
             if database.execute(query, (challenge, member.seat)).rowcount:
-                note_activity(database, member.code)
+                _note_activity(database, member.code)
 
     def set_roaming(self, member: Member, roaming: bool) -> None:
         with self._changing() as database:
@@ -112,7 +213,7 @@ class Classes:
         """The seat's votes stay, so coming back gives no second one."""
         with self._changing() as database:
             database.execute("DELETE FROM members WHERE seat = ? AND NOT is_teacher", (member.seat,))
-            note_activity(database, member.code)
+            _note_activity(database, member.code)
 
     # The teacher's.
 
@@ -137,10 +238,10 @@ class Classes:
         with self._teaching(teacher) as database:
             database.execute("DELETE FROM classes WHERE code = ?", (teacher.code,))
 
-    def _cast_all(self, ballots: list[Ballot]) -> None:
+    def _cast_all(self, ballots: list[_Ballot]) -> None:
         with self._changing() as database:
             for ballot in ballots:
-                cast(database, ballot)
+                _cast(database, ballot)
 
     @contextmanager
     def _teaching(self, teacher: Member) -> Iterator[sqlite3.Connection]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..lessons import Course, Lesson
 from ..text import Language, render, to_csv
-from .polls import Poll
+from .classes import Poll
 
 
 class Result(NamedTuple):

@@ -10,7 +10,7 @@ from ..storm import (
     Second,
     compare_cures,
     cure_rows,
-    judge,
+    outcome_of,
     race_sentence,
     run_contention,
     run_overload,
@@ -39,7 +39,7 @@ def print_contention(storm: Contention, *, compare: bool) -> None:
 
 
 def print_overload(storm: Overload, *, compare: bool) -> None:
-    outcomes = compare_cures(storm) if compare else [judge(storm, run_overload(storm))]
+    outcomes = compare_cures(storm) if compare else [outcome_of(storm, run_overload(storm))]
     series = outcomes[-1].history.series
     step = -(-len(series) // MOST_SECONDS_SHOWN)
     print_table([field.name for field in fields(Second)], [list(map(_text, astuple(row))) for row in series[::step]])

@@ -1,27 +1,35 @@
 """What retries do when everyone uses them: a race for one row, and a service under overload."""
 
-from .breaker import Breaker
-from .budget import Budget
-from .contention import Race, run_contention
+from .contention import (
+    STRATEGIES,
+    Arrivals,
+    Comparison,
+    Race,
+    Strategy,
+    compare_strategies,
+    run_contention,
+    strategy_of,
+    with_strategy,
+)
+from .cures import Breaker, Budget
 from .draws import Stream, arrival_times, network_legs, uniforms
-from .figures import storm_figures
-from .history import History, Second
-from .overload import run_overload
-from .page_runs import PAGE_ATTEMPTS, history_to_draw, race_to_draw
-from .presets import OVERLOADS, RACE
-from .settings import CURES, Contention, Cure, Model, Overload, Storm, Waits, dump_storm, make_storm
-from .strategies import STRATEGIES, Arrivals, Comparison, Strategy, compare_strategies, strategy_of, with_strategy
-from .verdict import Outcome, compare_cures, grade, judge
-from .wording import (
+from .overload import History, Second, run_overload
+from .recovery import Outcome, compare_cures, grade, outcome_of
+from .results import (
     CURE_COLUMNS,
+    PAGE_ATTEMPTS,
     breaker_sentence,
     cure_rows,
     effect_sentence,
+    history_to_draw,
     race_sentence,
+    race_to_draw,
     recovery_cell,
+    storm_figures,
     strategies_sentence,
     verdict_sentences,
 )
+from .settings import CURES, OVERLOADS, RACE, Contention, Cure, Model, Overload, Storm, Waits, dump_storm, make_storm
 from .work_limit import WorkLimit
 
 __all__ = [
@@ -57,9 +65,9 @@ __all__ = [
     "effect_sentence",
     "grade",
     "history_to_draw",
-    "judge",
     "make_storm",
     "network_legs",
+    "outcome_of",
     "race_sentence",
     "race_to_draw",
     "recovery_cell",

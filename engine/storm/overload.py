@@ -1,23 +1,119 @@
-"""Callers retry against a service of limited capacity.
+"""Callers retry against one server of limited capacity, which works first in, first out, and has an outage.
 
-The nesting, from outside in: retry policy, retry budget, circuit breaker, timeout, queue, server.
+The nesting, from outside in: retry policy, retry budget, circuit breaker, timeout, queue, server. The server also
+serves attempts whose caller has stopped waiting, which is how retries can keep it down after the outage has ended.
+A run leaves counts by the second, and no record of single calls.
 """
 
+import math
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 
 from ..text import say
-from .breaker import Breaker
-from .budget import Budget
+from .cures import Breaker, Budget, Phase
 from .draws import Stream, arrival_times, uniforms
-from .history import History, Second
-from .service import Service
 from .settings import Overload
 from .work_limit import WorkLimit
 
-LESS_WORK = say("storm.input.less_overload")
+
+@dataclass(slots=True)
+class Second:
+    """Attempts count in the second in which they are sent, results in the one in which the caller learns of them."""
+
+    second: int
+    calls: int = 0
+    attempts: int = 0
+    goodput: int = 0
+    errors: int = 0
+    timeouts: int = 0
+    refused: int = 0
+    blocked: int = 0
+    lost: int = 0
+    queue: int = 0
+
+    @property
+    def answered(self) -> int:
+        return self.goodput + self.errors
+
+    @property
+    def unanswered(self) -> int:
+        return self.timeouts + self.refused + self.blocked
+
+
+@dataclass(frozen=True)
+class History:
+    series: list[Second]
+    breaker: list[Phase]
+
+    @property
+    def calls(self) -> int:
+        return sum(row.calls for row in self.series)
+
+    @property
+    def attempts(self) -> int:
+        return sum(row.attempts for row in self.series)
+
+    @property
+    def succeeded(self) -> int:
+        return sum(row.goodput for row in self.series)
+
+    @property
+    def lost(self) -> int:
+        return sum(row.lost for row in self.series)
+
+    @property
+    def unfinished(self) -> int:
+        return self.calls - self.succeeded - self.lost
+
+    @property
+    def success_rate(self) -> float | None:
+        """Of the calls that ended."""
+        ended = self.succeeded + self.lost
+        return self.succeeded / ended if ended else None
+
+    @property
+    def load(self) -> float | None:
+        """Attempts sent for each new call."""
+        return self.attempts / self.calls if self.calls else None
+
+
+class _Service:
+    """Every attempt takes the same time and none leaves the queue, so its end is known as it arrives."""
+
+    def __init__(self, capacity: float, outage: tuple[float, float] | None, queue_limit: int | None) -> None:
+        self._service_time = 1 / capacity
+        self._down_from, self._down_until = outage or (math.inf, math.inf)
+        self._queue_limit = math.inf if queue_limit is None else queue_limit
+        self._free_at = 0.0
+        self._starts: deque[float] = deque()
+
+    def accept(self, now: float) -> float | None:
+        """When this attempt will have been served, or None if the queue is full."""
+        start = max(now, self._free_at)
+        if self._down_from <= start < self._down_until:
+            start = self._down_until
+        if start > now:
+            if self.queue_length(now) >= self._queue_limit:
+                return None
+            self._starts.append(start)
+        self._free_at = start + self._service_time
+        if start < self._down_from <= self._free_at:
+            # The outage pauses the attempt in hand.
+            self._free_at += self._down_until - self._down_from
+        return self._free_at
+
+    def queue_length(self, now: float) -> int:
+        """The attempts that wait, without the one being served."""
+        starts = self._starts
+        while starts and starts[0] <= now:
+            starts.popleft()
+        return len(starts)
+
+
+_LESS_WORK = say("storm.input.less_overload")
 # A row shows the queue as its second ends, before anything that happens on the stroke of the next.
 _INSTANT = 1e-9
 
@@ -25,7 +121,7 @@ _INSTANT = 1e-9
 def run_overload(storm: Overload, work_limit: WorkLimit | None = None) -> History:
     """Raises InputError if it is too much work."""
     work_limit = work_limit or WorkLimit()
-    work_limit.require(fewest_attempts(storm), LESS_WORK)
+    work_limit.require(fewest_attempts(storm), _LESS_WORK)
     return _Simulation(storm, work_limit).run()
 
 
@@ -59,7 +155,7 @@ _Step = Callable[[float, _Call], None]
 class _Simulation:
     def __init__(self, storm: Overload, work_limit: WorkLimit) -> None:
         self._storm, self._policy, self._work_limit = storm, storm.policy, work_limit
-        self._service = Service(storm.capacity, storm.outage, storm.queue_limit)
+        self._service = _Service(storm.capacity, storm.outage, storm.queue_limit)
         self._budget = Budget(storm.budget) if storm.budget else None
         self._breaker = Breaker(storm.breaker) if storm.breaker else None
         self._failure_draws = uniforms(storm.seed, Stream.FAILURES)
@@ -96,7 +192,7 @@ class _Simulation:
         heappush(self._agenda, (time, next(self._order), step, call))
 
     def _attempt(self, now: float, call: _Call) -> None:
-        self._work_limit.spend(LESS_WORK)
+        self._work_limit.spend(_LESS_WORK)
         if self._breaker:
             ticket = self._breaker.admit(now)
             if ticket is None:

@@ -31,13 +31,19 @@ def asset(*names: str) -> str:
 
 
 def fill(template: str, language: Language, **values: object) -> str:
-    """A template under pages/ui. In it, `t(key, …)` and `words(message)` speak `language`, and all is escaped."""
+    """A template under pages/ui or, as `file.html#block`, one block of it.
+
+    In it, `t(key, …)` and `words(message)` speak `language`, and all is escaped.
+    """
 
     def words(message: Message | None) -> str:
         return render(message, language)
 
     speech = {"language": language, "words": words, "t": lambda key, **gaps: words(say(key, **gaps))}
-    return printable(_TEMPLATES.get_template(template).render(speech | values))
+    file, _, block = template.partition("#")
+    whole = _TEMPLATES.get_template(file)
+    draw = whole.blocks[block] if block else whole.root_render_func
+    return printable("".join(draw(whole.new_context(speech | values))))
 
 
 def notice(text: str, kind: Literal["info", "warning", "error", "not-taken"] = "info") -> None:

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from engine.classroom import CLASSES_FILE, Classes, most_wrong, reachable_url, results_as_csv
-from engine.classroom.codes import MOST_WRONG_PER_ADDRESS, MOST_WRONG_PER_SEAT
+from engine.classroom.joining import MOST_WRONG_PER_ADDRESS, MOST_WRONG_PER_SEAT
 from engine.inputs import InputError
 from engine.lessons import course
 from engine.store import StoreError

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from engine.agent import run
 from engine.lessons import Words, comparison, course, failures, load_lesson, parse_lesson, run_snippet, worker_odds
-from engine.lessons.course import BUNDLED
+from engine.lessons.folders import BUNDLED
 from engine.views import trace_as_json
 
 FILES = sorted(BUNDLED.glob("*.toml"))

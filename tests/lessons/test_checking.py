@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from engine.lessons import comparison, course, failures, parse_lesson
-from engine.lessons.course import BUNDLED
-from engine.lessons.expectations import Expectation
+from engine.lessons.file_format import Expectation
+from engine.lessons.folders import BUNDLED
 from engine.text import render
 
 

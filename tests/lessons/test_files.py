@@ -6,7 +6,7 @@ import pytest
 
 from engine.inputs import InputError
 from engine.lessons import course, failures, parse_lesson
-from engine.lessons.course import BUNDLED
+from engine.lessons.folders import BUNDLED
 from engine.text import render
 
 BUNDLED_COUNT = len(list(BUNDLED.glob("*.toml")))

@@ -6,7 +6,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from engine.lessons.course import BUNDLED
+from engine.lessons.folders import BUNDLED
 
 APP = Path(__file__).parents[2] / "app.py"
 

@@ -12,16 +12,16 @@ from engine.storm import (
     compare_cures,
     effect_sentence,
     grade,
-    judge,
     make_storm,
+    outcome_of,
     run_overload,
     storm_figures,
     verdict_sentences,
 )
 from engine.storm.overload import fewest_attempts
+from engine.storm.recovery import effect_of
+from engine.storm.results import cost_sentence, recovery_sentence
 from engine.storm.settings import BudgetSettings
-from engine.storm.verdict import effect_of
-from engine.storm.wording import cost_sentence, recovery_sentence
 from engine.text import LANGUAGES, render
 
 TRAP = {
@@ -40,7 +40,7 @@ def figures(**changes):
 
 def verdict(**changes):
     storm = make_storm(TRAP | changes)
-    return render(recovery_sentence(storm, judge(storm, run_overload(storm))), "en")
+    return render(recovery_sentence(storm, outcome_of(storm, run_overload(storm))), "en")
 
 
 def test_one_retry_keeps_the_service_down_after_the_outage():
@@ -117,7 +117,7 @@ def test_a_cure_with_fewer_successes_never_gets_the_better_sign(preset):
 
 def test_a_service_that_is_overloaded_at_the_end_is_still_graded_by_its_successes():
     storm = make_storm(TRAP | {"seconds": 200, "outage": [185, 190]})
-    outcome = judge(storm, run_overload(storm))
+    outcome = outcome_of(storm, run_overload(storm))
     assert (outcome.status, grade(storm, outcome)) == ("not_recovered", "good")
     assert "had still not recovered" in render(verdict_sentences(storm, outcome), "en")
 
@@ -173,7 +173,7 @@ def test_more_calls_than_capacity_never_pass_for_health(changes):
 def test_a_lull_like_the_last_one_is_not_yet_a_recovery(seconds, status):
     bad = {*range(10, 30), *range(50, 60)}
     series = [Second(at, timeouts=80) if at in bad else Second(at, goodput=80) for at in range(seconds)]
-    assert judge(make_storm(TRAP | {"seconds": seconds}), History(series, [])).status == status
+    assert outcome_of(make_storm(TRAP | {"seconds": seconds}), History(series, [])).status == status
 
 
 def test_retries_that_are_sure_to_be_too_many_are_refused_before_the_run():

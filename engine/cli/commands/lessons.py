@@ -14,8 +14,7 @@ def command(
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Default: all of them.")] = None,
 ) -> None:
     """Check that lessons say what is so, and that challenges are fair. Exit status 1 if not."""
-    from ...lessons import course, failures, files_as_course
-    from ...lessons.challenges import flaws
+    from ...lessons import course, failures, files_as_course, flaws
 
     found = files_as_course(files) if files else course()
     all_true = True

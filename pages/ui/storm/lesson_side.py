@@ -5,14 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from engine.storm import Contention, judge, make_storm, race_sentence, strategy_of
+from engine.storm import Contention, make_storm, outcome_of, race_sentence, strategy_of
 
 from ..markup import notice
 from ..session import words
-from .contention_charts import draw_arrivals
-from .overload import show_verdict
-from .overload_chart import draw_measure
-from .results import history_of, race_of
+from .contention import draw_arrivals
+from .overload import draw_measure, show_verdict
+from .state import history_of, race_of
 
 
 def storm_lesson_side(settings: Mapping[str, Any], key: str) -> None:
@@ -25,7 +24,7 @@ def storm_lesson_side(settings: Mapping[str, Any], key: str) -> None:
             notice(words(race_sentence(storm.clients, race)))
             draw_arrivals(arrivals, [strategy_of(storm)])
         else:
-            outcome = judge(storm, history_of(storm))
+            outcome = outcome_of(storm, history_of(storm))
             show_verdict(storm, outcome)
             draw_measure("attempts", storm, outcome, None)
             draw_measure("goodput", storm, outcome, None)

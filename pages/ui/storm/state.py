@@ -1,16 +1,42 @@
-"""One visitor's storm. `?storm=` holds its settings in a link, and `?tool=` names a policy to take over."""
+"""One visitor's storm, and the simulations, which all visitors share: equal settings give equal results.
+
+`?storm=` holds the settings in a link, and `?tool=` names a policy to take over.
+"""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import wait
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
 from engine.inputs import InputError, pack, parse_toml, unpack
+from engine.lab import Job
 from engine.scenario import Path
 from engine.stories import story_of
-from engine.storm import OVERLOADS, RACE, Cure, Model, Storm, Waits, make_storm
+from engine.storm import (
+    OVERLOADS,
+    PAGE_ATTEMPTS,
+    RACE,
+    Arrivals,
+    Comparison,
+    Contention,
+    Cure,
+    History,
+    Model,
+    Overload,
+    Race,
+    Storm,
+    Strategy,
+    Waits,
+    WorkLimit,
+    compare_strategies,
+    history_to_draw,
+    make_storm,
+    race_to_draw,
+)
 from engine.text import Message, say
 
 from .. import session
@@ -117,3 +143,36 @@ persist(
     address=("storm",),
 )
 persist(TOOL_PARAMETER, lambda: "", take_policy, address=("storm",), storage=None)
+
+
+KEPT = 64
+LOOK_UP_EVERY = 0.1
+
+T = TypeVar("T")
+
+
+@st.cache_resource(max_entries=KEPT, show_spinner=False)
+def history_of(storm: Overload) -> History:
+    return _in_turns(partial(history_to_draw, storm))
+
+
+@st.cache_resource(max_entries=KEPT, show_spinner=False)
+def comparison_of(storm: Contention) -> Comparison:
+    return _in_turns(partial(compare_strategies, storm))
+
+
+@st.cache_resource(max_entries=KEPT, show_spinner=False)
+def race_of(storm: Contention) -> tuple[Race, dict[Strategy, Arrivals]]:
+    return _in_turns(partial(race_to_draw, storm))
+
+
+def _in_turns(simulate: Callable[[WorkLimit], T]) -> T:
+    """Simulate without holding up other visitors, and only for as long as this one still wants the result."""
+    job = Job(lambda progress: simulate(WorkLimit(PAGE_ATTEMPTS, progress)))
+    try:
+        while not wait([job.future], LOOK_UP_EVERY).done:
+            # Any look at the session lets Streamlit end this script, if a setting or the page has changed.
+            st.session_state.get("storm_visit")
+    finally:
+        job.stop()
+    return job.future.result()
