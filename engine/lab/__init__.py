@@ -7,10 +7,11 @@ from .advice.trials import Goal
 from .background import Job
 from .causes import limits_on
 from .comparison import SELDOM, SHARES, Comparison, Difference, Measure, changes_between, compare, variants
-from .odds import Bin, Odds, odds_of, time_histogram
+from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_of, time_histogram
 from .own_agent_odds import OwnRuns, run_own_agent
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
-from .runs import AgentRuns, run_agents
+from .patterns import run_agents, runs_of
+from .runs import Result, Runs
 from .sample import doubt_sentences, is_shaky, sample_json, sample_sentence, shaky_tools_warning, terminal_notes
 from .settings_map import CALLS_PER_CELL, Cell, settings_map, why_rows_repeat
 from .tables import advice_csv, comparison_csv, map_csv, odds_csv, runs_csv
@@ -19,21 +20,25 @@ from .wording import percent, percent_range, points
 __all__ = [
     "CALLS_PER_CELL",
     "LENGTHS",
+    "OUTCOMES",
     "SELDOM",
     "SHARES",
     "Advice",
-    "AgentRuns",
     "Bin",
     "Cell",
     "Comparison",
     "Difference",
     "Goal",
     "Impossible",
+    "ItemOdds",
     "Job",
     "Measure",
     "Odds",
     "OwnRuns",
+    "Result",
+    "Runs",
     "Survival",
+    "ToolOdds",
     "ToolRow",
     "advice_as_json",
     "advice_csv",
@@ -60,6 +65,7 @@ __all__ = [
     "run_agents",
     "run_own_agent",
     "runs_csv",
+    "runs_of",
     "sample_json",
     "sample_sentence",
     "setting_sentence",

@@ -1,45 +1,8 @@
 """Why calls fail, where the cause is a setting that the figures alone do not show."""
 
-from typing import NamedTuple
-
-from ..agent import Target
-from ..resilience import Luck
 from ..simulation import NOTICEABLE, SimulatedCall, chance_too_slow
 from ..text import Message, say
-from ..trace import Row
 from .wording import percent
-
-
-class Cause(NamedTuple):
-    """Why one call ended without a result. It is a key, with the figures that its sentence needs."""
-
-    key: str
-    seconds: float | None = None
-    failure: str | None = None
-    at_backup: bool = False
-
-    @property
-    def message(self) -> Message:
-        failure = say(f"names.failure.{self.failure}") if self.failure else None
-        cause = say(f"lab.cause.{self.key}", seconds=self.seconds, failure=failure)
-        return say("lab.cause.at_backup", cause=cause) if self.at_backup else cause
-
-
-def cause_of(last: Row, target: Target, seed: int) -> Cause:
-    """`last` is the attempt after which the call gave up."""
-    policy = target.policy
-    if last.gave_up == "deadline":
-        return Cause("deadline", policy.deadline)
-    if last.gave_up == "retry_after":
-        return Cause("retry_after", policy.max_delay)
-    if last.error == "TimeoutError" and not last.injected:
-        return Cause("too_slow", policy.timeout)
-    if last.gave_up != "attempts" or not last.fault:
-        return Cause("permanent", failure=last.fault or ("empty" if last.outcome == "empty" else "refusal"))
-    outages = target.faults.outage_intervals(last.end + 1, Luck(seed, target.luck_name))
-    if any(start <= last.start < end for start, end in outages):
-        return Cause("outage")
-    return Cause("attempts", failure=last.fault)
 
 
 def sources_counted(call: SimulatedCall) -> list[Message]:

@@ -1,6 +1,6 @@
-"""A against B. Both ran on the same luck, so each run is compared with its twin and most of the noise cancels.
+"""A against B: the figures, the ready-made changes that make a B, and the settings that differ.
 
-Ready-made changes to compare a scenario with, and what differs between any two.
+Both run on the same luck, so each run is compared with its twin and most of the noise cancels.
 """
 
 import dataclasses
@@ -17,7 +17,7 @@ from ..simulation import NOTICEABLE, Z_95, Estimate, Flags, Floats, chance_too_s
 from ..stories import story_of
 from ..text import Message, say
 from .advice.backups import same_quality
-from .runs import AgentRuns
+from .runs import Result, Runs
 from .wording import points
 
 Measure = Literal["complete", "stale", "failed", "misleading", "wrote_twice", "mean_time", "p95", "attempts", "waited"]
@@ -26,6 +26,14 @@ Measure = Literal["complete", "stale", "failed", "misleading", "wrote_twice", "m
 SELDOM: tuple[Measure, ...] = ("stale", "failed", "misleading", "wrote_twice")
 SHARES: tuple[Measure, ...] = ("complete", *SELDOM)
 RESAMPLES = 400
+
+_HOLDS: dict[Measure, Callable[[Result], bool]] = {
+    "complete": lambda result: result.outcome == "complete",
+    "stale": lambda result: bool(result.stale),
+    "failed": lambda result: result.outcome in ("none", "crashed"),
+    "misleading": lambda result: result.misleading,
+    "wrote_twice": lambda result: result.wrote_twice,
+}
 
 
 class Difference(NamedTuple):
@@ -73,21 +81,19 @@ class Comparison:
         return say(f"lab.verdict.{harm}.{_direction(change)}", points=points(abs(change.value)))
 
 
-def compare(a: AgentRuns, b: AgentRuns) -> Comparison:
+def compare(a: Runs, b: Runs) -> Comparison:
+    shares = {measure: (a.each(holds), b.each(holds)) for measure, holds in _HOLDS.items()}
     times = np.array(a.durations), np.array(b.durations)
     differences: dict[Measure, Difference] = {
-        "complete": _of_shares(np.array(a.outcomes) == "complete", np.array(b.outcomes) == "complete"),
-        "stale": _of_shares(np.array(a.used_copy, np.bool_), np.array(b.used_copy, np.bool_)),
-        "failed": _of_shares(np.isin(a.outcomes, ("none", "crashed")), np.isin(b.outcomes, ("none", "crashed"))),
-        "misleading": _of_shares(np.array(a.misleading, np.bool_), np.array(b.misleading, np.bool_)),
-        "wrote_twice": _of_shares(np.array(a.wrote_twice, np.bool_), np.array(b.wrote_twice, np.bool_)),
+        **{measure: _of_shares(*pair) for measure, pair in shares.items()},
         "mean_time": _of_means(*times),
         "p95": _of_p95s(*times),
         "attempts": _of_means(np.array(a.attempts), np.array(b.attempts)),
         "waited": _of_means(np.array(a.waits), np.array(b.waits)),
     }
-    measured = ("outcomes", "used_copy", "misleading", "wrote_twice", "durations", "attempts", "waits")
-    return Comparison(len(a), differences, all(getattr(a, name) == getattr(b, name) for name in measured))
+    same_costs = (a.durations, a.attempts, a.waits) == (b.durations, b.attempts, b.waits)
+    same_results = a.outcomes == b.outcomes and all(np.array_equal(*pair) for pair in shares.values())
+    return Comparison(len(a), differences, same_costs and same_results)
 
 
 def _direction(change: Estimate) -> str:

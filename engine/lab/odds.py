@@ -1,17 +1,17 @@
 """What many runs of the agent come to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from ..simulation import Estimate, Percentiles, mean, percentiles, share
-from ..stories import friendly_name
-from ..text import Message, say
-from ..trace import Outcome
-from .runs import AgentRuns
+from ..stories import Story, friendly_name
+from ..text import Message, literal, say
+from ..trace import Layer, Outcome
+from .runs import Cause, Result, Runs
 from .wording import percent, percent_range
 
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
@@ -124,54 +124,70 @@ class Odds:
         }
 
 
-def odds_of(batch: AgentRuns) -> Odds:
-    runs, durations = len(batch), np.array(batch.durations)
-    tools, lookups = batch.agent.story.tools, batch.agent.reading.lookups
-    counts = {outcome: batch.outcomes.count(outcome) for outcome in OUTCOMES}
-    worst = next(outcome for outcome in reversed(OUTCOMES) if counts[outcome])
+def odds_of(batch: Runs) -> Odds:
+    runs, tally, durations = len(batch), batch.tally(), np.array(batch.durations)
+
+    def count(holds: Callable[[Result], bool]) -> int:
+        return sum(times for result, times in tally.items() if holds(result))
+
+    def item_odds(tool: str, label: Message) -> ItemOdds:
+        confirmed = share(count(lambda result: tool in result.confirmed), runs)
+        return ItemOdds(label, confirmed, count(lambda result: tool in result.stale) / runs)
+
+    def tool_odds(tool: str, label: Message) -> ToolOdds:
+        spoiled, alone = count(lambda result: tool in result.culprits), count(lambda result: result.culprits == {tool})
+        attempts, waited = batch.attempts_at.get(tool, 0), batch.waited_at.get(tool, 0)
+        return ToolOdds(label, attempts / runs, waited / runs, spoiled / runs, alone / runs)
+
+    outcomes: Counter[Outcome] = Counter()
+    for result, times in tally.items():
+        outcomes[result.outcome] += times
+    worst = max(outcomes, key=OUTCOMES.index)
+    first_of_the_worst = int(batch.each(lambda result: result.outcome == worst).argmax())
     return Odds(
         runs=runs,
-        outcomes={outcome: share(count, runs) for outcome, count in counts.items()},
-        misleading=share(sum(batch.misleading), runs),
-        items={
-            tool.item: ItemOdds(
-                (lookups[name].label if name in lookups else None) or tool.item_label,
-                share(batch.confirmed[name], runs),
-                batch.stale[name] / runs,
-            )
-            for name, tool in tools.items()
-            if name in batch.asked
-        },
-        tools={
-            name: ToolOdds(
-                tool.label,
-                batch.attempts_at[name] / runs,
-                batch.waited_at[name] / runs,
-                batch.spoiled[name] / runs,
-                batch.spoiled_alone[name] / runs,
-            )
-            for name, tool in tools.items()
-        },
+        outcomes={outcome: share(outcomes[outcome], runs) for outcome in OUTCOMES},
+        misleading=share(count(lambda result: result.misleading), runs),
+        items={item: item_odds(tool, label) for item, tool, label in _items(batch, tally)},
+        tools={tool: tool_odds(tool, label) for tool, label in _tools(batch).items()},
         duration=percentiles(durations),
         waited=mean(np.array(batch.waits)),
         slowest_seed=batch.seeds[int(durations.argmax())],
-        failed_seed=None if worst == "complete" else batch.seeds[batch.outcomes.index(worst)],
-        causes=_causes(batch),
-        wrote_twice=share(sum(batch.wrote_twice), runs),
-        resent_write=share(sum(batch.resent_write), runs),
+        failed_seed=None if worst == "complete" else batch.seeds[first_of_the_worst],
+        causes=_causes(batch.agent.story, tally) if batch.agent else [],
+        wrote_twice=share(count(lambda result: result.wrote_twice), runs),
+        resent_write=share(count(lambda result: result.resent_write), runs),
     )
 
 
-def _causes(batch: AgentRuns) -> list[Message]:
-    counts = Counter({(target, cause): count for target, each in batch.causes.items() for cause, count in each.items()})
+def _tools(batch: Runs) -> dict[str, Message]:
+    if batch.agent is None:
+        return {tool: literal(tool) for tool in batch.attempts_at}
+    return {name: tool.label for name, tool in batch.agent.story.tools.items()}
+
+
+def _items(batch: Runs, results: Iterable[Result]) -> list[tuple[str, str, Message]]:
+    """Each item with its tool and its label. In somebody's own agent, a tool stands for its item."""
+    if batch.agent is None:
+        return [(tool, tool, label) for tool, label in _tools(batch).items()]
+    story, reading = batch.agent.story, batch.agent.reading
+    # A crash leaves no items, so those that the question calls for count too.
+    asked = {tool for worker in reading.tasks for tool in story.team[worker]}.union(*(each.asked for each in results))
     return [
-        say(
-            "lab.cause.line",
-            who=friendly_name(batch.agent.story, *target),
-            share=percent(count / len(batch)),
-            cause=cause.message,
-        )
-        for (target, cause), count in counts.most_common(MOST_CAUSES)
+        (tool.item, name, reading.lookup(name).label or tool.item_label)
+        for name, tool in story.tools.items()
+        if name in asked
+    ]
+
+
+def _causes(story: Story, tally: dict[Result, int]) -> list[Message]:
+    counts: Counter[tuple[Layer, str, Cause]] = Counter()
+    for result, times in tally.items():
+        counts.update(dict.fromkeys(result.causes, times))
+    runs = sum(tally.values())
+    return [
+        say("lab.cause.line", who=friendly_name(story, layer, name), share=percent(count / runs), cause=cause.message)
+        for (layer, name, cause), count in counts.most_common(MOST_CAUSES)
     ]
 
 

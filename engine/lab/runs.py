@@ -1,97 +1,210 @@
-"""Many runs of the real agent, each boiled down to a few numbers as soon as it ends."""
+"""Many runs of an agent, ours or anybody's. Each is boiled down as soon as it ends, so that no trace is kept."""
 
-import contextlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from ..agent import Agent
-from ..scenario import Scenario
-from ..simulation import MAX_AGENT_RUNS, NOT_MADE, Progress, Stopped, check_runs, is_tool_attempt, run_seeds, unwatched
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agent import Agent, Target
+from ..resilience import Luck
+from ..scenario import ScenarioTrace
+from ..simulation import NOT_MADE, Floats, is_tool_attempt
+from ..text import Message, say
 from ..trace import Layer, Outcome, Row, Trace
-from .causes import Cause, cause_of
 
 
-class AgentRuns:
-    """The lists and arrays have an entry a run. The counters are totals by tool."""
+class Cause(NamedTuple):
+    """Why one call ended without a result. It is a key, with the figures that its sentence needs."""
 
-    def __init__(self, scenario: Scenario, seeds: range) -> None:
-        self.agent, self.seeds = Agent(scenario), seeds
-        self.outcomes: list[Outcome] = []
+    key: str
+    seconds: float | None = None
+    failure: str | None = None
+    at_backup: bool = False
+
+    @property
+    def message(self) -> Message:
+        failure = say(f"names.failure.{self.failure}") if self.failure else None
+        cause = say(f"lab.cause.{self.key}", seconds=self.seconds, failure=failure)
+        return say("lab.cause.at_backup", cause=cause) if self.at_backup else cause
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """How a run ended, whatever it cost. The sets hold names, of tools unless they say otherwise.
+
+    `culprits` and `causes` are for an answer that fell short: the tools that gave nothing, and why each call did.
+    """
+
+    outcome: Outcome
+    misleading: bool = False
+    wrote_twice: bool = False
+    resent_write: bool = False
+    asked: frozenset[str] = frozenset()
+    confirmed: frozenset[str] = frozenset()
+    stale: frozenset[str] = frozenset()
+    culprits: frozenset[str] = frozenset()
+    failed_workers: frozenset[str] = frozenset()
+    causes: tuple[tuple[Layer, str, Cause], ...] = ()
+
+
+class Cost(NamedTuple):
+    """Of one run. `waited` is every wait between attempts, at whichever layer."""
+
+    duration: float
+    waited: float
+    attempts_at: Mapping[str, int]
+    waited_at: Mapping[str, float]
+
+
+class Costs(NamedTuple):
+    """The same of many runs, with an entry for each."""
+
+    durations: Floats
+    waits: Floats
+    attempts_at: Mapping[str, Floats]
+    waited_at: Mapping[str, Floats]
+
+
+class Runs:
+    """The arrays have an entry a run, in the order of the seeds. The two dicts are totals by tool.
+
+    `agent` is None for somebody's own.
+    """
+
+    def __init__(self, seeds: range, agent: Agent | None = None) -> None:
+        self.seeds, self.agent = seeds, agent
         self.durations, self.waits, self.attempts = array("d"), array("d"), array("d")
-        self.misleading, self.wrote_twice, self.resent_write = bytearray(), bytearray(), bytearray()
-        self.used_copy = bytearray()
-        self.confirmed: Counter[str] = Counter()
-        self.stale: Counter[str] = Counter()
-        self.attempts_at: Counter[str] = Counter()
-        self.waited_at = dict.fromkeys(self.agent.story.tools, 0.0)
-        self.spoiled: Counter[str] = Counter()
-        self.spoiled_alone: Counter[str] = Counter()
-        # By layer and name: why its calls ended without a result, in the runs that fell short.
-        self.causes: defaultdict[tuple[Layer, str], Counter[Cause]] = defaultdict(Counter)
-        self._writers = {name for name, tool in self.agent.story.tools.items() if tool.writes}
-        # A crash leaves no items, so those that the question calls for are known from the start.
-        self.asked = {tool for worker in self.agent.reading.tasks for tool in self.agent.story.team[worker]}
+        self.attempts_at: defaultdict[str, float] = defaultdict(float)
+        self.waited_at: defaultdict[str, float] = defaultdict(float)
+        # A million runs have few results between them, so each is kept once, and a run keeps its number.
+        self._numbers: dict[Result, int] = {}
+        self._number_of_run = array("q")
 
     def __len__(self) -> int:
-        return len(self.outcomes)
+        return len(self.durations)
 
-    def add_run(self) -> None:
-        trace = self.agent.run(self.seeds[len(self)])
-        attempts = [row for row in trace.rows if is_tool_attempt(row)]
-        waited = 0.0
-        for row in trace.rows:
-            if row.wait:
-                waited += (wait := _time_waited(trace, row))
-                if row.layer == "tool":
-                    self.waited_at[row.target] += wait
-        self.attempts_at.update(row.target for row in attempts)
-        self.asked.update(item.tool for item in trace.items)
-        self.confirmed.update(item.tool for item in trace.items if item.status == "confirmed")
-        stale = [item.tool for item in trace.items if item.status == "stale"]
-        self.stale.update(stale)
-        self.used_copy.append(bool(stale))
-        if (outcome := trace.outcome) != "complete":
-            causes = dict(self._causes(trace))
-            for target, cause in causes.items():
-                self.causes[target][cause] += 1
-            culprits = [name for layer, name in causes if layer == "tool"]
-            self.spoiled.update(culprits)
-            self.spoiled_alone.update(culprits if len(culprits) == 1 else ())
-        self.durations.append(trace.duration)
-        self.waits.append(waited)
-        self.attempts.append(len(attempts))
-        self.misleading.append(trace.answer is not None and trace.answer.misleads)
-        self.wrote_twice.append(len(trace.effects) > len({effect.tool for effect in trace.effects}))
-        self.resent_write.append(any(_resent(trace.rows_for(tool)) for tool in self._writers))
-        self.outcomes.append(outcome)
+    def add(self, trace: Trace, result: Result, duration: float | None = None) -> None:
+        """`duration` is for a run that took longer than its trace, such as one that never answered."""
+        cost = cost_of(trace)
+        costs = Costs(
+            np.array([cost.duration if duration is None else duration], np.float64),
+            np.array([cost.waited]),
+            {tool: np.array([float(count)]) for tool, count in cost.attempts_at.items()},
+            {tool: np.array([seconds]) for tool, seconds in cost.waited_at.items()},
+        )
+        self.extend([result], np.zeros(1, np.intp), costs)
 
-    def _causes(self, trace: Trace) -> Iterator[tuple[tuple[Layer, str], Cause]]:
-        """What ended without a result. A tool that another's crash cancelled is not to blame."""
-        targets, seed = self.agent.targets, self.seeds[len(self)]
-        # A saved copy always answers, and is no result: the cause is in the source before it.
-        tried = (row for row in trace.rows if row.source != "saved_copy")
-        for key, last in {(row.layer, row.target): row for row in tried}.items():
-            worker = _parent(trace, last)
-            if last.error == NOT_MADE and worker:
-                yield ("worker", worker.target), Cause("steps")
-            elif last.outcome == "failed" and not last.gave_up and worker and worker.error == "TimeoutError":
-                yield key, Cause("worker_limit", round(worker.duration, 3))
-            elif (last.gave_up or last.outcome == "empty") and key in targets:
-                target = targets["backup", last.target] if last.source == "backup" else targets[key]
-                yield key, cause_of(last, target, seed)._replace(at_backup=last.source == "backup")
+    def extend(self, results: Sequence[Result], picks: NDArray[np.intp], costs: Costs) -> None:
+        """A run for each of the `picks`, which says which result it had. Costs beyond those are left out."""
+        count = len(picks)
+        numbers = np.array([self._numbers.setdefault(result, len(self._numbers)) for result in results], np.int64)
+        self._number_of_run.frombytes(numbers[picks].tobytes())
+        self.durations.frombytes(costs.durations[:count].tobytes())
+        self.waits.frombytes(costs.waits[:count].tobytes())
+        self.attempts.frombytes(sum(costs.attempts_at.values(), np.zeros(len(costs.waits)))[:count].tobytes())
+        for tool, attempts in costs.attempts_at.items():
+            self.attempts_at[tool] += float(attempts[:count].sum())
+        for tool, waits in costs.waited_at.items():
+            self.waited_at[tool] += float(waits[:count].sum())
+
+    def each(self, measure: Callable[[Result], object]) -> NDArray[Any]:
+        """What `measure` makes of each run's result."""
+        return np.array([measure(result) for result in self._numbers])[np.array(self._number_of_run)]
+
+    def tally(self) -> dict[Result, int]:
+        """How many runs had each result, in the order in which they first occurred."""
+        counts = np.bincount(np.array(self._number_of_run)).tolist()
+        return {result: count for result, count in zip(self._numbers, counts, strict=False) if count}
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        known = [result.outcome for result in self._numbers]
+        return [known[number] for number in self._number_of_run]
 
 
-def run_agents(scenarios: list[Scenario], runs: int, progress: Progress = unwatched) -> list[AgentRuns]:
-    """Each scenario on the first one's luck. If stopped, the runs so far, equally many of each."""
-    check_runs(runs, MAX_AGENT_RUNS)
-    batches = [AgentRuns(scenario, run_seeds(scenarios[0].seed, runs)) for scenario in scenarios]
-    with contextlib.suppress(Stopped):
-        for done in range(1, runs + 1):
-            for batch in batches:
-                batch.add_run()
-            progress(done / runs)
-    return batches
+def cost_of(trace: Trace) -> Cost:
+    requests = [row for row in trace.rows if is_tool_attempt(row) or row.layer == "model"]
+    waited_at: defaultdict[str, float] = defaultdict(float)
+    for row in requests:
+        waited_at[row.target] += _time_waited(trace, row)
+    return Cost(
+        trace.duration,
+        # Rounded as the clock is, so that the order of adding leaves no mark.
+        round(sum((_time_waited(trace, row) for row in trace.rows), 0.0), 9),
+        Counter(row.target for row in requests),
+        {tool: round(seconds, 9) for tool, seconds in waited_at.items()},
+    )
+
+
+def result_of(trace: ScenarioTrace, agent: Agent) -> Result:
+    causes = () if trace.outcome == "complete" else tuple(_causes(trace, agent))
+    writers = [name for name, tool in agent.story.tools.items() if tool.writes]
+    return Result(
+        trace.outcome,
+        misleading=trace.answer is not None and trace.answer.misleads,
+        wrote_twice=len(trace.effects) > len({effect.tool for effect in trace.effects}),
+        resent_write=any(_resent(trace.rows_for(tool)) for tool in writers),
+        asked=frozenset(item.tool for item in trace.items),
+        confirmed=frozenset(item.tool for item in trace.items if item.status == "confirmed"),
+        stale=frozenset(item.tool for item in trace.items if item.status == "stale"),
+        culprits=frozenset(name for layer, name, _ in causes if layer == "tool"),
+        failed_workers=frozenset(row.target for row in trace.rows if row.layer == "worker" and row.gave_up),
+        causes=causes,
+    )
+
+
+def _causes(trace: ScenarioTrace, agent: Agent) -> list[tuple[Layer, str, Cause]]:
+    """What ended without a result, in the agent's own order and not by time, which differs from run to run."""
+    by_target = dict(_causes_by_target(trace, agent.targets))
+    targets = dict.fromkeys((target.layer, target.name) for target in agent.targets.values())
+    return [(*target, by_target[target]) for target in targets if target in by_target]
+
+
+def _causes_by_target(
+    trace: ScenarioTrace, targets: Mapping[tuple[str, str], Target]
+) -> Iterator[tuple[tuple[Layer, str], Cause]]:
+    """A tool that another's crash cancelled is not to blame."""
+    # A saved copy always answers, and is no result: the cause is in the source before it.
+    tried = (row for row in trace.rows if row.source != "saved_copy")
+    for key, last in {(row.layer, row.target): row for row in tried}.items():
+        worker = _parent(trace, last)
+        if last.error == NOT_MADE and worker:
+            yield ("worker", worker.target), Cause("steps")
+        elif last.outcome == "failed" and not last.gave_up and worker and worker.error == "TimeoutError":
+            yield key, Cause("worker_limit", round(worker.duration, 3))
+        elif (last.gave_up or last.outcome == "empty") and key in targets:
+            target = targets["backup", last.target] if last.source == "backup" else targets[key]
+            yield key, _cause_of(last, target, trace)._replace(at_backup=last.source == "backup")
+
+
+def _cause_of(last: Row, target: Target, trace: ScenarioTrace) -> Cause:
+    """`last` is the attempt after which the call gave up."""
+    policy = target.policy
+    if last.gave_up == "deadline":
+        return Cause("deadline", policy.deadline)
+    if last.gave_up == "retry_after":
+        return Cause("retry_after", policy.max_delay)
+    if last.error == "TimeoutError" and not last.injected:
+        return Cause("too_slow", policy.timeout)
+    if last.gave_up != "attempts" or not last.fault:
+        return Cause("permanent", failure=last.fault or ("empty" if last.outcome == "empty" else "refusal"))
+    if _met_an_outage(last, target, trace):
+        return Cause("outage")
+    # A refusal that came too late was never heard. What the caller met, and retried, was a timeout.
+    came_too_late = last.error == "TimeoutError" and last.fault != "lost_reply"
+    return Cause("attempts", failure="timeout" if came_too_late else last.fault)
+
+
+def _met_an_outage(last: Row, target: Target, trace: ScenarioTrace) -> bool:
+    made = sum(row.layer == last.layer and row.source == last.source for row in trace.rows_for(last.target))
+    if made <= len(target.faults.script):
+        return False
+    outages = target.faults.outage_intervals(last.end + 1, Luck(trace.seed, target.luck_name))
+    return any(start <= last.start < end for start, end in outages)
 
 
 def _parent(trace: Trace, row: Row) -> Row | None:
@@ -100,8 +213,10 @@ def _parent(trace: Trace, row: Row) -> Row | None:
 
 def _time_waited(trace: Trace, row: Row) -> float:
     """A worker's timeout or a crash cuts a wait short."""
+    if not row.wait:
+        return 0.0
     parent = _parent(trace, row)
-    return max(0.0, min(row.wait or 0.0, (parent.end if parent else trace.duration) - row.end))
+    return max(0.0, min(row.wait, (parent.end if parent else trace.duration) - row.end))
 
 
 def _resent(rows: list[Row]) -> bool:

@@ -7,13 +7,13 @@ from ..text import to_csv
 from .advice.advise import Advice
 from .comparison import Comparison
 from .odds import Odds
-from .runs import AgentRuns
+from .runs import Runs
 from .settings_map import Cell
 
 
-def runs_csv(batch: AgentRuns) -> bytes:
-    waits, attempts = (round(wait, 9) for wait in batch.waits), map(int, batch.attempts)
-    rows = zip(batch.seeds, batch.outcomes, batch.durations, attempts, waits, batch.misleading, strict=False)
+def runs_csv(batch: Runs) -> bytes:
+    attempts, misleading = map(int, batch.attempts), batch.each(lambda result: int(result.misleading)).tolist()
+    rows = zip(batch.seeds, batch.outcomes, batch.durations, attempts, batch.waits, misleading, strict=False)
     return to_csv(("seed", "outcome", "duration_s", "tool_attempts", "waited_s", "misleading"), rows)
 
 

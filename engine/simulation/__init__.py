@@ -1,6 +1,6 @@
 """Many calls of one tool, by arithmetic or with NumPy, and estimates from samples."""
 
-from .draws import Bits, Flags, Floats, as_bits, run_seeds
+from .draws import Bits, Draws, Flags, Floats, as_bits, run_seeds
 from .estimates import (
     Z_95,
     CallSummary,
@@ -17,7 +17,7 @@ from .estimates import (
     summarize_many,
 )
 from .exact import NOTICEABLE, chance_of_failing, chance_too_slow, exact_figures, least_failure
-from .fast_path import Calls, ended_calls, rounds, simulate_calls
+from .fast_path import SECOND, Calls, Round, ended_calls, rounds, simulate_calls
 from .tool_call import NOT_MADE, SimulatedCall, is_tool_attempt, tool_call
 from .workload import MAX_AGENT_RUNS, MAX_CALLS, Progress, Stopped, check_runs, unwatched
 
@@ -26,15 +26,18 @@ __all__ = [
     "MAX_CALLS",
     "NOTICEABLE",
     "NOT_MADE",
+    "SECOND",
     "Z_95",
     "Bits",
     "CallSummary",
     "Calls",
+    "Draws",
     "Estimate",
     "Flags",
     "Floats",
     "Percentiles",
     "Progress",
+    "Round",
     "SimulatedCall",
     "Stopped",
     "as_bits",

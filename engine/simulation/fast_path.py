@@ -5,7 +5,7 @@ makes of the engine's, so that ties fall the same way.
 """
 
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
@@ -57,6 +57,19 @@ class Calls:
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__match_args__))
 
 
+class Round(NamedTuple):
+    """The n-th attempts at one source. `runs` says where they stand among the seeds."""
+
+    call: SimulatedCall
+    number: int
+    runs: slice | NDArray[np.intp]
+    began: Floats
+    attempts: "Attempts"
+
+
+Watcher = Callable[[Round], None]
+
+
 def simulate_calls(call: SimulatedCall, seeds: range, progress: Progress = unwatched) -> Calls:
     parts = []
     for first in range(0, len(seeds), CHUNK):
@@ -65,9 +78,10 @@ def simulate_calls(call: SimulatedCall, seeds: range, progress: Progress = unwat
     return Calls.joined(parts)
 
 
-def ended_calls(call: SimulatedCall, seeds: Bits) -> Calls:
-    *_, last_round = _rounds_at_source(call, seeds)
-    return _after_backup(*last_round, call.backup, seeds)
+def ended_calls(call: SimulatedCall, seeds: Bits, late: Floats | None = None, watch: Watcher | None = None) -> Calls:
+    """Each call begins `late` nanoseconds after `call.start`. `watch` hears of every round, the backup's too."""
+    *_, last_round = _rounds_at_source(call, seeds, late, watch)
+    return _after_backup(*last_round, call.backup, seeds, late, watch)
 
 
 def rounds(call: SimulatedCall, seeds: Bits) -> Iterator[Calls]:
@@ -79,19 +93,29 @@ def rounds(call: SimulatedCall, seeds: Bits) -> Iterator[Calls]:
         yield _after_backup(calls, may_go_on, call.backup, seeds)
 
 
-def _after_backup(first: Calls, may_go_on: Flags, backup: SimulatedCall | None, seeds: Bits) -> Calls:
+def _after_backup(
+    first: Calls,
+    may_go_on: Flags,
+    backup: SimulatedCall | None,
+    seeds: Bits,
+    late: Floats | None = None,
+    watch: Watcher | None = None,
+) -> Calls:
     if not backup:
         return first
     asking = np.flatnonzero(may_go_on)
-    calls, late = Calls.joined([first]), np.rint(first.durations[asking] * SECOND)
-    *_, (second, _) = _rounds_at_source(backup, seeds[asking], late)
+    calls, took = Calls.joined([first]), np.rint(first.durations[asking] * SECOND)
+    watch_backup: Watcher | None = watch and (lambda made: watch(made._replace(runs=asking[made.runs])))
+    second = ended_calls(backup, seeds[asking], took if late is None else took + late[asking], watch_backup)
     calls.succeeded[asking], calls.resent[asking] = second.succeeded, second.resent
     calls.attempts[asking] += second.attempts
-    calls.durations[asking] = (late + np.rint(second.durations * SECOND)) / SECOND
+    calls.durations[asking] = (took + np.rint(second.durations * SECOND)) / SECOND
     return calls
 
 
-def _rounds_at_source(call: SimulatedCall, seeds: Bits, late: Floats | None = None) -> Iterator[tuple[Calls, Flags]]:
+def _rounds_at_source(
+    call: SimulatedCall, seeds: Bits, late: Floats | None = None, watch: Watcher | None = None
+) -> Iterator[tuple[Calls, Flags]]:
     """With the calls that would go on to a backup, were this their last attempt."""
     policy, may_go_on = call.policy, np.zeros(len(seeds), np.bool_)
     calls, draws = Calls.blank(len(seeds)), Draws.of(seeds, call.luck_name)
@@ -99,6 +123,8 @@ def _rounds_at_source(call: SimulatedCall, seeds: Bits, late: Floats | None = No
     now, wait = np.zeros(len(seeds)), None
     for number in range(1, policy.attempts + 1):
         tried = make_attempts(call, number, now, draws, 0.0 if late is None else late[going])
+        if watch:
+            watch(Round(call, number, going, now, tried))
         calls.succeeded[going], calls.attempts[going] = tried.succeeded, number
         calls.durations[going] = tried.ended / SECOND
         if call.backup:
@@ -150,6 +176,8 @@ class Attempts(NamedTuple):
     rate_limited: Flags
     unanswered: Flags
     declined: Flags
+    met: _Met
+    cut: Flags
 
 
 def nanoseconds(seconds: float) -> float:
@@ -177,6 +205,8 @@ def make_attempts(call: SimulatedCall, number: int, now: Floats, draws: Draws, l
         rate_limited=ending_in({"rate_limit"}) & in_time,
         unanswered=ending_in(HANGING_FAILURES) | cut,
         declined=ending_in({"refusal", "empty"}) & in_time,
+        met=met,
+        cut=cut,
     )
 
 

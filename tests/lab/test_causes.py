@@ -38,6 +38,15 @@ def test_the_odds_and_the_single_call_both_name_the_cause(tool, cause):
     assert cause in told(limits_on(tool_call(scenario, "api")))
 
 
+def test_a_refusal_that_comes_after_the_timeout_is_named_as_the_timeout_that_was_retried():
+    late = with_api(DOWN | {"failure": "refusal", "failure_latency": 5, "retry": {"timeout": 1}})
+    assert "every attempt failed, the last with “Timeout”" in told(odds(late).details())
+
+
+def test_an_outage_is_not_blamed_for_a_scripted_failure():
+    assert "outage" not in told(odds(with_api({"script": ["connection"] * 3, "outage": [0, 60]})).details())
+
+
 def test_a_worker_s_own_limit_is_named():
     scenario = with_api({"latency": 5}, workers={"api_worker": {"retry": {"timeout": 2}}})
     assert "api, in 100% of runs: its worker's time limit of 2 s" in told(odds(scenario).details())

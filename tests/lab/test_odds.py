@@ -61,7 +61,8 @@ def test_stopping_keeps_the_runs_that_were_done():
         if share >= 0.1:
             raise Stopped
 
-    assert [len(batch) for batch in run_agents([scenario(), scenario()], 100, stop_at_a_tenth)] == [10, 10]
+    run_by_run = scenario(data_analyst={"latency_spread": 1})
+    assert [len(batch) for batch in run_agents([scenario(), run_by_run], 100, stop_at_a_tenth)] == [10, 10]
 
 
 @pytest.mark.parametrize("seed", range(30))

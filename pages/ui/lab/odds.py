@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from engine.lab import (
-    AgentRuns,
     Bin,
     Odds,
+    Runs,
     odds_csv,
     odds_of,
     percent,
@@ -73,7 +73,7 @@ def open_buttons(odds: Odds, open_seed: Callable[[int], None]) -> None:
             open_seed(seed)
 
 
-def _work(scenario: Scenario, runs: int, progress: Progress) -> tuple[AgentRuns, Odds, list[Bin]]:
+def _work(scenario: Scenario, runs: int, progress: Progress) -> tuple[Runs, Odds, list[Bin]]:
     (batch,) = run_agents([scenario], runs, progress)
     return batch, odds_of(batch), time_histogram(batch.durations, batch.outcomes)
 
