@@ -4,8 +4,7 @@ import streamlit as st
 
 from pages.ui.session import t
 from pages.ui.shell import shell
-from pages.ui.traces import find_section
-from pages.ui.traces.wanted import show_section, wanted
+from pages.ui.traces import find_section, show_section, wanted
 from pages.ui.uploads import upload_section
 from pages.ui.widgets import mirror_choice
 

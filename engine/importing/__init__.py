@@ -1,15 +1,32 @@
 """Other systems' tool calls: read from trace files or CSV, and summed up per tool."""
 
-from .calls import KINDS, NO_ID, WORKED, Calls, Imported, ImportedCall
-from .decoding import ENCODINGS
-from .display.as_rows import LONGEST_NAME, as_rows, digest, have_starts, in_order
-from .display.idle_time import without_idle_time
-from .display.summary_text import COLUMNS, interval_text, kinds_text, percent, sample_text, too_few_warning
-from .files import import_bytes, import_file
-from .limits import MAX_BYTES, MAX_DEPTH, MAX_MEGABYTES
-from .names import shown, some_of
-from .options import DURATION_UNITS, PICKABLE, Layout, ReadOptions, UnreadTableError
-from .summary import ToolSummary, summarise, summary_as_json
+from .calls import (
+    KINDS,
+    MAX_BYTES,
+    MAX_DEPTH,
+    MAX_MEGABYTES,
+    NO_ID,
+    WORKED,
+    Calls,
+    Imported,
+    ImportedCall,
+    shown,
+    some_of,
+)
+from .columns import DURATION_UNITS, PICKABLE, Layout, ReadOptions, UnreadTableError
+from .files import ENCODINGS, import_bytes, import_file
+from .summary import (
+    COLUMNS,
+    ToolSummary,
+    interval_text,
+    kinds_text,
+    percent,
+    sample_text,
+    summarise,
+    summary_as_json,
+    too_few_warning,
+)
+from .timeline import LONGEST_NAME, as_rows, digest, have_starts, in_order, without_idle_time
 
 __all__ = [
     "COLUMNS",

@@ -1,23 +1,51 @@
-"""Tool calls, whichever form of file they came from: one as a record, and many as columns."""
+"""Tool calls, whichever form of file they came from: one as a record, and many as columns.
+
+After them come their names as they are compared and shown, and the retries that only this product's exports record.
+"""
 
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+import re
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from itertools import count
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience import GiveUp, Kind
-from ..text import Message
-from .options import Layout
+from ..inputs import InputError, name_key
+from ..resilience import GiveUp, Kind, kind_of
+from ..stories import friendly_name
+from ..text import Message, render, say, shortened
+from ..text.masking import redact
+
+if TYPE_CHECKING:
+    from .columns import Layout
+
+MAX_MEGABYTES = 50
+MAX_BYTES = MAX_MEGABYTES * 1_000_000
+MAX_DEPTH = 100
+MAX_TOOLS = 100_000
+# A year. A longer call is a timestamp in the wrong place.
+MAX_DURATION_MS = 365 * 86_400_000
+MAX_ATTEMPT = 1_000_000
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 WORKED = NO_ID = -1
+
+LONGEST_NAME = 200
+MOST_NAMES_LISTED = 5
+# Masking looks this far past a cut, since a secret that is cut in half might no longer be recognised.
+_LOOK_AHEAD = 500
+
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
+
+_WAYS_TO_GIVE_UP = get_args(GiveUp)
 
 
 @dataclass(slots=True)
@@ -133,3 +161,90 @@ def numbered(ids: Iterable[Hashable]) -> NDArray[np.int32]:
     """Equal ids get equal numbers, from 0 in order of appearance. An empty one gets NO_ID."""
     numbers = defaultdict[Hashable, int](count().__next__, {"": NO_ID})
     return np.fromiter(map(numbers.__getitem__, ids), np.int32)
+
+
+def word(text: str) -> str:
+    """What is left of a heading or keyword without its case, width, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+def shown(text: str, longest: int) -> str:
+    """Somebody's text, masked and cut to one short line."""
+    line = _INVISIBLE.sub("", _COLOUR_CODE.sub("", " ".join(text[: longest + _LOOK_AHEAD].split())))
+    # JSON can spell half of a surrogate pair, which no page or terminal can show.
+    line = redact(unicodedata.normalize("NFC", line.encode(errors="replace").decode()).strip())
+    return shortened(line, longest)
+
+
+def tidy_names(calls: Calls) -> list[Message]:
+    """Give each call its tool's most frequent spelling, and say which tools had several."""
+    spellings: dict[str, str] = {}
+    renamed: dict[str, str] = {}
+    merged: dict[str, None] = {}
+    tools = [call.tool for call in calls.records]
+    uses = Counter(map(tools.__getitem__, calls.record.data))
+    if len(uses) > MAX_TOOLS:
+        raise InputError(say("importing.file.too_many_tools", most=MAX_TOOLS))
+    for written, _ in uses.most_common():
+        name = shown(written, LONGEST_NAME) or "?"
+        if name_key(name) in spellings:
+            merged[spellings[name_key(name)]] = None
+        renamed[written] = spellings.setdefault(name_key(name), name)
+    for call in calls.records:
+        call.tool = renamed[call.tool]
+    return [say("importing.note.merged", names=some_of(list(merged)))] if merged else []
+
+
+def some_of(names: list[str]) -> Message:
+    listed, more = tuple(names[:MOST_NAMES_LISTED]), len(names) - MOST_NAMES_LISTED
+    return say("importing.note.and_more", names=listed, count=more) if more > 0 else say("text.list", parts=listed)
+
+
+def is_call(layer: str, source: object) -> bool:
+    """A saved copy has a tool's row, and asks no service."""
+    return layer.strip().lower() == "tool" and source != "saved_copy"
+
+
+def service_name(tool: str, source: object) -> str:
+    """A backup is another service, whose failures are not the tool's."""
+    return render(friendly_name(None, "tool", tool, "backup"), "en") if source == "backup" else tool
+
+
+def own_call(row: dict[str, Any], run: str) -> ImportedCall:
+    """From an entry of `attempts` in `run --json`. Raises ValueError, TypeError or KeyError for a broken one."""
+    error = str(row.get("error") or "")
+    outcome = str(row["outcome"]).strip().lower()
+    if outcome not in ("ok", "empty", "failed", "running"):
+        raise ValueError(outcome)
+    call = ImportedCall(
+        service_name(str(row["target"]), row.get("source")),
+        _amount(row["start"]),
+        _amount(row["duration_ms"]),
+        kind_of(error) if outcome == "failed" else None,
+        error,
+        row.get("result"),
+        row.get("args"),
+        run,
+        str(row.get("worker") or "") or None,
+        outcome == "empty",
+    )
+    add_retry(call, row)
+    return call
+
+
+def add_retry(call: ImportedCall, facts: dict[str, Any]) -> None:
+    if facts.get("step") is None or facts.get("attempt") is None:
+        return
+    wait, gave_up = facts.get("wait"), facts.get("gave_up")
+    call.call_id, call.attempt = str(facts["step"]), int(min(_amount(facts["attempt"]), MAX_ATTEMPT))
+    call.retry = Retry(
+        None if wait is None else _amount(wait),
+        gave_up if gave_up in _WAYS_TO_GIVE_UP else None,
+        str(facts.get("injected")).lower() == "true",
+    )
+
+
+def _amount(value: Any) -> float:
+    if not 0 <= float(value) <= MAX_DURATION_MS:
+        raise ValueError(value)
+    return float(value)

@@ -1,4 +1,4 @@
-"""Per tool: its calls, its failures by kind, and its latency."""
+"""Per tool: its calls, its failures by kind and its latency, as figures and in words."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from ..resilience import Kind
 from ..scenario import ENOUGH_CALLS
 from ..simulation import estimates
-from ..text import Message, render
-from .calls import KINDS, Calls, ImportedCall
+from ..text import Message, render, say
+from .calls import KINDS, Calls, ImportedCall, some_of
 
 JSON_VERSION = 1
+
+COLUMNS = ("tool", "calls", "failures", "rate", "interval", "kinds", "p50", "p95")
 
 
 @dataclass(slots=True)
@@ -89,3 +91,36 @@ def _summary(name: str, calls: Calls) -> ToolSummary:
     kinds = {kind: count for kind, count in sorted(counts, key=lambda entry: (-entry[1], entry[0])) if count}
     p50, p95 = (quantile(durations, share) if len(durations) else None for share in (0.5, 0.95))
     return ToolSummary(name, calls, len(calls), kinds, p50, p95)
+
+
+def percent(share: float) -> str:
+    """A rare failure never reads as 0%, nor a rare success as 100%."""
+    points = 100 * share
+    nearest_end = min(points, 100 - points)
+    decimals = next((places for places in (1, 2, 3) if round(nearest_end, 6) >= 10**-places), 4)
+    return f"{round(points, decimals):g}%"
+
+
+def interval_text(tool: ToolSummary) -> str:
+    return "–".join(percent(bound) for bound in tool.interval)
+
+
+def sample_text(name: str, tool: ToolSummary) -> Message:
+    counts = {"failures": tool.failures, "count": tool.count}
+    return say("fitting.sample", tool=name, rate=percent(tool.failure_rate), interval=interval_text(tool), **counts)
+
+
+def kinds_text(tool: ToolSummary) -> Message:
+    counts = tuple(
+        say("importing.kind.count", kind=_kind_name(kind), count=count) for kind, count in tool.kinds.items()
+    )
+    return say("text.list", parts=counts)
+
+
+def too_few_warning(tools: list[ToolSummary]) -> Message | None:
+    scarce = [tool.name for tool in tools if tool.too_few]
+    return say("fitting.too_few", names=some_of(scarce), enough=ENOUGH_CALLS) if scarce else None
+
+
+def _kind_name(kind: str) -> Message:
+    return say("importing.kind.other" if kind == "other" else f"names.failure.{kind}")

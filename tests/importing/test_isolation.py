@@ -5,15 +5,15 @@ import threading
 
 import pytest
 
-from engine.fitting import isolation, upload
-from engine.importing import ReadOptions, limits
+from engine.fitting import upload
+from engine.importing import ReadOptions
 from engine.text import render
 
 CALLS = b"tool,status,ms\n" + b"a,ok,5\na,503,5\n" * 20
 
 
 def read(content=CALLS):
-    return isolation.read_isolated("may.csv", content, ReadOptions())
+    return upload.read_isolated("may.csv", content, ReadOptions())
 
 
 def test_the_worker_brings_back_the_figures_or_the_refusal():
@@ -26,13 +26,13 @@ def test_the_worker_brings_back_the_figures_or_the_refusal():
     ("limit", "told"), [("MAX_MEMORY_MEGABYTES", "more than 0 MB of memory"), ("MAX_READING_SECONDS", "than 0 seconds")]
 )
 def test_a_worker_past_a_limit_is_stopped(monkeypatch, limit, told):
-    monkeypatch.setattr(limits, limit, 0)
-    monkeypatch.setattr(isolation, "SECONDS_BETWEEN_LOOKS", 0.001)
+    monkeypatch.setattr(upload, limit, 0)
+    monkeypatch.setattr(upload, "SECONDS_BETWEEN_LOOKS", 0.001)
     assert told in render(read(CALLS * 10_000).refusal, "en")
 
 
 def test_a_worker_that_dies_or_never_starts_is_a_sentence_and_frees_its_turn(monkeypatch, tmp_path):
-    monkeypatch.setattr(isolation, "_SLOTS", threading.BoundedSemaphore(1))
+    monkeypatch.setattr(upload, "_SLOTS", threading.BoundedSemaphore(1))
     (tmp_path / "psutil.py").write_text("import os; os._exit(134)")
     monkeypatch.syspath_prepend(tmp_path)
     assert "stopped unexpectedly" in render(read().refusal, "en")
@@ -41,8 +41,8 @@ def test_a_worker_that_dies_or_never_starts_is_a_sentence_and_frees_its_turn(mon
 
 
 def test_an_upload_that_gets_no_turn_is_told_so(monkeypatch):
-    monkeypatch.setattr(isolation, "_SLOTS", threading.Semaphore(0))
-    monkeypatch.setattr(limits, "MAX_WAIT_SECONDS", 0)
+    monkeypatch.setattr(upload, "_SLOTS", threading.Semaphore(0))
+    monkeypatch.setattr(upload, "MAX_WAIT_SECONDS", 0)
     assert "busy" in render(read().refusal, "en")
 
 

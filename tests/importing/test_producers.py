@@ -7,7 +7,7 @@ import json
 import pytest
 
 from engine.importing import as_rows, summarise
-from engine.importing.outputs import error_in
+from engine.importing.outcomes import error_in
 from engine.inputs import InputError
 from tests.support.trace_files import Made, figures, flat_span, otlp_span, read
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from engine.agent import run
 from engine.fitting import fit_scenario
 from engine.importing import MAX_DEPTH, as_rows, summarise
-from engine.importing.json_files.documents import nested_too_deeply
+from engine.importing.files import nested_too_deeply
 from engine.inputs import InputError
 from engine.scenario import dump_scenario, parse_scenario
 from engine.text import render

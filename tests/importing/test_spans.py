@@ -3,7 +3,7 @@ import json
 import pytest
 
 from engine.fitting.upload import worst_runs
-from engine.importing import as_rows, limits
+from engine.importing import MAX_BYTES, MAX_DEPTH, as_rows
 from engine.inputs import InputError
 from engine.text import render
 from tests.support.trace_files import FORMS, Made, figures, flat_span, otlp_document, otlp_span, read
@@ -158,11 +158,11 @@ def test_refusals_name_their_cause(content, told):
 
 def test_size_is_checked_before_anything_is_read():
     with pytest.raises(InputError, match="50 MB"):
-        read(b"\xff" * (limits.MAX_BYTES + 1))
+        read(b"\xff" * (MAX_BYTES + 1))
 
 
 @pytest.mark.parametrize("opening", ["[", '{"data":', '[[], "]\\"]\\\\", '])
-@pytest.mark.parametrize("depth", [limits.MAX_DEPTH + 1, 300, 100_000])
+@pytest.mark.parametrize("depth", [MAX_DEPTH + 1, 300, 100_000])
 def test_absurd_nesting_is_refused(opening, depth):
     with pytest.raises(InputError, match="nested more than 100"):
         read(opening * depth)
@@ -171,5 +171,5 @@ def test_absurd_nesting_is_refused(opening, depth):
 def test_nesting_up_to_the_limit_is_read_and_brackets_in_text_do_not_count():
     deep = '{"error": ' + "[" * 50_000
     span = json.dumps(flat_span(SEARCH, attributes={"input.value": deep, "output.value": deep}))
-    around = limits.MAX_DEPTH - 2
+    around = MAX_DEPTH - 2
     assert [row.outcome for row in as_rows(read("[" * around + span + "]" * around).calls)] == ["ok"]

@@ -1,5 +1,7 @@
 """Imported calls as the rows of a trace, for the shared table and timeline. Their texts are masked here."""
 
+import dataclasses
+import statistics
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
@@ -8,17 +10,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...resilience import TRANSIENT_FAILURES
-from ...text import literal
-from ...text.masking import redact
-from ...trace import Row
-from ..calls import Calls, ImportedCall
-from ..names import shown
-from ..outputs import as_text, parsed
+from ..resilience import TRANSIENT_FAILURES
+from ..text import literal
+from ..text.masking import redact
+from ..trace import Row
+from .calls import Calls, ImportedCall, shown
+from .outcomes import as_text, parsed
 
 LONGEST_NAME, LONGEST_TEXT = 80, 200
 MOST_ENTRIES, DEEPEST = 10, 3
 LONGEST_PARSED = 100_000
+
+SHORTEST_PAUSE = 0.01
+# Below this saving the true scale is still readable, and is worth more.
+WORTHWHILE_SHRINKING = 4
 
 
 def in_order(calls: Calls) -> NDArray[np.intp]:
@@ -87,3 +92,18 @@ def _digest(value: object, depth: int = 0) -> Any:
         shown(key, LONGEST_TEXT): _digest(entry, depth + 1) for key, entry in islice(value.items(), MOST_ENTRIES)
     }
     return redact(entries) | ({"…": "…"} if more else {})
+
+
+def without_idle_time(rows: list[Row]) -> list[Row] | None:
+    """The rows, in order of start, with each pause cut to a typical call's length. None if that gains little.
+
+    To scale, a day's calls would be slivers. Overlaps stay as they are, and so do the waits before retries.
+    """
+    longest_pause = max(statistics.median(row.duration for row in rows), SHORTEST_PAUSE)
+    busy_until = removed = 0.0
+    moved = []
+    for row in rows:
+        removed += max(0, row.start - busy_until - longest_pause)
+        busy_until = max(busy_until, row.end + (row.wait or 0))
+        moved.append(dataclasses.replace(row, start=round(row.start - removed, 6)))
+    return moved if busy_until > WORTHWHILE_SHRINKING * (busy_until - removed) else None

@@ -1,10 +1,15 @@
-"""Which of a table's columns is which."""
+"""Which of a table's columns is which, and what a user may say about a file where its content does not."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-from ...inputs import UNITS
-from ..names import word
-from ..options import Layout, ReadOptions
+from ..inputs import UNITS, InputError, quote
+from ..text import Message, say
+from .calls import word
+
+PICKABLE = ("tool", "status", "duration", "start", "end", "error", "call_id", "attempt")
+DURATION_UNITS = ("ms", "s", "us", "ns")
+MOST_HEADINGS_LISTED = 12
 
 # A column's headings, the most certain first. Case, spaces and punctuation don't count.
 HEADINGS = {
@@ -33,11 +38,6 @@ HEADINGS = {
     **{name: name for name in ("layer", "worker", "args", "result", "source", "step", "wait", "injected")},
     "gave_up": "gaveup",
 }
-# Programs whose headings would mislead: JMeter's `Latency` is the time to the first byte. Each is known by having
-# all of its columns.
-PROGRAMS = {
-    "JMeter": ReadOptions(columns={"tool": "label", "status": "success", "duration": "elapsed"}, unit="ms"),
-}
 _ALSO = {"message": ["responsemessage", "failuremessage"], "duration": ["ms", "timems", "시간ms"]}
 _TIMED = ("duration", "start", "end")
 _SPELLINGS = {
@@ -46,6 +46,70 @@ _SPELLINGS = {
         *_ALSO.get(column, ()),
     ]
     for column, headings in HEADINGS.items()
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """`columns` gives the heading for any of PICKABLE. An empty one says that the file has no such column."""
+
+    encoding: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    unit: str | None = None
+
+
+@dataclass(slots=True)
+class Layout:
+    """A table's headings, and each known column's place. `units` are milliseconds per unit, where that is known.
+
+    `absent` has the picked headings that the table lacks. With `one_tool`, no column names the tool.
+    """
+
+    header: list[str]
+    columns: dict[str, int] = field(default_factory=dict)
+    units: dict[str, float] = field(default_factory=dict)
+    absent: list[str] = field(default_factory=list)
+    doubled: str | None = None
+    one_tool: bool = False
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        has = self.columns.keys()
+        needs = {
+            "tool": "tool" in has or self.one_tool,
+            "status": has & {"status", "error"} or has >= {"sort", "level"} or has >= {"sort", "end"},
+            "duration": "duration" in has or has >= {"start", "end"},
+        }
+        return tuple(column for column, met in needs.items() if not met)
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.missing or self.absent)
+
+    def heading(self, column: str) -> str:
+        return self.header[self.columns[column]].strip() if column in self.columns else ""
+
+    def lack(self, columns: tuple[str, ...] = ()) -> Message:
+        """Why the table is not complete."""
+        named = [quote(heading.strip()) for heading in self.header if heading.strip()]
+        headings = (*named[:MOST_HEADINGS_LISTED], *["…"] * (len(named) > MOST_HEADINGS_LISTED))
+        if self.absent:
+            return say("importing.csv.absent", column=quote(self.absent[0]), headings=headings)
+        return say("importing.csv.missing", columns=columns or self.missing, headings=headings)
+
+
+class UnreadTableError(InputError):
+    """A refusal that picking other columns may cure."""
+
+    def __init__(self, message: Message, layout: Layout) -> None:
+        super().__init__(message)
+        self.layout = layout
+
+
+# Programs whose headings would mislead: JMeter's `Latency` is the time to the first byte. Each is known by having
+# all of its columns.
+PROGRAMS = {
+    "JMeter": ReadOptions(columns={"tool": "label", "status": "success", "duration": "elapsed"}, unit="ms"),
 }
 
 

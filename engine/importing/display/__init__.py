@@ -1,1 +1,0 @@
-"""Imported calls, made ready for a page or a terminal."""

@@ -1,1 +1,0 @@
-"""Reads calls from JSON trace files."""
