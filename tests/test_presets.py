@@ -19,8 +19,10 @@ def test_every_preset_is_described_in_both_languages_and_has_a_test_here():
 
 def test_first_look_comes_first_and_one_tool_recovers_while_another_stays_down():
     trace = play(next(iter(presets())))
-    assert column(trace, "run_pandas", "outcome") == ["failed", "failed", "ok"]
+    assert column(trace, "run_pandas", "error") == ["RateLimitError", "RateLimitError", None]
+    assert column(trace, "search_web", "error") == ["ConnectionError"] * 3
     assert [item.reason for item in trace.items] == ["gave_up", None, None, None]
+    assert play("first-look", {("tools", "search_web", "retry", "attempts"): 4}).outcome == "complete"
 
 
 def test_first_look_is_built_from_probabilities_so_that_every_slider_has_an_effect():

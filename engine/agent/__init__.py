@@ -4,6 +4,7 @@ from .agent import Agent, UnusablePlanError, run
 from .context import Target, cause, with_ending
 from .figures import unsupported_figures, values_in
 from .model import EXCERPTS, Brief, FinalWord, LiveTool, Observation, ScriptedModel, ToolCall
+from .writes import jobs_by_tool, wrote_twice
 
 __all__ = [
     "EXCERPTS",
@@ -17,8 +18,10 @@ __all__ = [
     "ToolCall",
     "UnusablePlanError",
     "cause",
+    "jobs_by_tool",
     "run",
     "unsupported_figures",
     "values_in",
     "with_ending",
+    "wrote_twice",
 ]

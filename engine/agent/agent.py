@@ -9,10 +9,11 @@ from ..scenario import ROLE_POLICY, TOOL_POLICY, RoleSettings, Scenario, Scenari
 from ..stories import story_of
 from ..text import Message, literal, render, say
 from ..trace import Layer, Listener, Recorder, Report, Row, log_event
-from .context import Call, Context, Jobs, Target, Work, explain
+from .context import Call, Context, Target, Work, explain
 from .dispatcher import dispatch, refuse_step
 from .model import Brief, FinalWord, LiveTool, Model, Observation, ScriptedModel
 from .synthesizer import answer_so_far, synthesize
+from .writes import Jobs
 
 
 def run(scenario: Scenario, *, listener: Listener | None = log_event) -> ScenarioTrace:
@@ -30,7 +31,7 @@ class Agent:
         self.story = story_of(self.scenario)
         self.question = literal(self.scenario.question) if self.scenario.question else self.story.question
         self.reading = self.story.read(render(self.question, scenario.language), scenario.language)
-        self.model = model or ScriptedModel(self.reading)
+        self.model = model or ScriptedModel(self.reading, repeats_failed_calls=scenario.repeat_failed_calls)
         self.live_tools = live_tools or {}
         self.targets = {target.key: target for target in self._targets()}
 

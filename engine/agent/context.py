@@ -1,6 +1,6 @@
 """What the parts of one run share, and the retried call through which each of them does its work."""
 
-from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar, cast
@@ -20,26 +20,9 @@ from ..resilience import (
 from ..scenario import Scenario, ScenarioTrace
 from ..stories import Reading, Story
 from ..text import Message, say
-from ..trace import Effect, Layer, Recorder, Row, Source
+from ..trace import Layer, Recorder, Row, Source
 from .model import FinalWord, LiveTool, Model, Observation
-
-
-class Jobs:
-    """The service behind the tools that write. It lasts for the run, so a key outlasts a worker's restart."""
-
-    def __init__(self, effects: list[Effect]) -> None:
-        self._effects = effects
-        self._by_key: dict[Hashable, str] = {}
-
-    def create(self, tool: str, idempotency_key: Hashable | None, row: int) -> str:
-        """The job's id. A key seen before gets the first job's id back, and nothing is written."""
-        if idempotency_key in self._by_key:
-            return self._by_key[idempotency_key]
-        job = f"JOB-{len(self._effects) + 1}"
-        self._effects.append(Effect(tool, job, row))
-        if idempotency_key is not None:
-            self._by_key[idempotency_key] = job
-        return job
+from .writes import Jobs
 
 
 @dataclass(slots=True)

@@ -126,8 +126,8 @@ class ScriptedModel:
 
     live = False
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
+    def __init__(self, reading: Reading, *, repeats_failed_calls: bool = False) -> None:
+        self._reading, self._repeats_failed_calls = reading, repeats_failed_calls
 
     async def plan(self, recorder: Recorder, row: Row) -> Mapping[str, Message]:
         return self._reading.tasks
@@ -140,6 +140,8 @@ class ScriptedModel:
             heard[observation.call.tool].append(observation.sentence)
         out_of_steps = turns and is_step_limit(turns[-1][0].sentence)
         if not out_of_steps:
+            if turns and self._repeats(brief, turns[-1][0]):
+                return [turns[-1][0].call]
             for tool, replies in heard.items():
                 calls = self._reading.lookup(tool).calls
                 # "Found nothing" invites other words. "Failed" does not: the retries are spent already.
@@ -149,6 +151,11 @@ class ScriptedModel:
 
     async def write(self, reports: Sequence[Report], recorder: Recorder, row: Row) -> str | None:
         return None
+
+    def _repeats(self, brief: Brief, last: Observation) -> bool:
+        """The loop that only a step limit ends. Even this model never asks for a write again."""
+        writes = any(tool.writes for tool in brief.tools if tool.name == last.call.tool)
+        return self._repeats_failed_calls and is_failure(last.sentence) and not writes
 
     def _report(self, brief: Brief, heard: Mapping[str, Sequence[Message]]) -> FinalWord:
         lines, guesses = [], {}

@@ -15,6 +15,7 @@ from .runs import Result, Runs
 from .sample import doubt_sentences, is_shaky, sample_json, sample_sentence, shaky_tools_warning, terminal_notes
 from .settings_map import CALLS_PER_CELL, Cell, settings_map, why_rows_repeat
 from .tables import advice_csv, comparison_csv, map_csv, odds_csv, runs_csv
+from .tool_forecast import forecast, how_often_it_fails
 from .wording import percent, percent_range, points
 
 __all__ = [
@@ -50,6 +51,8 @@ __all__ = [
     "comparison_csv",
     "doubt_sentences",
     "evidence_sentences",
+    "forecast",
+    "how_often_it_fails",
     "in_outage",
     "is_shaky",
     "limits_on",

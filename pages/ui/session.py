@@ -24,6 +24,8 @@ class Visit:
     example: ScenarioTrace | None = None
     # The visitor's own settings, if a fresh start has replaced them.
     replaced: Scenario | None = None
+    # The settings before their latest change, to compare with. A fresh start has none.
+    before: Scenario | None = None
     # Whether the settings hold work of the visitor's, which a fresh start would lose.
     has_own_settings: bool = False
     # Why a widget's input was not taken, by the widget's key.
@@ -66,8 +68,10 @@ def scenario() -> Scenario:
 
 def change(changes: Mapping[Path, object]) -> None:
     """Change some settings, as `Scenario.changed` does. On InputError nothing has changed."""
-    visit().scenario = masked(scenario().changed(changes))
-    visit().has_own_settings |= changes.keys() != {("seed",)}
+    current, new = visit(), masked(scenario().changed(changes))
+    if new != current.scenario:
+        current.before, current.scenario = current.scenario, new
+    current.has_own_settings |= changes.keys() != {("seed",)}
 
 
 def set_scenario(new: Scenario, *, preset: str | None = None) -> None:
@@ -75,7 +79,8 @@ def set_scenario(new: Scenario, *, preset: str | None = None) -> None:
     current = visit()
     current.preset, current.has_own_settings = preset, True
     current.refusals.clear()
-    current.scenario = masked(_in_language(new, language()))
+    if not are_current(new):
+        current.before, current.scenario = current.scenario, masked(_in_language(new, language()))
 
 
 def start_from(new: Scenario) -> None:
@@ -89,8 +94,10 @@ def start_from(new: Scenario) -> None:
 
 
 def undo() -> None:
-    if earlier := visit().replaced:
-        visit().replaced = None
+    """Settings of the visitor's own that this puts away can be brought back in the same way."""
+    current = visit()
+    if earlier := current.replaced:
+        current.replaced = current.scenario if current.has_own_settings else None
         return_to(earlier)
 
 
@@ -100,12 +107,15 @@ def return_to(earlier: Scenario) -> None:
     if not are_current(earlier):
         current.result = current.example = None
     set_scenario(earlier)
+    current.before = None
     current.preset = next((name for name in presets() if is_preset(name)), None)
     current.has_own_settings = current.preset is None and not are_current(opening_scenario())
 
 
 def set_language(new: Language) -> None:
-    visit().scenario = _in_language(scenario(), new)
+    current = visit()
+    current.scenario = _in_language(current.scenario, new)
+    current.before = current.before and _in_language(current.before, new)
 
 
 def set_plain(plain: bool) -> None:

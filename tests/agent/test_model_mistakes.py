@@ -103,3 +103,10 @@ def test_a_secret_from_the_model_is_masked_wherever_it_puts_it():
     calls = [ToolCall(secret, {secret: secret}), ToolCall("get_product_info", {"name": secret, secret: 1})]
     trace = FakeModel([secret, *SPECIALIST], calls, report=secret, prose=secret).run()
     assert "hunter2" not in repr(trace) + repr(trace_as_json(trace))
+
+
+def test_a_model_that_repeats_failed_calls_is_ended_by_the_step_limit_and_never_repeats_a_write():
+    looping = run(scenario(story="price", repeat_failed_calls=True, max_steps=4, search_web=always("bug")))
+    assert column(looping, "search_web", "error") == ["KeyError"] * 3 + ["StepLimitError"]
+    writing = run(scenario(story="leave", repeat_failed_calls=True, request_leave=always("bug")))
+    assert len(writing.rows_for("request_leave")) == 1

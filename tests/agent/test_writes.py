@@ -1,6 +1,6 @@
 import pytest
 
-from engine.agent import ToolCall, run
+from engine.agent import ToolCall, run, wrote_twice
 from tests.support.scenarios import FakeModel, always, answer, column, ids, revealed, scenario, script, verdict
 
 
@@ -93,3 +93,9 @@ def test_a_write_that_succeeded_stays_confirmed_whatever_else_befalls_its_worker
 )
 def test_only_a_write_that_surely_failed_says_that_nothing_was_booked(failure, surely):
     assert ("Nothing was booked" in answer(leave(always(failure)))) == surely
+
+
+def test_only_a_second_job_of_one_tool_is_a_write_made_twice():
+    retried = {"story": "leave", "request_leave": {"script": ["lost_reply"]}}
+    assert wrote_twice(run(scenario(**retried, defences={"idempotency_keys": False})))
+    assert not wrote_twice(run(scenario(**retried)))

@@ -61,7 +61,7 @@ def test_from_an_own_tool_to_advice_to_code_that_runs(visit):
     press(page, "lab-to-advice")
     expect(page.locator(".lab-finding")).to_contain_text(re.compile("Use 4 attempts.*Worst case.*outage", re.DOTALL))
     press(page, "lab-apply-advice")
-    expect(page.locator(".forecast")).to_contain_text("4 attempts")
+    expect(page.locator(".forecast")).to_contain_text("3 retries")
     expect(page.get_by_role("link", name="Try it in a retry storm")).to_have_attribute("href", re.compile("tool="))
 
     press(page, "lab-to-code-advice")
@@ -96,7 +96,7 @@ def test_a_refused_row_is_kept_until_it_is_put_right_and_a_tool_can_be_removed(v
     type_in_cell(page, 1, "fact", "The mail went out")
     expect(page.get_by_text("Row 2 needs a name")).to_be_visible()
     widget(page, "tool0-retries").get_by_role("slider").press("ArrowLeft")
-    expect(page.locator(".forecast")).to_contain_text("2 attempts")
+    expect(page.locator(".forecast")).to_contain_text("1 retry")
     page.reload()
     expect(page.get_by_text("Row 2 needs a name")).to_be_visible()
     section(page, "Attempts and delays")

@@ -30,7 +30,7 @@ def nudge(page, key, keystroke="ArrowRight"):
 def test_set_a_slider_run_watch_rows_arrive_and_read_the_marked_answer(visit):
     page = visit()
     nudge(page, "tool0-retries", "ArrowLeft")
-    expect(page.locator(".forecast").first).to_contain_text("2 attempts · waits 0.5 s · still fails 49%")
+    expect(page.locator(".forecast").first).to_contain_text("1 retry · waits 0.5 s · still fails 49%")
     page.evaluate(WATCH)
     press(page, "run")
     expect(page.locator(".answer .doubt")).to_contain_text("Not confirmed")
@@ -144,7 +144,7 @@ def test_language_comes_from_the_browser_and_a_switch_loses_nothing(visit):
     switch_language(page, "EN")
     expect(page.locator(".answer")).to_contain_text("Not confirmed")
     expect(page.locator(".answer .id")).to_have_text(trace_id)
-    expect(page.locator(".forecast").nth(1)).to_contain_text("4 attempts")
+    expect(page.locator(".forecast").nth(1)).to_contain_text("3 retries")
     expect(widget(page, "tool1-retries").get_by_role("slider")).to_have_value("3")
     expect(page.get_by_text("settings have changed")).to_have_count(0)
 

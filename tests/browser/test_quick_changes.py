@@ -55,7 +55,7 @@ def run(page):
 def test_sliders_moved_just_before_run_count(page):
     SlowLine(page).unanswered(one_more_retry(page, 0), one_more_retry(page, 1), run(page))
     expect(page.locator(".answer")).to_contain_text("4 of 4 confirmed")
-    expect(page.locator(".forecast")).to_contain_text(["4 attempts", "4 attempts", "3 attempts", "3 attempts"])
+    expect(page.locator(".forecast")).to_contain_text(["3 retries", "3 retries", "2 retries", "2 retries"])
 
 
 def test_a_preset_chosen_just_before_run_is_the_one_that_runs(page):
@@ -91,7 +91,7 @@ def test_a_section_closed_just_before_run_opens_again_as_it_was(page):
 
 def test_widgets_that_two_pages_share_arrive_with_their_values(page):
     one_more_retry(page, 0)()
-    expect(page.locator(".forecast").first).to_contain_text("4 attempts")
+    expect(page.locator(".forecast").first).to_contain_text("3 retries")
     for name in ("Lab", "Playground", "Lab"):
         go_to(page, name)
         expect(widget(page, "tool0-retries").get_by_role("slider")).to_have_value("3")

@@ -26,7 +26,7 @@ def test_sliders_count_retries_and_show_what_they_give():
     app = drawn(playground().slider("tool0-retries-8").set_value(3))
     app = drawn(app.slider("tool0-delay-5").set_value(1.5))
     assert visit(app).scenario.tool_policy("search_web").attempts == 4
-    assert "4 attempts · waits 1.5, 3, 6 s · still fails 24%" in text(app)
+    assert "3 retries · waits 1.5, 3, 6 s · still fails 24%" in text(app)
 
 
 def test_what_overrides_a_slider_is_shown_beside_it():
@@ -209,7 +209,7 @@ def test_own_tools_come_back_after_several_presets_and_a_slider():
         app = drawn(starting_with(app.slider, "tool0-retries").set_value(7))
     app = drawn(app.button("undo").click())
     assert visit(app).scenario == make_scenario(OWN_TOOLS)
-    assert "undo" not in [button.key for button in app.button]
+    assert visit(drawn(app.button("undo").click())).scenario.tool_policy("search_web").attempts == 8
 
 
 def test_going_from_preset_to_preset_offers_no_undo():

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from engine.inputs import as_typed
-from engine.scenario import Path
+from engine.scenario import MAX_ATTEMPTS, Path
 
 from .. import session
 from ..session import t
@@ -34,9 +34,18 @@ class Fields:
         bound = mirror(f"{self.key}-{name}", as_typed(value), partial(self._set_typed, name, inherited))
         st.text_input(placeholder=t("settings.none"), autocomplete="off", **self._described(name), **bound)
 
-    def count(self, name: str, value: int, *, step: int = 1, inherited: int | None = None) -> None:
-        bound = mirror(f"{self.key}-{name}", value, lambda new: self.set(name, new, inherited))
+    def count(self, name: str, value: int, *, step: int = 1) -> None:
+        bound = mirror(f"{self.key}-{name}", value, partial(self.set, name))
         st.number_input(value=None, step=step, format="%d", **self._described(name), **bound)
+
+    def retries(self, attempts: int, inherited: int) -> None:
+        """The scenario counts attempts, and the page the retries among them."""
+
+        def set_retries(retries: int | None) -> None:
+            self.set("attempts", None if retries is None else retries + 1, inherited)
+
+        bound = mirror(f"{self.key}-retries", attempts - 1, set_retries)
+        st.number_input(min_value=0, max_value=MAX_ATTEMPTS - 1, value=None, **self._described("retries"), **bound)
 
     def choice(self, name: str, value: str, options: Sequence[str], names: str, inherited: str | None = None) -> None:
         labels = {option: t(f"{names}.{option}") for option in options}

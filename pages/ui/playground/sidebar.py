@@ -4,11 +4,11 @@ from typing import get_args
 
 import streamlit as st
 
+from engine.lab import forecast
 from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName
 from engine.stories import story_of, with_story
 
 from .. import session
-from ..forecast import forecast
 from ..markup import caption, fill, tool_heading
 from ..session import language, t, words
 from ..widgets import expander, mirror_choice, remembered, show_refusal
@@ -112,7 +112,7 @@ def _default_retry(scenario: Scenario) -> None:
     fields, policy = Fields("retry", ("retry",)), scenario.retry.over(TOOL_POLICY)
     left, right = st.columns(2)
     with left:
-        fields.count("attempts", policy.attempts, inherited=TOOL_POLICY.attempts)
+        fields.retries(policy.attempts, TOOL_POLICY.attempts)
     with right:
         fields.number("base_delay", policy.base_delay, inherited=TOOL_POLICY.base_delay)
     retry_fields(fields, policy, TOOL_POLICY)

@@ -1,5 +1,6 @@
 """One run as a single HTML file, which prints well and needs no network."""
 
+from engine.lab import forecast
 from engine.scenario import dump_scenario, scenario_of
 from engine.stories import assistant_name
 from engine.text import Language
@@ -7,7 +8,6 @@ from engine.trace import Trace, moments
 from engine.views import TraceView, look_of
 from engine.views.player import FILES, THEME_CSS, answer_card, timeline_html
 
-from ..forecast import forecast
 from ..markup import asset, fill
 
 # A longer narration would run a handout onto a second page, and the timeline tells the same.

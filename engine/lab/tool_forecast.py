@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from engine.resilience import TRANSIENT_FAILURES, WaitRange, wait_ranges
-from engine.scenario import Scenario
-from engine.simulation import NOTICEABLE, chance_of_failing, chance_too_slow
-from engine.text import Message, ago, figure, say
+from ..resilience import TRANSIENT_FAILURES, WaitRange, wait_ranges
+from ..scenario import Scenario
+from ..simulation import NOTICEABLE, chance_of_failing, chance_too_slow
+from ..text import Message, ago, figure, literal, say
 
 MOST_LISTED = 5
 
@@ -19,13 +19,20 @@ class Forecast(NamedTuple):
 
 def forecast(scenario: Scenario, tool: str) -> Forecast:
     faults, policy = scenario.tool(tool).faults, scenario.tool_policy(tool)
-    waits = [_wait_text(wait) for wait in wait_ranges(policy)]
+    never_retried = [
+        kind
+        for kind in faults.kinds
+        if kind == "empty" or (kind not in TRANSIENT_FAILURES and scenario.defences.stop_on_permanent)
+    ]
+    # Retries and waits that no failure of this tool would get are not promised.
+    is_retried = len(never_retried) < len(faults.kinds) or bool(faults.script or faults.outages or policy.timeout)
+    waits = [_wait_text(wait) for wait in wait_ranges(policy)] if is_retried else []
     if len(waits) > MOST_LISTED:
         waits[MOST_LISTED - 1 : -1] = ["…"]
     chance = chance_of_failing(faults, policy, stop_on_permanent=scenario.defences.stop_on_permanent)
     consequences = say(
         "settings.forecast.line",
-        attempts=say("settings.forecast.attempts", count=policy.attempts),
+        retries=say("settings.forecast.retries", count=policy.attempts - 1 if is_retried else 0),
         waits=say("settings.forecast.waits", waits=tuple(waits)) if waits else None,
         chance=None if chance is None else say("settings.forecast.chance", chance=_percentage(chance)),
     )
@@ -44,9 +51,7 @@ def forecast(scenario: Scenario, tool: str) -> Forecast:
         )
     if (cut := chance_too_slow(faults.good_latency, policy.timeout)) >= NOTICEABLE:
         overrides.append(say("settings.override.timeout", seconds=policy.timeout, share=_percentage(cut)))
-    for kind in faults.kinds:
-        if kind == "empty" or (kind not in TRANSIENT_FAILURES and scenario.defences.stop_on_permanent):
-            overrides.append(say("settings.override.permanent", failure=say(f"names.failure.{kind}")))
+    overrides += [say("settings.override.permanent", failure=say(f"names.failure.{kind}")) for kind in never_retried]
     if faults.retry_after and "rate_limit" in (*faults.kinds, *faults.script):
         overrides.append(say("settings.override.retry_after", seconds=faults.retry_after))
     if policy.deadline:
@@ -56,6 +61,26 @@ def forecast(scenario: Scenario, tool: str) -> Forecast:
     if copy := scenario.tool(tool).saved_copy:
         overrides.append(say("settings.override.saved_copy", ago=ago(copy.age)))
     return Forecast(consequences, overrides)
+
+
+def how_often_it_fails(scenario: Scenario, tool: str) -> Message:
+    """For a reader who sees no other setting: the chance, with whatever makes the tool fail besides."""
+    faults, timeout = scenario.tool(tool).faults, scenario.tool_policy(tool).timeout
+    causes = []
+    if scripted := sum(entry != "ok" for entry in faults.script):
+        causes.append(say("settings.fails.script", count=scripted))
+    if faults.outage:
+        causes.append(say("settings.fails.outage", start=faults.outage[0], end=faults.outage[1]))
+    if faults.outages:
+        causes.append(say("settings.fails.outages", share=_percentage(faults.outages.cycle.share_down)))
+    if (cut := chance_too_slow(faults.good_latency, timeout)) >= NOTICEABLE:
+        causes.append(say("settings.fails.too_slow", share=_percentage(cut)))
+    chance = _percentage(faults.failure_probability)
+    if not causes:
+        return literal(chance)
+    if faults.failure_probability:
+        causes.append(say("settings.fails.otherwise", chance=chance))
+    return say("text.list", parts=tuple(causes))
 
 
 def _wait_text(wait: WaitRange) -> str:
