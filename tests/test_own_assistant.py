@@ -1,5 +1,6 @@
 """The short form, the starting points, and the named situations on somebody's own systems."""
 
+import itertools
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,8 @@ from engine.agent import run
 from engine.inputs import InputError
 from engine.presets import AssistantForm, System, form_of, scenario_from, situations, starters
 from engine.presets.situations import SITUATIONS
-from engine.scenario import dump_scenario, parse_scenario, scenario_from_token, scenario_token
+from engine.scenario import dump_scenario, make_scenario, parse_scenario, scenario_from_token, scenario_token
+from engine.stories import guidance
 from engine.text import LANGUAGES, render
 from tests.support.scenarios import answer, scenario
 
@@ -99,7 +101,60 @@ def test_every_situation_plays_on_own_systems_as_its_title_says(name):
         assert not {"search", "stock", "leave", "courier's"} & set(words.lower().split())
 
 
-@pytest.mark.parametrize(("changes", "left_out"), [(False, "maybe-sent"), (True, "saved-copy")])
+@pytest.mark.parametrize(("changes", "left_out"), [(False, {"maybe-sent"}), (True, {"saved-copy", "customer-order"})])
 def test_a_situation_that_needs_another_kind_of_system_is_left_out(changes, left_out):
     own = scenario_from(replace(FORM, systems=(System("Only", changes=changes),)), CLAIM)
-    assert set(SITUATIONS) - set(situations(own)) == {left_out}
+    assert set(SITUATIONS) - set(situations(own)) == left_out
+
+
+SHAPES = [shape for size in (1, 2, 3) for shape in itertools.product((False, True), repeat=size)]
+
+
+def assistant(shape, worker=None, **settings):
+    tools = {f"System{place}": {"writes": writes, "worker": worker} for place, writes in enumerate(shape)}
+    own = {"reply": "Please send your request again in an hour.", "next_step": "Have them ask again."}
+    return make_scenario({"story": "custom", "tools": tools, "assistant": own, **settings})
+
+
+def caption_is_true(name, trace, system):
+    rows, gaps = trace.rows_for(system), [item for item in trace.items if item.status != "confirmed"]
+    errors, fates = {row.error for row in rows}, [(item.tool, item.status, item.reason) for item in gaps]
+    match name:
+        case "first-look":
+            return len(rows) > 1 and rows[0].outcome == "failed"
+        case "customer-order":
+            return errors == {"TimeoutError"} and fates == [(system, "unconfirmed", "gave_up")]
+        case "search-down":
+            return errors == {"ConnectionError"} and fates == [(system, "unconfirmed", "gave_up")]
+        case "all-down":
+            return gaps == trace.items and not trace.effects
+        case "agent-guesses":
+            return [item.status for item in gaps] == ["invented"]
+        case "maybe-sent":
+            return errors == {"TimeoutError"} and fates == [(system, "unconfirmed", "outcome_unknown")]
+        case "saved-copy":
+            return fates == [(system, "stale", "gave_up")] and gaps[0].age == 7200
+    return name == "all-well" and {row.outcome for row in trace.rows} == {"ok"}
+
+
+@pytest.mark.parametrize("settings", [{}, {"seed": 7, "worker": "clerk", "max_steps": 1}])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_on_any_assistant_a_caption_is_true_of_its_run_and_a_write_gets_one_reply_that_invites_no_repeat(
+    shape, settings
+):
+    own, all_replies = assistant(shape, **settings), set()
+    for name, situation in situations(own).items():
+        trace, caption = run(situation.scenario), render(situation.description, "en")
+        assert caption_is_true(name, trace, next((tool for tool in own.tools if tool in caption), None)), name
+        replies = {render(guidance(trace, item).reply, "en") for item in trace.items if item.status != "confirmed"}
+        if trace.effects and replies:
+            (reply,) = replies
+            assert reply.startswith(("We have completed", "We sent")) and "in an hour" not in reply
+        all_replies |= replies
+    assert all(shape) or any(reply.endswith("again in an hour.") for reply in all_replies)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_stock_fact_and_guess_do_not_repeat_the_name_beside_them(language):
+    trace = run(situations(assistant((False, False)))["agent-guesses"].scenario)
+    assert [item.tool in render(item.claim, language) for item in trace.items] == [False, False]

@@ -40,6 +40,13 @@ class CutOffError(ModelError):
     """The server ended the reply early, so "costs 15" may be the start of "costs 159,000"."""
 
 
+class ModelRefusalError(ModelError):
+    """The model declined to answer. It would decline again."""
+
+    def __init__(self) -> None:
+        super().__init__(say("live.model.declined"))
+
+
 class UnreadableReplyError(ModelError):
     """What came back is no chat completion, or has nothing in it."""
 

@@ -11,7 +11,7 @@ from ..agent import ToolCall
 from ..scenario import MAX_NAME_LENGTH, MAX_STEPS
 from ..text import MASK, say
 from .foreign_text import excerpt, one_line
-from .model_errors import CutOffError, RefusalError, UnreadableReplyError
+from .model_errors import CutOffError, ModelRefusalError, RefusalError, UnreadableReplyError
 
 LONGEST_TEXT = 6_000
 LONGEST_ARGUMENTS = 4_000
@@ -41,7 +41,7 @@ class Reply:
 
 
 def read_reply(body: bytes, key: str) -> Reply:
-    """Raises RefusalError, CutOffError or UnreadableReplyError. Only a whole reply is returned."""
+    """Raises RefusalError or a ModelError. Only a whole reply is returned."""
     match without_key(parsed(body), key):
         case {"error": error} | [{"error": error}, *_] | {"choices": [{"error": error}, *_]} if error:
             raise RefusalError.inside_reply(error)
@@ -51,11 +51,17 @@ def read_reply(body: bytes, key: str) -> Reply:
             raise CutOffError(say("live.model.cut_off"))
         case {"choices": [{"finish_reason": "content_filter"}, *_]}:
             raise CutOffError(say("live.model.filtered"))
+        case {"choices": [{"finish_reason": "refusal"}, *_]}:
+            raise ModelRefusalError
+        case {"choices": [{"message": {"refusal": str(refusal)}}, *_]} if refusal.strip():
+            raise ModelRefusalError
+        case {"choices": [{"message": {"content": [*parts]}}, *_]} if any(map(_is_refusal, parts)):
+            raise ModelRefusalError
         case {"choices": [{"message": dict(message)}, *_]}:
             calls, echo = message.get("tool_calls"), _echo(message)
             # One more than any worker may make, which is the one that meets the step limit.
             wanted = calls[: MAX_STEPS + 1] if isinstance(calls, list) else []
-            text = _text(message.get("content") or message.get("refusal"))
+            text = _text(message.get("content"))
             return Reply(text, [_call(each, key, echo) for each in wanted])
     raise UnreadableReplyError
 
@@ -75,6 +81,10 @@ def without_key(value: Any, key: str) -> Any:
     if isinstance(value, dict):
         return {without_key(name, key): without_key(entry, key) for name, entry in value.items()}
     return [without_key(entry, key) for entry in value] if isinstance(value, list) else value
+
+
+def _is_refusal(part: object) -> bool:
+    return isinstance(part, dict) and part.get("type") == "refusal"
 
 
 def _text(content: object) -> str:

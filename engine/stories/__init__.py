@@ -2,6 +2,7 @@
 
 from .bundle import normal_form, sheet
 from .choosing import story_of, story_of_trace
+from .guidance import guidance
 from .names import assistant_name, friendly_name
 from .products import products_in
 from .shop_tools import Query
@@ -19,6 +20,7 @@ __all__ = [
     "Tool",
     "assistant_name",
     "friendly_name",
+    "guidance",
     "normal_form",
     "products_in",
     "sheet",

@@ -15,7 +15,7 @@ def custom_story(scenario: Scenario) -> Story:
             for worker, names in team.items()
         },
         lookups={
-            name: Lookup(({},), settings.guess.as_message() or say("story.guess.custom", tool=tools[name].label))
+            name: Lookup(({},), settings.guess.as_message() or say("story.guess.custom"))
             for name, settings in scenario.tools.items()
         },
         notice=_fixed_facts(scenario, question),
@@ -38,7 +38,7 @@ def _fixed_facts(scenario: Scenario, own_question: Message) -> Message | None:
 
 def _tool(name: str, settings: ToolSettings) -> Tool:
     label = settings.label.as_message() or literal(name)
-    finding = Finding(settings.fact.as_message() or say("story.found.custom", tool=label))
+    finding = Finding(settings.fact.as_message() or say("story.found.custom"))
     description = f"{'Carry out' if settings.writes else 'Look up'}: {settings.label.en or settings.label.ko or name}"
     return Tool(
         name,

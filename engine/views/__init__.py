@@ -1,6 +1,6 @@
 """A trace in words, and as JSON, CSV and OTLP. `player`, which draws it, has a face of its own."""
 
-from .answers import answer_text, guidance, item_line, item_sign, item_text, revelations
+from .answers import answer_text, item_line, item_sign, item_text, revelations
 from .formats import JSON_VERSION, trace_as_csv, trace_as_json, trace_as_otlp
 from .steps import failed_steps, journeys
 from .templates import Templates
@@ -14,7 +14,6 @@ __all__ = [
     "answer_text",
     "arguments_text",
     "failed_steps",
-    "guidance",
     "item_line",
     "item_sign",
     "item_text",

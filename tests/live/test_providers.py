@@ -163,3 +163,19 @@ def test_the_connection_test_counts_against_the_hourly_cap(llm, monkeypatch):
         with pytest.raises(InputError, match="used up"):
             use()
     assert len(llm.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"content": None, "refusal": "I can't help with that."},
+        {"content": [{"type": "refusal", "refusal": "I can't help with that."}]},
+    ],
+)
+def test_a_models_refusal_is_a_failure_that_is_not_retried(llm, message):
+    llm.reply = model(worker=Response({"choices": [{"message": message, "finish_reason": "stop"}]}))
+    trace = asked()
+    assert [(row.error, row.gave_up) for row in trace.rows if row.layer == "worker"] == [
+        ("ModelRefusalError", "permanent")
+    ]
+    assert "The model refused" in answer_text(trace.answer, "en")

@@ -51,3 +51,19 @@ def test_going_back_to_the_examples_can_be_undone():
     app = press(press(playground(own.to_dict(), view="plain"), "open-ours"), "examples")
     assert visit(app).scenario.story == "shop"
     assert visit(press(app, "undo")).scenario == own
+
+
+def test_an_assistant_that_was_played_outlasts_undo():
+    app = playground({"tools": {"search_web": {"failure_probability": 0.37}}}, view="plain")
+    app = press(typed(press(app, "open-ours"), "ours-name", "Parcel bot"), "play-ours")
+    app = press(app, "undo")
+    assert visit(app).scenario.tool("search_web").failure_probability == 0.37
+    assert starting_with(press(app, "open-ours").text_input, "ours-name").value == "Parcel bot"
+    assert visit(press(press(app, "close-ours"), "undo")).scenario.assistant.name.en == "Parcel bot"
+
+
+def test_a_removed_system_comes_back_and_so_does_what_was_typed_since():
+    app = typed(press(playground(view="plain"), "open-ours"), "ours0-name", "Bank")
+    app = press(typed(press(app, "remove-system-0"), "ours-name", "Teller"), "undo")
+    assert starting_with(app.text_input, "ours0-name").value == "Bank"
+    assert starting_with(press(app, "undo").text_input, "ours-name").value == "Teller"

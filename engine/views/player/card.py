@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from ...stories import friendly_name, story_of_trace
+from ...stories import friendly_name, guidance, story_of_trace
 from ...text import Language, Message, render, say
 from ...trace import Item, Trace
-from ..answers import guidance, item_sign, item_text, revelations
+from ..answers import item_sign, item_text, revelations
 from ..trace_view import spelled_out
 from .assets import FILES
 

@@ -14,8 +14,8 @@ from ..persistence import persist
 from .situations import chosen_situation, own_scenario
 from .stage import run_now
 
-# It shows the organisation's own reply at once.
-FIRST_SITUATION = "customer-order"
+# The first of these that an assistant has is played at once. It shows the organisation's own reply, if any does.
+FIRST_SITUATIONS = ("all-down", "customer-order", "maybe-sent")
 
 
 @dataclass
@@ -24,12 +24,15 @@ class Draft:
 
     starter: str | None = None
     edited: AssistantForm | None = None
-    # What was typed before another starter was chosen.
+    # What was typed before the last click that put it away.
     replaced: "Draft | None" = None
 
 
 def draft() -> Draft:
     current: Draft = st.session_state.setdefault("assistant-draft", Draft())
+    if current.replaced and not (current.starter or current.edited or own_scenario()):
+        # The assistant that was played has left the settings, so the form is where it lives again.
+        current = st.session_state["assistant-draft"] = current.replaced
     return current
 
 
@@ -47,13 +50,26 @@ def starter() -> str | None:
 
 def start_from(name: str | None) -> None:
     if name:
-        st.session_state["assistant-draft"] = Draft(
-            name, replaced=replace(draft(), replaced=None) if draft().edited else draft().replaced
-        )
+        _put_away(Draft(name))
+
+
+def can_undo() -> bool:
+    replaced = draft().replaced
+    return replaced is not None and replaced.edited != form()
 
 
 def undo() -> None:
-    st.session_state["assistant-draft"] = draft().replaced or draft()
+    if replaced := draft().replaced:
+        _put_away(replaced, keep_older=False)
+
+
+def _put_away(new: Draft, *, keep_older: bool = True) -> None:
+    """Go on with `new`, in a way that `undo` takes back."""
+    current = draft()
+    older = current.replaced if keep_older else None
+    st.session_state["assistant-draft"] = replace(
+        new, replaced=replace(current, replaced=None) if current.edited else older
+    )
 
 
 def form() -> AssistantForm:
@@ -75,18 +91,25 @@ def add_system() -> None:
 
 
 def remove_system(place: int) -> None:
-    edit(systems=form().systems[:place] + form().systems[place + 1 :])
+    systems = form().systems
+    if systems[place] != System():
+        edit()
+        _put_away(draft())
+    edit(systems=systems[:place] + systems[place + 1 :])
 
 
 def apply() -> None:
     """Raises InputError, and then the draft stays. Failures that were set by hand are kept."""
     new = scenario_from(form(), _base())
-    if situation := FIRST_SITUATION if starter() else chosen_situation(situations(session.scenario())):
+    chosen = None if starter() else chosen_situation(situations(session.scenario()))
+    if starter() or chosen:
         offered = situations(new)
-        new = offered.get(situation, offered[FIRST_SITUATION]).scenario
+        new = next(offered[name].scenario for name in (chosen or "", *FIRST_SITUATIONS) if name in offered)
+    if draft().edited:
+        draft().edited = form_of(new)
     session.start_from(new)
     run_now()
-    st.session_state["assistant-draft"] = Draft()
+    _put_away(Draft())
     set_open(False)
 
 

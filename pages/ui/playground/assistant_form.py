@@ -68,7 +68,7 @@ def _starters() -> None:
     bound = mirror_choice("starter", marked, draft.start_from)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.pills(t("ours.start_from"), list(titles), format_func=titles.__getitem__, wrap=True, **bound)
-        if draft.draft().replaced:
+        if draft.can_undo():
             st.button(t("ours.undo"), key="undo", type="tertiary", icon=":material/undo:", on_click=draft.undo)
 
 

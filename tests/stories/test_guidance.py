@@ -5,9 +5,9 @@ import pytest
 
 from engine.agent import run
 from engine.scenario import make_scenario
+from engine.stories import guidance
 from engine.text import LANGUAGES, render
 from engine.trace import Reason
-from engine.views import guidance
 from tests.support.scenarios import always, scenario
 
 OWN = {"reply": "Please try again later.", "next_step": "Ask once more.", "contact": "Extension 12"}
@@ -41,13 +41,21 @@ def test_a_write_that_surely_failed_says_that_nothing_was_booked(failure):
 def test_no_gap_beside_a_write_that_may_have_happened_invites_the_whole_request_again(refund):
     words = told(custom({"Refund": refund | {"writes": True}, "notify": always("timeout")}, assistant=OWN), "notify")
     assert words["next_step"].startswith("Don't send the whole request again, because “Refund” could then happen twice")
-    assert words["reply"].endswith("There is no need to send your request again.")
+    assert words["reply"].startswith("We sent your request but" if refund else "We have completed your request.")
+    assert "don't send your request again" in words["reply"]
+    assert OWN["reply"] not in words["reply"] and OWN["next_step"] not in words["next_step"]
+
+
+def test_own_wording_beside_a_write_that_failed_says_so_in_one_reply():
+    trace = custom({"a": always("connection"), "b": always("connection", writes=True)}, assistant=OWN)
+    assert told(trace, "a")["reply"] == told(trace, "b")["reply"]
+    assert told(trace, "a")["reply"].endswith("nothing was booked or changed for that. Please try again later.")
 
 
 def test_own_wording_is_for_a_failed_lookup_and_never_for_a_write():
     assert OWN.items() <= told(custom({"orders": always("connection")}, assistant=OWN), "orders").items()
     words = told(custom({"pay": always("lost_reply", writes=True)}, assistant=OWN), "pay")
-    assert "don't send it again" in words["reply"] and words["contact"] == "Extension 12"
+    assert "don't send your request again" in words["reply"] and words["contact"] == "Extension 12"
 
 
 def test_a_customer_hears_the_topic_or_plain_words_and_never_a_systems_name():
@@ -58,7 +66,7 @@ def test_a_customer_hears_the_topic_or_plain_words_and_never_a_systems_name():
 
 def test_of_two_writes_the_one_that_failed_is_not_called_the_whole_request():
     trace = custom({"a": {"writes": True}, "b": always("connection", writes=True)})
-    assert "one part of your request did not go through" in told(trace, "b")["reply"]
+    assert "could not complete one part of your request" in told(trace, "b")["reply"]
 
 
 def test_the_reply_from_a_saved_copy_gives_its_age():
