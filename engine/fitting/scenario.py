@@ -6,7 +6,7 @@ from ..importing import ToolSummary, some_of, too_few_warning
 from ..inputs import name_key
 from ..scenario import TOOL_POLICY, Scenario, ToolSettings, checksum, limits, make_scenario, masked
 from ..text import Language, Message, say
-from .replay import Figure, compare
+from .agreement import Figure, compare
 from .tool import fit_tool
 
 

@@ -10,10 +10,10 @@ from ..importing import ToolSummary
 from ..resilience import Latency
 from ..scenario import FAILURES, MAX_SECONDS, TOOL_POLICY, Doubt, FaultSettings
 from ..simulation import Flags, Floats
-from .attempts import Attempts, attempts_of, times_out_by_itself
 from .curves import failure_length, latency_keys, percentiles
-from .outages import Outages, find_outages, slow_spells
-from .stuck_calls import stuck_share
+from .stretches import Outages, find_outages, slow_spells
+from .tool_log import ToolLog, log_of, times_out_by_itself
+from .two_states import CONVINCING
 
 # To see an outage of a few seconds, so many failures must have another attempt so soon after them.
 CLOSE_PAIRS, CLOSE = 10, 5.0
@@ -28,16 +28,16 @@ class FittedTool(NamedTuple):
     """`evidence` is the attempts that stand for fresh calls. `cut_short`: its timeouts were the caller's own."""
 
     table: dict[str, Any]
-    evidence: Attempts
+    evidence: ToolLog
     outages: int
     doubts: list[Doubt]
     cut_short: bool
 
 
 def fit_tool(tool: ToolSummary) -> FittedTool:
-    attempts = attempts_of(tool)
+    attempts = log_of(tool)
     outages = find_outages(attempts)
-    stuck = stuck_share(_clear_of(outages, attempts))
+    stuck = _stuck_share(_clear_of(outages, attempts))
     basis, down = (outages.attempts, outages.down) if outages else (attempts, np.zeros(len(attempts), np.bool_))
     if stuck:
         basis, down = _with_permanent(basis, ~down, stuck).take(basis.first), down[basis.first]
@@ -83,7 +83,7 @@ def fit_tool(tool: ToolSummary) -> FittedTool:
     return FittedTool(table, basis, outages.seen if outages else 0, found, cut_short)
 
 
-def _failures(attempts: Attempts, of_all: int, *, cut_short: bool) -> dict[str, Any]:
+def _failures(attempts: ToolLog, of_all: int, *, cut_short: bool) -> dict[str, Any]:
     counts = {kind: int(np.count_nonzero(attempts.failed_with(kind))) for kind in FAILURES}
     mix = {kind: count for kind, count in sorted(counts.items(), key=lambda entry: -entry[1]) if count}
     # A call that its caller cut short might never have answered, so it is left to hang.
@@ -105,7 +105,7 @@ def _as_long(failed: Floats, good: Floats) -> bool:
     return bool(np.abs(below_failed - below_good).max() < ALIKE)
 
 
-def _slowed(during: Attempts) -> dict[str, Any]:
+def _slowed(during: ToolLog) -> dict[str, Any]:
     good = during.lengths(during.worked)
     return {"latency_percentiles": percentiles(good, 0.2)} if len(good) >= ENOUGH_TIMES else {}
 
@@ -116,7 +116,7 @@ def _slowest(table: dict[str, Any], share: float) -> float:
     return max(latency.at(share) for latency in latencies)
 
 
-def _clear_of(outages: Outages | None, attempts: Attempts) -> Attempts:
+def _clear_of(outages: Outages | None, attempts: ToolLog) -> ToolLog:
     """The calls that began while the service was up, and that no outage can have reached."""
     if not outages:
         return attempts
@@ -129,14 +129,47 @@ def _clear_of(outages: Outages | None, attempts: Attempts) -> Attempts:
     return attempts.take(~np.isin(attempts.call, reached))
 
 
-def _with_permanent(attempts: Attempts, among: Flags, share: float) -> Attempts:
+def _with_permanent(attempts: ToolLog, among: Flags, share: float) -> ToolLog:
     """That share of the transient failures, evenly spread, becomes a bug."""
     places, kind = np.flatnonzero(attempts.transient & attempts.first & among), attempts.kind.copy()
     kind[places[np.diff(np.floor(np.arange(len(places) + 1) * share)) > 0]] = FAILURES.index("bug")
     return dataclasses.replace(attempts, kind=kind)
 
 
-def _too_sparse(attempts: Attempts) -> bool:
+def _too_sparse(attempts: ToolLog) -> bool:
     failed = attempts.transient[:-1]
     close = np.count_nonzero(np.diff(attempts.start)[failed] <= CLOSE)
     return bool(close < min(CLOSE_PAIRS, np.count_nonzero(failed) / 2))
+
+
+def _stuck_share(attempts: ToolLog) -> float:
+    """Of the first attempts that fail in a way that is retried, the share to count as permanent failures.
+
+    Some calls fail however often they are tried, such as a request that always brings a 500. Their retries would make
+    the service seem worse than it is, and more retries seem more use than they are.
+
+    If a share s of calls is stuck, and the others' attempts fail with the chance p, then n attempts succeed with the
+    chance (1 − s)(1 − pⁿ). A permanent failure with the chance s(1 − p) at each attempt gives the very same.
+    """
+    if attempts.first.all():
+        return 0.0
+    named = attempts.take(attempts.call >= 0)
+    tries = np.bincount(named.call)
+    failures = np.bincount(named.call[named.transient], minlength=len(tries))
+    always = np.bincount(failures[(tries > 0) & (failures == tries)])
+    other_failures, passed = failures[failures < tries].sum(), (tries - failures).sum()
+    others = np.count_nonzero(failures < tries)
+    if not always.any() or not passed:
+        return 0.0
+
+    # The log-likelihood on a grid of both.
+    stuck = np.concatenate([[0], np.geomspace(1e-4, 0.99, 400)])[:, np.newaxis]
+    chance = 1 / (1 + np.exp(np.linspace(9, -6, 400)))
+    scores = others * np.log(1 - stuck) + other_failures * np.log(chance) + passed * np.log(1 - chance)
+    for length in np.flatnonzero(always).tolist():
+        scores += always[length] * np.log(stuck + (1 - stuck) * chance**length + 1e-300)
+    if scores.max() - scores[0].max() < CONVINCING:
+        return 0.0
+    row, column = np.unravel_index(scores.argmax(), scores.shape)
+    s, p = float(stuck[row, 0]), float(chance[column])
+    return s * (1 - p) / (s + (1 - s) * p)

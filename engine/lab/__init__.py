@@ -1,7 +1,7 @@
 """Many runs in place of one: the odds, a comparison, a map of settings, and advice."""
 
 from .advice.advise import Advice, Impossible, advise, applied, retry_table
-from .advice.outages import LENGTHS, Survival, in_outage, outage_survival
+from .advice.outlook import LENGTHS, Survival, in_outage, outage_survival
 from .advice.text import advice_as_json, evidence_sentences, setting_sentence, target_sentence
 from .advice.trials import Goal
 from .background import Job

@@ -16,7 +16,7 @@ from ..scenario import MAX_ATTEMPTS, MAX_SECONDS, Path, Scenario, ToolSettings
 from ..simulation import NOTICEABLE, Z_95, Estimate, Flags, Floats, chance_too_slow, mean, percentile
 from ..stories import story_of
 from ..text import Message, say
-from .advice.backups import same_quality
+from .advice.outlook import same_quality
 from .runs import Result, Runs
 from .wording import points
 

@@ -5,22 +5,25 @@ from .diagnosis import diagnose, leaves_of, message_of, raised_to_pause
 from .durations import JUST_OVER, LONGEST_LATENCY, Latency, LogNormal, PercentileCurve, varies
 from .errors import TRANSIENT_ERRORS, QuotaError, RateLimitError, ToolError, requested_wait, retry_after
 from .faults import (
+    BETWEEN,
+    FIRST_BRANCH,
     HANG_WITHOUT_TIMEOUT,
     HANGING_FAILURES,
+    LASTING,
     TRANSIENT_FAILURES,
+    UNDER_WAY,
     Ending,
     Failure,
     Faults,
+    OutageCycle,
     RecurringOutages,
     ScriptEntry,
     act_out,
     edges,
 )
-from .forecast import WaitRange, wait_ranges
 from .kinds import Diagnosis, Kind, diagnose_reply, is_pause, kind_of, kind_of_status, names_bad_key
 from .luck import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Luck, Purpose, fingerprint, new_seed, scramble
-from .outages import BETWEEN, FIRST_BRANCH, LASTING, UNDER_WAY, OutageCycle
-from .retrying import GiveUp, Jitter, Policy, retry
+from .retrying import GiveUp, Jitter, Policy, WaitRange, retry, wait_ranges
 
 __all__ = [
     "BETWEEN",

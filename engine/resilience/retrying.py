@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from .clock import snap
 from .errors import TRANSIENT_ERRORS, requested_wait
@@ -123,3 +123,17 @@ async def retry(call: Retriable[T], policy: Policy, *, stop_on_permanent: bool =
             call.succeeded(value)
             break
     return value
+
+
+class WaitRange(NamedTuple):
+    shortest: float
+    longest: float
+
+
+def wait_ranges(policy: Policy) -> list[WaitRange]:
+    """The least and the most that each wait can be if every attempt fails, deadline and Retry-After aside."""
+    ranges: list[WaitRange] = []
+    for attempt in range(1, policy.attempts):
+        previous = ranges[-1].longest if ranges else None
+        ranges.append(WaitRange(policy.wait(attempt, 0, previous), policy.wait(attempt, 1, previous)))
+    return ranges

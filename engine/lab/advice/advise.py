@@ -14,10 +14,8 @@ from ...text import Message, say
 from ..causes import sources_counted
 from ..sample import advice_notes, ample_timeout, shortest_timeout, slow_calls_warning
 from ..wording import percent
-from .backups import backup_outlook
 from .candidates import roomy_timeout, round_up
-from .obstacles import beyond_any_time, beyond_the_limit
-from .outages import Survival, outage_survival
+from .outlook import Survival, backup_outlook, beyond_any_time, beyond_the_limit, outage_survival
 from .search import Limits, Search
 from .trials import Confirmed, Goal
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from ...resilience import Policy
 from ...simulation import SimulatedCall, chance_too_slow
-from .bounds import Bounds
-from .candidates import BASE_DELAYS, Family, families, timeouts
+from .candidates import BASE_DELAYS, Bounds, Family, families, timeouts
 from .trials import MARGIN, SMALL_SAMPLE, Confirmed, Goal, Score, Trials, confirm, is_promising
 
 # Every so many base delays are tried where success does not simply grow with the wait.

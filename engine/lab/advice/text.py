@@ -5,7 +5,7 @@ from typing import Any
 from ...text import Language, Message, render, say
 from ..wording import percent
 from .advise import Advice, Impossible, retry_table
-from .outages import outage_sentence
+from .outlook import outage_sentence
 
 
 def setting_sentence(advice: Advice) -> Message:

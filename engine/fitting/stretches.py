@@ -1,4 +1,4 @@
-"""The outages in a log: which attempts met one, how long they last, and how often they come."""
+"""The stretches of trouble in a log: which attempts met one, how long they last, and how often they come."""
 
 import dataclasses
 from typing import NamedTuple
@@ -7,10 +7,9 @@ import numpy as np
 
 from ..scenario import Durations
 from ..simulation import Flags, Floats
-from .attempts import Attempts
-from .curves import stretch_lengths
-from .layers import MOST_ATTEMPTS, are_total, find_layer, joined
-from .two_states import SUSPICIOUS, close_pairs, clustering
+from .curves import LARGE_SAMPLE, stretch_lengths
+from .tool_log import ToolLog
+from .two_states import SUSPICIOUS, TwoStates, close_pairs, clustering, draw_history, fit_two_states
 
 MANY_CALLS = 1_000
 # With no timestamps, an outage's length is unknown. It is given one that no retry outlasts.
@@ -24,7 +23,7 @@ MUCH_SLOWER = 3
 class Outages(NamedTuple):
     """`down` says which of the `attempts` met one. These may be a part of the log. `seen` counts the outages."""
 
-    attempts: Attempts
+    attempts: ToolLog
     down: Flags
     seen: int
     between: Durations
@@ -32,7 +31,7 @@ class Outages(NamedTuple):
     crowded: bool
 
 
-def find_outages(attempts: Attempts) -> Outages | None:
+def find_outages(attempts: ToolLog) -> Outages | None:
     """Stretches of failures that pass. Failing those, stretches of any failure, or of much slower calls."""
     attempts = _evidence(attempts)
     found = _outages(attempts, attempts.transient)
@@ -47,7 +46,7 @@ def find_outages(attempts: Attempts) -> Outages | None:
     return None
 
 
-def slow_spells(attempts: Attempts) -> float | None:
+def slow_spells(attempts: ToolLog) -> float | None:
     """If slow calls come together, the time from which one counts as slow."""
     good = attempts.take(np.flatnonzero(attempts.worked & ~np.isnan(attempts.seconds))[:MOST_ATTEMPTS])
     if len(good) < 3:
@@ -58,7 +57,7 @@ def slow_spells(attempts: Attempts) -> float | None:
     return float(limit) if strength > 3 * SUSPICIOUS else None
 
 
-def _evidence(attempts: Attempts) -> Attempts:
+def _evidence(attempts: ToolLog) -> ToolLog:
     """Retries are left out where other calls come as close together, since a call may fail for a cause of its own."""
     firsts = attempts.take(attempts.first)
     if not attempts.timed or (MANY_CALLS <= len(firsts) < len(attempts) and _retries_add_little(attempts, firsts)):
@@ -74,32 +73,32 @@ def _evidence(attempts: Attempts) -> Attempts:
     return kept if len(kept) >= MANY_CALLS else attempts.take(slice(MOST_ATTEMPTS))
 
 
-def _retries_add_little(attempts: Attempts, firsts: Attempts) -> bool:
+def _retries_add_little(attempts: ToolLog, firsts: ToolLog) -> bool:
     order = np.argsort(attempts.call, kind="stable")
     waits = np.diff(attempts.start[order])[~attempts.first[order][1:]]
     return not len(waits) or bool(np.quantile(firsts.gaps, 0.25) <= np.median(waits))
 
 
-def _outages(attempts: Attempts, bad: Flags) -> Outages | None:
-    if (layer := find_layer(attempts, bad)) is None:
+def _outages(attempts: ToolLog, bad: Flags) -> Outages | None:
+    if (sort := _find_sort(attempts, bad)) is None:
         return None
     if not attempts.timed:
-        layer = layer._replace(lasting=np.array([UNKNOWN_LENGTH], np.float64), between=np.ones(1))
+        sort = sort._replace(lasting=np.array([UNKNOWN_LENGTH], np.float64), between=np.ones(1))
     # In a sparse log, long outages can hide short ones, which then pass for bad luck.
-    elif (hidden := find_layer(attempts.take(~layer.down), bad[~layer.down])) and are_total(layer, hidden):
-        layer = joined(layer, hidden)
+    elif (hidden := _find_sort(attempts.take(~sort.down), bad[~sort.down])) and _are_total(sort, hidden):
+        sort = _joined(sort, hidden)
 
     # What matters is how many calls meet an outage. Where that differs from their share of the time only by chance,
     # the latter is the steadier figure. It is also the right one if unmarked retries have swollen the former.
-    of_calls, of_time, down = layer.share, layer.share_of_time, layer.down
+    of_calls, of_time, down = sort.share, sort.share_of_time, sort.down
     alike = abs(of_calls - of_time) < SUSPICIOUS * np.sqrt(of_time * (1 - of_time) / len(attempts))
     share = of_time if alike else of_calls
     crowded = attempts.timed and not alike and bool(attempts.first.all() and of_calls > CROWDED * of_time)
-    if crowded and _calls_come_back(attempts.start, down, layer.model.memory):
+    if crowded and _calls_come_back(attempts.start, down, sort.model.memory):
         share, fresh = of_time, (of_time / (1 - of_time)) / (of_calls / (1 - of_calls))
         attempts = dataclasses.replace(attempts, first=~down | (np.random.default_rng(0).random(len(down)) < fresh))
-    between = layer.between * layer.lasting.mean() * (1 - share) / share / layer.between.mean()
-    return Outages(attempts, down, layer.seen, stretch_lengths(between), stretch_lengths(layer.lasting), crowded)
+    between = sort.between * sort.lasting.mean() * (1 - share) / share / sort.between.mean()
+    return Outages(attempts, down, sort.seen, stretch_lengths(between), stretch_lengths(sort.lasting), crowded)
 
 
 def _calls_come_back(start: Floats, down: Flags, window: float) -> bool:
@@ -109,3 +108,64 @@ def _calls_come_back(start: Floats, down: Flags, window: float) -> bool:
     before = np.sum(np.searchsorted(up, begins) - np.searchsorted(up, begins - window))
     after = np.sum(np.searchsorted(up, ends + window) - np.searchsorted(up, ends))
     return bool(after - before > SUSPICIOUS * np.sqrt(after + before))
+
+
+# More attempts than this would cost time and tell little more, so a part of the calls stands for them.
+MOST_ATTEMPTS = 60_000
+MOST_HISTORIES = 8
+# Fewer runs of failures than this may only mean that the file was sorted by status.
+FEWEST_RUNS = 5
+NEARLY_ALL = 0.75
+
+
+class Sort(NamedTuple):
+    """Outages of one sort. `share` is that of fresh calls that meet one."""
+
+    model: TwoStates
+    down: Flags
+    seen: int
+    share: float
+    share_of_time: float
+    lasting: Floats
+    between: Floats
+
+
+def _find_sort(attempts: ToolLog, bad: Flags) -> Sort | None:
+    gaps, luck = attempts.gaps, np.random.default_rng(0)
+    if (model := fit_two_states(bad, gaps)) is None or not attempts.first.any():
+        return None
+    repeats = min(MOST_HISTORIES, max(1, MOST_ATTEMPTS // len(attempts)))
+    histories = [draw_history(model, bad, gaps, luck) for _ in range(repeats)]
+    down = histories[0].down
+    lasting = np.concatenate([history.outages for history in histories])
+    between = np.concatenate([history.between for history in histories])
+    count = int(down[0] + np.count_nonzero(down[1:] & ~down[:-1]))
+    share = float(np.mean([history.down[attempts.first].mean() for history in histories]))
+    if down.all() or count < (1 if attempts.timed else FEWEST_RUNS) or not 0 < share < 1:
+        return None
+    return Sort(model, down, count, share, lasting.sum() / (lasting.sum() + between.sum()), lasting, between)
+
+
+def _are_total(*sorts: Sort) -> bool:
+    return all(sort.model.bad_when_down > NEARLY_ALL for sort in sorts)
+
+
+def _joined(sort: Sort, hidden: Sort) -> Sort:
+    """`hidden` was found among the attempts that `sort` left."""
+    down = sort.down.copy()
+    down[~sort.down] = hidden.down
+    rates = np.array([sort.share / sort.lasting.mean(), (1 - sort.share) * hidden.share / hidden.lasting.mean()])
+    sizes = np.ceil(LARGE_SAMPLE * rates / rates.sum()).astype(int)
+    lasting = [
+        np.quantile(each.lasting, (np.arange(size) + 0.5) / size)
+        for each, size in zip((sort, hidden), sizes, strict=True)
+    ]
+    return Sort(
+        sort.model,
+        down,
+        sort.seen + hidden.seen,
+        1 - (1 - sort.share) * (1 - hidden.share),
+        1 - (1 - sort.share_of_time) * (1 - hidden.share_of_time),
+        np.concatenate(lasting),
+        (sort, hidden)[int(rates.argmax())].between,
+    )

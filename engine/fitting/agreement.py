@@ -5,13 +5,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..importing import percent
 from ..resilience import Faults, Policy
 from ..scenario import MAX_SECONDS
 from ..simulation import Floats, SimulatedCall, simulate_calls
-from .attempts import Attempts
+from ..text import Message, say
+from .tool_log import ToolLog
 
 CALLS = 20_000
-# Attempts and base delay of the policies that are tried on both.
+# ToolLog and base delay of the policies that are tried on both.
 RETRIES = ((3, 0.5), (5, 2))
 FEWEST_REPLAYED = 100
 # Gaps that count as agreement however large the log is: of a success rate, and of a time relative to itself.
@@ -36,7 +38,7 @@ class Figure(NamedTuple):
         return self.measure in LEVELS
 
 
-def compare(log: Attempts, faults: Faults, timeout: float | None, *, cut_short: bool) -> list[Figure]:
+def compare(log: ToolLog, faults: Faults, timeout: float | None, *, cut_short: bool) -> list[Figure]:
     def simulated(policy: Policy) -> tuple[float, Floats]:
         calls = simulate_calls(SimulatedCall("", faults, policy), range(CALLS))
         return float(calls.succeeded.mean()), np.sort(calls.durations[calls.succeeded])
@@ -73,7 +75,7 @@ def compare(log: Attempts, faults: Faults, timeout: float | None, *, cut_short: 
     return figures
 
 
-def _replay(log: Attempts, policy: Policy, *, cut_short: bool) -> float | None:
+def _replay(log: ToolLog, policy: Policy, *, cut_short: bool) -> float | None:
     """The share of the log's calls that would have succeeded. None if attempts are too far apart to tell."""
     timeout, worked, transient = policy.timeout or math.inf, log.worked, log.transient
     hung = log.failed_with("timeout") & cut_short
@@ -94,3 +96,18 @@ def _replay(log: Attempts, policy: Policy, *, cut_short: bool) -> float | None:
         row = np.where(wrapped, row, np.maximum(row, before + 1)) % len(log)
         retries, far = retries + len(row), far + int(np.count_nonzero(np.abs(log.start[row] - now) > wait))
     return successes / calls if far <= retries / 4 else None
+
+
+HEADINGS = tuple(say(f"fitting.check.{column}") for column in ("measure", "observed", "simulated", "verdict"))
+
+
+def figure_row(figure: Figure) -> tuple[Message, Message | str, Message | str, Message]:
+    policy = figure.policy
+    observed, simulated = (
+        say("text.seconds", seconds=value) if figure.is_time else percent(value)
+        for value in (figure.observed, figure.simulated)
+    )
+    name = say(
+        f"fitting.check.{figure.measure}", attempts=policy.attempts, delay=policy.base_delay, timeout=policy.timeout
+    )
+    return name, observed, simulated, say("fitting.check.agrees" if figure.agrees else "fitting.check.disagrees")

@@ -1,18 +1,21 @@
-"""One tool's recorded attempts, in the simulator's terms and in the order in which they started."""
+"""One tool's recorded attempts, in the simulator's terms and in the order in which they started.
+
+Which of them are one call's is known by the file's ids or, where those group nothing, by what else gives a retry away.
+"""
 
 import dataclasses
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..importing import KINDS, NO_ID, WORKED, ToolSummary
+from ..importing import KINDS, NO_ID, WORKED, Calls, ToolSummary
 from ..resilience import TRANSIENT_FAILURES, Failure, kind_of_status
 from ..scenario import FAILURES, MAX_SECONDS
 from ..simulation import Flags, Floats
-from .grouping import call_numbers
 
 # A service that gave up by itself says so. Any other timeout may be the caller's own.
 _TIMEOUT_STATUSES = "|".join(str(status) for status in range(400, 600) if kind_of_status(status) == "timeout")
@@ -21,7 +24,7 @@ _TRANSIENT = [FAILURES.index(kind) for kind in TRANSIENT_FAILURES]
 
 
 @dataclass(frozen=True, slots=True)
-class Attempts:
+class ToolLog:
     """`start` and `seconds` are NaN where unknown. `kind` is a place in FAILURES, or WORKED.
 
     `call` is NO_ID where the file does not say, and such an attempt counts as a `first` one.
@@ -36,8 +39,8 @@ class Attempts:
     def __len__(self) -> int:
         return len(self.kind)
 
-    def take(self, which: NDArray[Any] | slice) -> "Attempts":
-        return Attempts(*(getattr(self, column.name)[which] for column in dataclasses.fields(self)))
+    def take(self, which: NDArray[Any] | slice) -> "ToolLog":
+        return ToolLog(*(getattr(self, column.name)[which] for column in dataclasses.fields(self)))
 
     @property
     def timed(self) -> bool:
@@ -64,7 +67,7 @@ class Attempts:
         return np.sort(self.seconds[which & ~np.isnan(self.seconds)])
 
 
-def attempts_of(tool: ToolSummary) -> Attempts:
+def log_of(tool: ToolSummary) -> ToolLog:
     calls = tool.calls
     # A failure with no known cause counts as the commonest kind that has an answer.
     main: Failure = next((kind for kind in tool.kinds if kind not in ("other", "timeout")), "connection")
@@ -72,12 +75,12 @@ def attempts_of(tool: ToolSummary) -> Attempts:
     start = _starts(calls.start)
     order = np.argsort(start, kind="stable")
     kind = places[calls.kind[order]]
-    call = call_numbers(calls, order, np.isin(kind, _TRANSIENT))
+    call = _call_numbers(calls, order, np.isin(kind, _TRANSIENT))
     first = (call == NO_ID) & (calls.attempt[order] <= 1)
     if len(named := np.flatnonzero(call != NO_ID)):
         first[named[np.unique(call[named], return_index=True)[1]]] = True
     seconds = np.minimum(calls.duration_ms[order] / 1000, MAX_SECONDS)
-    return _until_permanent(Attempts(start[order], seconds, kind, call, first | ~first.any()))
+    return _until_permanent(ToolLog(start[order], seconds, kind, call, first | ~first.any()))
 
 
 def times_out_by_itself(tool: ToolSummary) -> bool:
@@ -87,7 +90,7 @@ def times_out_by_itself(tool: ToolSummary) -> bool:
     return 2 * sum(bool(_SERVER_TIMEOUT.search(calls.records[record].error)) for record in some) > len(some)
 
 
-def _until_permanent(attempts: Attempts) -> Attempts:
+def _until_permanent(attempts: ToolLog) -> ToolLog:
     """A client that retries a 404 meets it again, which would count one bad request several times."""
     permanent = np.flatnonzero(~attempts.worked & ~attempts.transient & (attempts.call != NO_ID))
     if not len(permanent) or attempts.first.all():
@@ -113,3 +116,55 @@ def _starts(recorded: Floats) -> Floats:
         within = (np.arange(len(start)) - np.repeat(firsts, counts)) / np.repeat(counts, counts)
         start[order] += within * np.diff(ticks).min()
     return start
+
+
+Places = NDArray[np.intp]
+
+# If more retries than this have no failure before them, the file has a row for each call and not for each attempt.
+MOST_UNEXPLAINED = 0.1
+
+
+def _call_numbers(calls: Calls, order: Places, transient: Flags) -> NDArray[np.int32]:
+    """For the attempts in `order`, which is that of their starts. NO_ID where nothing says."""
+    ids, attempt = calls.call_id[order], calls.attempt[order]
+    if np.bincount(ids[ids != NO_ID]).max(initial=0) > 1:
+        return ids
+    earlier = _by_attempt_number(calls, order, transient) if (attempt > 1).any() else _by_arguments(calls, order)
+    if earlier is None:
+        return ids
+    while (earlier != (further := earlier[earlier])).any():
+        earlier = further
+    return np.where(attempt[earlier] > 1, NO_ID, earlier).astype(np.int32)
+
+
+def _by_attempt_number(calls: Calls, order: Places, transient: Flags) -> Places | None:
+    """Each attempt's predecessor, or itself. Attempt n follows the latest failed attempt n − 1 that has no retry yet.
+
+    Calls that overlap may swap their retries, which leaves the number of calls of each length as it is.
+    """
+    attempt, run, failed = calls.attempt[order], calls.run[order], calls.failed[order]
+    earlier, rows = np.arange(len(order)), np.flatnonzero(failed | (attempt > 1))
+    waiting = defaultdict[tuple[int, int, bool], list[int]](list)
+    for row, trace, number in zip(rows.tolist(), run[rows].tolist(), attempt[rows].tolist(), strict=True):
+        if before := waiting.get((trace, number - 1, True)) or waiting.get((trace, number - 1, False)):
+            earlier[row] = before.pop()
+        if failed[row] and number:
+            waiting[trace, number, bool(transient[row])].append(row)
+    retries = np.flatnonzero(attempt > 1)
+    return earlier if np.mean(earlier[retries] == retries) <= MOST_UNEXPLAINED else None
+
+
+def _by_arguments(calls: Calls, order: Places) -> Places | None:
+    """An agent's retry is the tool's next call in the trace, after a failure and with the same arguments."""
+    run = calls.run[order]
+    if not (traced := run != NO_ID).any():
+        return None
+    by_trace = np.argsort(run, kind="stable")
+    one, other = by_trace[:-1], by_trace[1:]
+    follows = (run[one] == run[other]) & traced[one] & calls.failed[order[one]]
+    earlier, record = np.arange(len(order)), calls.record[order]
+    for failure, then in zip(one[follows].tolist(), other[follows].tolist(), strict=True):
+        args = calls.records[record[failure]].args
+        if args is not None and args == calls.records[record[then]].args:
+            earlier[then] = failure
+    return earlier if (earlier != np.arange(len(order))).any() else None
