@@ -7,6 +7,19 @@ from .advice.trials import Goal
 from .background import Job
 from .causes import limits_on
 from .comparison import SELDOM, SHARES, Comparison, Difference, Measure, changes_between, compare, variants
+from .marks import (
+    FREQUENCIES,
+    MARKS,
+    MOST_QUESTIONS,
+    ODDS_CSS,
+    HowOften,
+    Hundred,
+    frequency_words,
+    how_often,
+    how_often_html,
+    hundred,
+    hundred_html,
+)
 from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_of, time_histogram
 from .own_agent_odds import OwnRuns, run_own_agent
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
@@ -20,7 +33,11 @@ from .wording import percent, percent_range, points
 
 __all__ = [
     "CALLS_PER_CELL",
+    "FREQUENCIES",
     "LENGTHS",
+    "MARKS",
+    "MOST_QUESTIONS",
+    "ODDS_CSS",
     "OUTCOMES",
     "SELDOM",
     "SHARES",
@@ -30,6 +47,8 @@ __all__ = [
     "Comparison",
     "Difference",
     "Goal",
+    "HowOften",
+    "Hundred",
     "Impossible",
     "ItemOdds",
     "Job",
@@ -52,7 +71,12 @@ __all__ = [
     "doubt_sentences",
     "evidence_sentences",
     "forecast",
+    "frequency_words",
+    "how_often",
+    "how_often_html",
     "how_often_it_fails",
+    "hundred",
+    "hundred_html",
     "in_outage",
     "is_shaky",
     "limits_on",

@@ -153,14 +153,11 @@ def variants(scenario: Scenario) -> dict[str, Variant]:
         title = say("lab.variant.switch_off" if is_on else "lab.variant.switch_on", name=name)
         return Variant(title, {path: not is_on})
 
-    tools, settings = story_of(scenario).tools, {name: scenario.tool(name) for name in scenario.tool_names}
-    failing = {name: tool for name, tool in settings.items() if _can_fail(tool, scenario.tool_policy(name))}
-    backups: dict[Path, object] = {
-        ("tools", name, "backup"): same_quality(tool) for name, tool in failing.items() if not tool.backup
-    }
+    tools = story_of(scenario).tools
+    backups: dict[Path, object] = {("tools", name, "backup"): table for name, table in backups_for(scenario).items()}
     copies: dict[Path, object] = {
         ("tools", name, "saved_copy"): {}
-        for name, tool in failing.items()
+        for name, tool in failing_tools(scenario).items()
         if not tool.saved_copy and not tools[name].writes
     }
     return {
@@ -182,6 +179,16 @@ def changes_between(a: Scenario, b: Scenario) -> list[Change]:
     """Under the names that a scenario file gives them. Seed and language are left out, since both runs share them."""
     of_a, of_b = dict(_flattened(_in_effect(a))), dict(_flattened(_in_effect(b)))
     return [Change(key, of_a.get(key), of_b.get(key)) for key in of_a | of_b if of_a.get(key) != of_b.get(key)]
+
+
+def failing_tools(scenario: Scenario) -> dict[str, ToolSettings]:
+    tools = {name: scenario.tool(name) for name in scenario.tool_names}
+    return {name: tool for name, tool in tools.items() if _can_fail(tool, scenario.tool_policy(name))}
+
+
+def backups_for(scenario: Scenario) -> dict[str, dict[str, Any]]:
+    """A `backup` table for each tool that can fail and has none."""
+    return {name: same_quality(tool) for name, tool in failing_tools(scenario).items() if not tool.backup}
 
 
 def _can_fail(tool: ToolSettings, policy: Policy) -> bool:

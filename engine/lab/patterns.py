@@ -160,7 +160,8 @@ class _Block:
             if row.layer == "tool" and not is_tool_attempt(row):
                 continue
             target = self._agent.targets[row.source if row.layer == "tool" else row.layer, row.target]
-            if _draws_times(target.faults) or (row.error and target.policy.jitter != "none"):
+            drew_a_wait = target.policy.jitter != "none" and (row.wait is not None or row.gave_up == "deadline")
+            if drew_a_wait or _draws_times(target.faults):
                 return None
             made[target.luck_name] += 1
             if made[target.luck_name] > len(target.faults.script):
