@@ -25,6 +25,7 @@ from ..importing import (
     Calls,
     ImportedCall,
     Layout,
+    Question,
     ReadOptions,
     ToolSummary,
     UnreadTableError,
@@ -90,6 +91,10 @@ class Reading:
     upload: Upload | None = None
     refusal: Message | None = None
     layout: Layout | None = None
+
+    @property
+    def question(self) -> Question | None:
+        return self.layout.question if self.layout else None
 
 
 def read_upload(name: str, content: bytes, options: ReadOptions) -> Reading:

@@ -13,7 +13,7 @@ from .calls import (
     shown,
     some_of,
 )
-from .columns import DURATION_UNITS, PICKABLE, Layout, ReadOptions, UnreadTableError
+from .columns import ANSWERS, PICKABLE, Layout, Question, ReadOptions, UnreadTableError
 from .files import ENCODINGS, import_bytes, import_file
 from .summary import (
     COLUMNS,
@@ -29,8 +29,8 @@ from .summary import (
 from .timeline import LONGEST_NAME, as_rows, digest, have_starts, in_order, without_idle_time
 
 __all__ = [
+    "ANSWERS",
     "COLUMNS",
-    "DURATION_UNITS",
     "ENCODINGS",
     "KINDS",
     "LONGEST_NAME",
@@ -44,6 +44,7 @@ __all__ = [
     "Imported",
     "ImportedCall",
     "Layout",
+    "Question",
     "ReadOptions",
     "ToolSummary",
     "UnreadTableError",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ..inputs import UNITS, InputError, quote
 from ..text import Message, say
@@ -9,6 +10,14 @@ from .calls import word
 
 PICKABLE = ("tool", "status", "duration", "start", "end", "error", "call_id", "attempt")
 DURATION_UNITS = ("ms", "s", "us", "ns")
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+TIME_FORMS = (
+    *("day-first", "month-first", "year-first"),
+    *("hours-minutes", "minutes-seconds"),
+    *("seconds", "excel-days", "hhmmss"),
+)
+# What may be said under each of the ReadOptions that answer a Question.
+ANSWERS = {"unit": DURATION_UNITS, "times": TIME_FORMS, "decimal": tuple(DECIMAL_MARKS)}
 MOST_HEADINGS_LISTED = 12
 
 # A column's headings, the most certain first. Case, spaces and punctuation don't count.
@@ -19,9 +28,9 @@ HEADINGS = {
     "duration": "duration latency elapsed responsetime elapsedtime executiontime took "
     "소요시간 응답시간 지연시간 걸린시간 실행시간",
     "start": "start starttime startedat starttimeunixnano timestamp ts time datetime date "
-    "시작 시작시간 시작시각 시각 일시",
-    "end": "end endtime endedat endtimeunixnano finishedat 종료 종료시간 종료시각",
-    "error": "error errortype exception errormessage 오류 에러 오류유형 오류내용 오류메시지",
+    "시작 시작시간 시작시각 시작일시 시각 일시 호출시각 호출일시 요청시각 요청일시 발생시각 발생일시 타임스탬프",
+    "end": "end endtime endedat endtimeunixnano finishedat 종료 종료시간 종료시각 종료일시",
+    "error": "error errortype exception errormessage 오류 에러 오류유형 오류내용 오류메시지 결과오류",
     "call_id": "callid toolcallid 호출id",
     "attempt": "attempt attemptnumber 시도",
     "trace_id": "traceid",
@@ -31,14 +40,15 @@ HEADINGS = {
     "message": "errormessage exception statusmessage 오류내용 오류메시지 message 메시지",
     "date": "date 날짜 일자",
     "output": "output",
+    "args": "args arguments 인자",
     # Those of a table of spans.
     "sort": "spankind spantype runtype observationtype spandatatype type kind",
     "level": "level",
     # Those of this product's own export.
-    **{name: name for name in ("layer", "worker", "args", "result", "source", "step", "wait", "injected")},
+    **{name: name for name in ("layer", "worker", "result", "source", "step", "wait", "injected")},
     "gave_up": "gaveup",
 }
-_ALSO = {"message": ["responsemessage", "failuremessage"], "duration": ["ms", "timems", "시간ms"]}
+_ALSO = {"message": ["responsemessage", "failuremessage"], "duration": ["ms", "timems", "시간ms"], "start": ["시간"]}
 _TIMED = ("duration", "start", "end")
 _SPELLINGS = {
     column: [
@@ -56,13 +66,23 @@ class ReadOptions:
     encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     unit: str | None = None
+    times: str | None = None
+    decimal: str | None = None
+
+
+class Question(NamedTuple):
+    """What only the user can settle: which of the `answers` this `option` of ReadOptions should have."""
+
+    option: str
+    answers: tuple[str, ...]
 
 
 @dataclass(slots=True)
 class Layout:
     """A table's headings, and each known column's place. `units` are milliseconds per unit, where that is known.
 
-    `absent` has the picked headings that the table lacks. With `one_tool`, no column names the tool.
+    `absent` has the picked headings that the table lacks. With `one_tool`, no column names the tool. With
+    `by_result`, what each tool returned stands in for a status.
     """
 
     header: list[str]
@@ -71,13 +91,15 @@ class Layout:
     absent: list[str] = field(default_factory=list)
     doubled: str | None = None
     one_tool: bool = False
+    by_result: bool = False
+    question: Question | None = None
 
     @property
     def missing(self) -> tuple[str, ...]:
         has = self.columns.keys()
         needs = {
             "tool": "tool" in has or self.one_tool,
-            "status": has & {"status", "error"} or has >= {"sort", "level"} or has >= {"sort", "end"},
+            "status": self.by_result or has & {"status", "error"} or ("sort" in has and has & {"level", "end"}),
             "duration": "duration" in has or has >= {"start", "end"},
         }
         return tuple(column for column, met in needs.items() if not met)

@@ -33,7 +33,7 @@ MARKS = {"1": "yes", "0": "no", "o": "yes", "x": "no"}
 SUCCESS_HEADINGS = ("success", "ok", "succeeded", "issuccess", "성공여부")
 # OpenTelemetry sets a status only when something went wrong.
 UNSET = ("unset", "statuscodeunset")
-NO_ERROR = ("", "none", "null", "nan", "na", "nil", "0", "false", "ok", "noerror", "없음")
+NO_ERROR = ("", "none", "null", "nan", "na", "nil", "undefined", "0", "false", "n", "ok", "noerror", "없음", "정상")
 LONGEST_STATUS = 60
 
 _HTTP = re.compile(r"(?:http)?\s*([1-5](?:\d\d|xx))(?:[.,]0+)?(?:[\s:(-]+\D*)?")
@@ -49,19 +49,22 @@ MOST_WRAPPERS = 8
 PAST_HTTP_STATUSES = 600
 
 # Most outputs hold none of these, and need not be parsed.
-_HINTS = ("rror", "RROR", "alse", "xception", "ailed", "Traceback", "오류", "에러", "status_code", "statusCode")
+_HINTS = (
+    *("rror", "RROR", "alse", "xception", "ailed", "Traceback", "status_code", "statusCode"),
+    *("오류", "에러", r"\uc624\ub958", r"\uc5d0\ub7ec"),
+)
 # "Error: timed out" and "Error calling the depot", but not "Error rates are low" or "Error handling in Python".
 _SENTENCE = re.compile(
     r"""\W{0,4}(?:(?:(?:Tool |HTTP |API )?(?i:error)|[\w.]{0,60}(?:Error|Exception)|오류|에러)\s?[:：\]]"""
     r"""|(?:HTTP )?Error (?:code|[45]\d\d\b|while|when|(?:execut|invok|call|runn|fetch|connect)ing)"""
     r"""|(?:ERROR|Error) [-–—] |(?:Tool(?: call| execution)?|Request|API call) failed\b|I encountered an error"""
-    r"""|[\w.]{1,60}(?:Error|Exception)\(|An error occurred|Failed to |Traceback \(most recent|오류가 발생)"""
+    r"""|[\w.]{1,60}(?:Error|Exception)\(|An error occurred|Failed to |Traceback \(most recent|오류가 발생|오류['"]:)"""
 )
 # How Python prints LangChain's ToolMessage.
 _PRINTED_MESSAGE = re.compile(r"""content=(['"])(.*)\1 .*tool_call_id=""", re.DOTALL)
 # And MCP's CallToolResult.
 _PRINTED_RESULT = re.compile(r"(?:CallToolResult\()?meta=.*\b(?:isError|is_error)=True\b", re.DOTALL)
-_ERROR_KEYS = ("error", "Error", "error_message", "errorMessage")
+_ERROR_KEYS = ("error", "Error", "error_message", "errorMessage", "오류", "에러")
 _MESSAGE_KEYS = frozenset({"content", "tool_call_id", "toolUseId"})
 
 
@@ -181,6 +184,9 @@ def _error_in_object(output: dict[str, Any], depth: int) -> Reported | None:
         return Reported(as_text(output.get("content")), False)
     if error := next(filter(names_error, map(output.get, _ERROR_KEYS)), None):
         return Reported(as_text(error).strip(), True)
+    # What `str(error)` gives for an error with no message is empty.
+    if output.keys() == {"오류"}:
+        return Reported(as_text(output["오류"]), True)
     # GraphQL's reply when nothing could be fetched.
     if (
         isinstance(output.get("errors"), list)

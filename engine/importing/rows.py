@@ -19,9 +19,19 @@ from ..text import original_text, say
 from .calls import MAX_ATTEMPT, Calls, Imported, ImportedCall, add_retry, is_call, numbered, service_name, word
 from .columns import UnreadTableError
 from .conventions import CONVENTIONS, FIELDS, OTHER_SORTS, Span
-from .outcomes import Status, error_in, leading_name, names_error, parsed, read_status, weigh, without_traceback
+from .outcomes import (
+    Status,
+    as_text,
+    error_in,
+    leading_name,
+    names_error,
+    parsed,
+    read_status,
+    weigh,
+    without_traceback,
+)
 from .spans import Collector
-from .tables import Table
+from .tables import Table, is_null
 from .times import read_times
 
 ONLY_TOOL = "service"
@@ -63,7 +73,8 @@ def read_table(table: Table) -> Imported:
 
 def _read_calls(table: Table) -> Calls:
     """Raises InputError."""
-    if not (table.has("status") or table.has("error")):
+    _tell_results_from_statuses(table)
+    if not (table.has("status") or table.has("error") or table.layout.by_result):
         raise InputError(table.layout.lack(("status",)))
     own_export = table.has("layer") and word(table.layout.heading("tool")) == "target"
     if own_export:
@@ -71,15 +82,28 @@ def _read_calls(table: Table) -> Calls:
     _drop_pauses(table)
     if not table:
         raise InputError(say("importing.csv.no_calls"))
-    if not table.has("status"):
+    if table.layout.by_result:
+        table.notes.append(say("importing.note.by_result", column=table.layout.heading("output")))
+    elif not table.has("status"):
         table.notes.append(say("importing.note.no_status", column=table.layout.heading("error")))
     # Rows that say the same are read once.
-    described = filter(table.has, _TEXT_COLUMNS + _OWN_COLUMNS * own_export)
+    described = filter(table.has, _TEXT_COLUMNS + _OWN_COLUMNS * own_export + ("args",) * table.layout.by_result)
     record = numbered(zip(*map(table.cells, described), strict=True))
     calls = Calls.of(_records(table, record, own_export)).take(record)
     start, duration_ms = read_times(table, may_lack=calls.failed)
     calls = replace(calls, start=start, duration_ms=duration_ms)
     return calls if own_export else replace(calls, call_id=_call_ids(table, calls), attempt=_attempts(table))
+
+
+def _tell_results_from_statuses(table: Table) -> None:
+    """A column named "result" holds either. A wrapper that logs each call's arguments logs what it returned."""
+    layout = table.layout
+    if word(layout.heading("status")) not in ("result", "결과"):
+        return
+    cells = set(table.cells("status"))
+    has_data = any(cell.startswith(("{", "[")) for cell in cells)
+    if has_data or (table.has("args") and not all(read_status(cell, "") for cell in cells)):
+        layout.columns["output"], layout.by_result = layout.columns.pop("status"), True
 
 
 def _keep_tool_rows(table: Table) -> None:
@@ -110,8 +134,13 @@ def _records(table: Table, record: NDArray[np.int32], own_export: bool) -> list[
             rows["contradiction"] += count
             first = first or (position, contradicting)
         if not (call.failure or own_export) and (reported := error_in(table.cell(position, output))):
-            call.failure, call.result = kind_of("", reported.text), reported.text
-            rows["guessed"] += count * reported.guess
+            call.error, call.result = leading_name(reported.text), reported.text
+            call.failure = kind_of(call.error, reported.text)
+            if call.failure == "other":
+                call.failure = kind_of("", as_text(parsed(table.cell(position, output))))
+            rows["guessed"] += count * (reported.guess and not table.layout.by_result)
+        if table.layout.by_result:
+            call.args, call.result = table.cell(position, "args"), call.result or table.cell(position, output)
         if own_export:
             _add_details(call, table, position)
         records.append(call)
@@ -145,13 +174,13 @@ def _call(table: Table, position: int) -> tuple[ImportedCall, str | None]:
 
 def _statuses(table: Table, position: int) -> dict[str, Status]:
     """By column. Only the first has to be readable."""
-    cells = {column: cell for column in _STATUS_COLUMNS if (cell := table.cell(position, column))}
+    cells = {column: cell for column in _STATUS_COLUMNS if not is_null(cell := table.cell(position, column))}
     read = {column: read_status(cell, table.layout.heading(column)) for column, cell in cells.items()}
     # A request that got no reply has no HTTP status, which curl and k6 write as zero. Its error says why.
     if not cells.get("status", "").strip("0") and not read.get("status") and names_error(table.cell(position, "error")):
         read["status"] = Status("other")
     if not read.get("status"):
-        raise InputError(table.at(position, "status", "status" if "status" in cells else "empty"))
+        raise InputError(table.at(position, "status", "status" if table.cell(position, "status") else "empty"))
     return {column: status for column in _STATUS_COLUMNS if (status := read.get(column))}
 
 
@@ -198,8 +227,9 @@ def _read_spans(table: Table) -> Calls | None:
     if not spans.marked:
         table.notes = notes
         return None
+    others = spans.spans - len(spans.tools)
     imported = spans.finish()
-    if others := spans.spans - len(spans.tools):
+    if others:
         table.notes.append(say("importing.note.other_spans", count=others))
     table.notes += imported.notes
     return imported.calls

@@ -35,7 +35,10 @@ _TOOL_PREFIX, _AGENT_PREFIX = "execute_tool ", "invoke_agent "
 _SUMMARIES = ("(merged tools)", "(merged)")
 _OTLP_CODES = {"0": "unset", "1": "ok", "2": "error"}
 _SILENT = ("", "unset", "statuscodeunset", "default", "debug", "warning")
+# A log repeats the same few errors.
+_kind_of = lru_cache(maxsize=256)(kind_of)
 _SIGNS_OF_FAILURE = frozenset({"failure", "error", "raised", "message"})
+_BEARING_ON_OUTCOME = _SIGNS_OF_FAILURE | {"verdict", "output", "provider", "OpenAI Agents"}
 
 # Two tracers that watch one call start their spans within this many seconds of each other, and end them so too.
 SAME_MOMENT = 0.05
@@ -61,6 +64,7 @@ class Collector:
         self.broken: InputError | None = None
         self.tools: list[ToolSpan] = []
         self.remarks: Counter[str] = Counter()
+        self._ids_repeat = False
         self._parents: dict[SpanKey, str | None] = {}
         self._agents: dict[SpanKey, str | None] = {}
 
@@ -79,6 +83,9 @@ class Collector:
         """Raises InputError."""
         if self.broken:
             raise self.broken
+        exported = len(self.tools)
+        if self._ids_repeat:
+            self.tools = _without_copies(self.tools)
         if self._agents:
             agent_above = self._nearest(dict(self._agents))
             for span in self.tools:
@@ -94,6 +101,10 @@ class Collector:
         if not calls:
             raise InputError(say("importing.file.no_calls", count=self.spans))
         self.remarks.update(span.remark for span in single if span.remark)
+        self.remarks["copies"] = exported - len(self.tools)
+        if self._ids_repeat:
+            ids = [(span.call.run, span.id) for span in single if span.id]
+            self.remarks["repeats"] = len(ids) - len(set(ids))
         self.remarks["doubles"] = len(self.tools) - len(single)
         self.remarks["untimed"] = sum(call.duration_ms is None and not call.failure for call in calls)
         notes = [say(f"importing.note.{key}", count=count) for key, count in sorted(self.remarks.items()) if count]
@@ -115,7 +126,7 @@ class Collector:
             call.run = run
             self.tools.append(ToolSpan(call, convention, own, parent, _describe(call, facts)))
             if own and (run, own) in self._parents:
-                self.remarks["repeats"] += 1
+                self._ids_repeat = True
         if own:
             self._parents[run, own] = parent
 
@@ -180,7 +191,11 @@ def _describe(call: ImportedCall, facts: Facts) -> Remark | None:
 
 
 def _judge(call: ImportedCall, facts: Facts) -> Remark | None:
-    status, verdict = _status(facts.get("status")), _status(facts["verdict"]) if "verdict" in facts else None
+    status = _status(facts.get("status"))
+    # Most spans say that they worked, and nothing else.
+    if status and not status.failure and _BEARING_ON_OUTCOME.isdisjoint(facts):
+        return None
+    verdict = _status(facts["verdict"]) if "verdict" in facts else None
     failing = status if status and status.failure else verdict if verdict and verdict.failure else None
     reported = error_in(call.result) if call.result else None
     if not (failing or reported) and _SIGNS_OF_FAILURE.isdisjoint(facts):
@@ -198,7 +213,7 @@ def _judge(call: ImportedCall, facts: Facts) -> Remark | None:
     call.error = name or next(filter(None, map(leading_name, texts)), "")
     code = _keyword(str(facts.get("http_status")))
     clues = (*texts, as_text(call.result))
-    kinds = (kind_of(call.error, text, int(code) if code.isdecimal() else None) for text in clues)
+    kinds = (_kind_of(call.error, text, int(code) if code.isdecimal() else None) for text in clues)
     call.failure = next((kind for kind in kinds if kind != "other"), "other")
     call.result = texts[0] if texts else call.result
     return "guessed" if not stated and reported and reported.guess else None
@@ -233,6 +248,16 @@ def _status_in(text: str) -> Status | None:
 @lru_cache(maxsize=256)
 def _keyword(text: str) -> str:
     return word(text.removesuffix(".0"))
+
+
+def _without_copies(spans: list[ToolSpan]) -> list[ToolSpan]:
+    """Exports that overlap hold the same span twice. An id alone proves nothing: people make them up."""
+    first: dict[object, ToolSpan] = {}
+    for span in spans:
+        call = span.call
+        identity = (call.run, span.id, call.tool, call.start, call.duration_ms, call.failure)
+        first.setdefault(identity if span.id and call.start is not None else span, span)
+    return list(first.values())
 
 
 def _mark_nested(spans: list[ToolSpan], enclosing: Callable[[ToolSpan], ToolSpan | None]) -> None:

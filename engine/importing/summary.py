@@ -78,8 +78,8 @@ def summary_as_json(tools: list[ToolSummary], notes: Sequence[Message] = ()) -> 
     }
 
 
-def quantile(ordered: Sequence[float] | NDArray[np.float64], share: float) -> float:
-    """Interpolated between neighbours, as NumPy and spreadsheets do."""
+def _quantile(ordered: Sequence[float] | NDArray[np.float64], share: float) -> float:
+    """Interpolated between neighbours, as spreadsheets do. `np.quantile` would add a second for 10,000 tools."""
     below, part = divmod(share * (len(ordered) - 1), 1)
     low = ordered[int(below)]
     return round(float(low + part * (ordered[int(below) + 1] - low) if part else low), 6)
@@ -89,7 +89,7 @@ def _summary(name: str, calls: Calls) -> ToolSummary:
     durations = np.sort(calls.duration_ms[~np.isnan(calls.duration_ms)])
     counts = zip(KINDS, np.bincount(calls.kind[calls.failed]).tolist(), strict=False)
     kinds = {kind: count for kind, count in sorted(counts, key=lambda entry: (-entry[1], entry[0])) if count}
-    p50, p95 = (quantile(durations, share) if len(durations) else None for share in (0.5, 0.95))
+    p50, p95 = (_quantile(durations, share) if len(durations) else None for share in (0.5, 0.95))
     return ToolSummary(name, calls, len(calls), kinds, p50, p95)
 
 

@@ -8,24 +8,30 @@ import math
 import re
 import sys
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, compress, islice
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs import Header, InputError, Numbers, find_header, quote, rows_below
+from ..inputs import UNITS, AmbiguousNumberError, Header, InputError, Numbers, find_header, quote, rows_below
 from ..text import Message, Value, say
 from .calls import MAX_BYTES
-from .columns import Layout, ReadOptions, UnreadTableError, layout_of
+from .columns import DECIMAL_MARKS, Layout, ReadOptions, UnreadTableError, layout_of
 from .outcomes import as_text
 
 ROWS_AT_ONCE = 20_000
 
 _NUMERIC = ("duration", "start", "wait")
+# How databases, data frames and spreadsheets write an empty cell.
+_NULL = re.compile(r"\\{1,2}N|[-–—]*|[(<\[#]?(?:null|none|nil|nan|nat|n/?a|undefined|없음)[)>\]]?", re.IGNORECASE)
+# In the other columns such a word may be meant, or is worth quoting in a message.
+_NULLABLE = ("verdict", "code", "error", "message", "call_id", "trace_id", "attempt", "start", "end", "date")
+_THOUSANDS_OR_DECIMALS = re.compile(r"([1-9]\d{0,2})([.,])(\d{3})(\D*)")
+_WHOLE_AMOUNT = re.compile(r"(\d{1,30}) ?(\D*)")
 _PLAIN_NUMBER = re.compile(r"(?:\d{1,30}(?:\.\d+)?)?")
 
 MOST_FIELDS = 200
@@ -38,6 +44,7 @@ class Table:
     """`row_numbers` count as a spreadsheet does. `place` is what a row is called in a message."""
 
     layout: Layout
+    options: ReadOptions
     separator: str
     place: Literal["row", "entry"] = "row"
     row_numbers: "array[int]" = field(default_factory=lambda: array("i"))
@@ -53,13 +60,16 @@ class Table:
     def extend(self, rows: Iterable[tuple[int, Sequence[str]]]) -> None:
         """Each row has its number, and a cell for every heading."""
         rows = iter(rows)
+        nullable = {place for column, place in self.layout.columns.items() if column in _NULLABLE}
         while batch := list(islice(rows, ROWS_AT_ONCE)):
             numbers, cells = zip(*batch, strict=True)
             self.row_numbers.extend(numbers)
-            for column, new in zip(self.by_place, zip(*cells, strict=True), strict=True):
+            for place, new in enumerate(zip(*cells, strict=True)):
                 # Equal cells become one object.
                 shared = {cell: cell.strip() for cell in set(new)}
-                column.extend(map(shared.__getitem__, new))
+                if place in nullable:
+                    shared |= {cell: "" for cell, text in shared.items() if is_null(text)}
+                self.by_place[place].extend(map(shared.__getitem__, new))
 
     def keep(self, wanted: list[bool]) -> None:
         self.row_numbers = array("i", compress(self.row_numbers, wanted))
@@ -74,23 +84,49 @@ class Table:
     def cell(self, position: int, column: str) -> str:
         return self.cells(column)[position] if self.has(column) else ""
 
-    def numbers(self, column: str) -> Numbers:
-        """A spreadsheet saves every column with the same decimal mark, so the others may show which."""
+    def number_reader(self, column: str) -> Callable[[str], tuple[float, float | None]]:
+        """Gives a cell's number and its own unit, or raises ValueError."""
+        # A spreadsheet saves every column with the same decimal mark, so the others may show which.
         others = (cell for other in _NUMERIC if other != column for cell in self.cells(other))
-        return Numbers(self.cells(column), others, self.separator)
+        numbers = Numbers(self.cells(column), others, self.separator)
+        chosen = DECIMAL_MARKS.get(self.options.decimal or "")
+        counts_whole = cache(lambda: self._counts_whole_units(column))
 
-    def amounts(self, column: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        def read(cell: str) -> tuple[float, float | None]:
+            if chosen and (marked := _THOUSANDS_OR_DECIMALS.fullmatch(cell)):
+                # A fourth decimal leaves no doubt.
+                whole, mark, rest, unit = marked.groups()
+                return numbers.read(f"{whole}.{rest}0{unit}" if mark == chosen else whole + rest + unit)
+            try:
+                return numbers.read(cell)
+            except AmbiguousNumberError:
+                # Semicolons are the separator where a comma is the decimal mark.
+                if not counts_whole() or (self.separator == ";" and "," in cell):
+                    raise
+                return numbers.read(re.sub(r"[.,]", "", cell))
+
+        return read
+
+    def _counts_whole_units(self, column: str) -> bool:
+        """Beside 413 ms, 1,064 is a thousand and more. Beside 2 s, or 7 ms in a European file, it may be about one."""
+        readings = map(_WHOLE_AMOUNT.fullmatch, set(self.cells(column)))
+        wholes = [
+            (int(each[1]), UNITS.get(each[2], self.layout.units.get(column, math.inf))) for each in readings if each
+        ]
+        return any(number >= 10 or self.separator == "," for number, unit in wholes if unit <= 1)
+
+    def amounts(self, column: str, cells: list[str] | None = None) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each cell's number, and the milliseconds in its own unit or the column's. NaN where there is none."""
-        cells, column_unit = self.cells(column), self.layout.units.get(column, math.nan)
-        if self.separator != ";" and all(map(_PLAIN_NUMBER.fullmatch, cells)):
+        cells, column_unit = cells or self.cells(column), self.layout.units.get(column, math.nan)
+        if self.separator != ";" and not self.options.decimal and all(map(_PLAIN_NUMBER.fullmatch, cells)):
             plain = np.fromiter((float(cell or "nan") for cell in cells), np.float64, len(cells))
             return plain, np.broadcast_to(column_unit, len(cells))
-        numbers = self.numbers(column)
+        read = self.number_reader(column)
 
         @lru_cache(maxsize=ROWS_AT_ONCE)
         def amount(cell: str) -> tuple[float, float]:
             try:
-                number, unit = numbers.read(cell)
+                number, unit = read(cell)
             except ValueError:
                 return math.nan, column_unit
             return number, unit or column_unit
@@ -105,12 +141,16 @@ class Table:
         return say(f"importing.cell.{self.place}", row=row, column=heading, problem=what)
 
 
+def is_null(cell: str) -> bool:
+    return _NULL.fullmatch(cell) is not None
+
+
 def table_of_csv(text: str, options: ReadOptions) -> Table:
     """Raises InputError."""
     header = find_header(text, lambda cells: layout_of(cells, options).is_complete)
     if header is None:
         raise InputError(say("importing.file.unknown"))
-    table = Table(layout_of(header.cells, options), header.separator)
+    table = Table(layout_of(header.cells, options), options, header.separator)
     if not table.layout.is_complete:
         raise UnreadTableError(table.layout.lack(), table.layout)
     if header.titles:
@@ -164,7 +204,7 @@ def table_of_records(documents: Iterable[object], options: ReadOptions) -> Table
     if not layout.is_complete:
         problem = layout.lack() if options.columns or len(layout.missing) == 1 else say("importing.file.unknown_json")
         raise UnreadTableError(problem, layout)
-    table, tool = Table(layout, separator=",", place="entry"), layout.heading("tool")
+    table, tool = Table(layout, options, separator=",", place="entry"), layout.heading("tool")
     # A log has other events between its calls, and may have a line for each call's start as well as for its end.
     ending = {layout.heading(column) for column in ("status", "verdict", "code", "error", "duration", "end")}
     calls = [
@@ -184,8 +224,15 @@ def _records(documents: Iterator[object]) -> Iterator[dict[str, Any]]:
         # As in {"calls": [...]}.
         lists = [value for value in only.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
         first = max(lists, key=len, default=first)
-    for document in chain(first, documents):
-        yield from (entry for entry in (document if isinstance(document, list) else [document]) if type(entry) is dict)
+    return _objects_in(chain(first, documents))
+
+
+def _objects_in(entries: Iterable[object]) -> Iterator[dict[str, Any]]:
+    for entry in entries:
+        if isinstance(entry, list):
+            yield from _objects_in(entry)
+        elif isinstance(entry, dict):
+            yield entry
 
 
 def _flattened(record: dict[str, Any]) -> Iterator[tuple[str, object]]:

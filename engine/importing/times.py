@@ -1,23 +1,38 @@
-"""When a call started and how long it took."""
+"""When a call started and how long it took: from a span, in its tracer's own units, or from a table's columns."""
 
-import contextlib
 import re
-from array import array
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs import AmbiguousNumberError, InputError
-from .calls import MAX_DURATION_MS, word
-from .tables import Table
+from ..text import Message, say
+from .calls import MAX_DURATION_MS
+from .columns import DECIMAL_MARKS, DURATION_UNITS, Question
+from .tables import Table, is_null
+from .timestamps import (
+    DAY,
+    HOUR,
+    MINUTE,
+    Floats,
+    Timestamps,
+    UnreadTimeError,
+    check_not_rounded,
+    iso_date,
+    punctuated,
+    read_numbers,
+    read_texts,
+    unwrapped,
+    with_dates,
+)
 
 SECOND, MILLISECOND, MICROSECOND = 10**9, 10**6, 10**3
 
-LATEST_START = 10**21
+# In nanoseconds, and in any unit.
+LATEST_START, LARGEST_NUMBER = 10**21, 1e20
 
 # The start in seconds and the duration in milliseconds. None is "not recorded", or impossible.
 Times = tuple[float | None, float | None]
@@ -32,7 +47,7 @@ def times_of(span: dict[str, Any]) -> Times:
     begun, end = span.get("start_time"), span.get("end_time")
     # Most producers write two dates, and counting their nanoseconds would be the dearest part of reading a span.
     if type(begun) is str and type(end) is str and begun[4:5] == "-" == end[4:5]:
-        first, last = _date(begun), _date(end)
+        first, last = iso_date(begun), iso_date(end)
         milliseconds = (last - first) / _A_MILLISECOND
         return (first - _EPOCH).total_seconds(), milliseconds if 0 <= milliseconds <= MAX_DURATION_MS else None
     start, took = _nanoseconds(span)
@@ -57,7 +72,7 @@ def _nanoseconds(span: dict[str, Any]) -> tuple[int | None, int | None]:
     end = span.get("end_time") or span.get("endTime") or span.get("ended_at")
     if begun is not None and end:
         # The end decides the unit of both, since a start may be 0.
-        unit = unit_of_epoch(end) if type(end) is int or type(end) is float else None
+        unit = _unit_of_epoch(end) if type(end) is int or type(end) is float else None
         # A test's clock starts near 0 and still counts nanoseconds. As seconds, the call would take days.
         if unit == SECOND and type(begun) is int and end - begun > 86_400:
             unit = 1
@@ -71,7 +86,7 @@ def _nanoseconds(span: dict[str, Any]) -> tuple[int | None, int | None]:
     return None if begun is None else _moment(begun, None), took
 
 
-def unit_of_epoch(number: float) -> int:
+def _unit_of_epoch(number: float) -> int:
     """Any date since 1973 has so many digits that they give its unit away. Smaller numbers are seconds."""
     return 1 if number >= 1e17 else MICROSECOND if number >= 1e14 else MILLISECOND if number >= 1e11 else SECOND
 
@@ -81,14 +96,9 @@ def _moment(value: Any, unit: int | None) -> int:
         seconds, nanoseconds = value
         return _scaled(seconds, SECOND) + _scaled(nanoseconds, 1)
     if type(value) is str and (value[4:5] == "-" or not _NUMBER.fullmatch(value)):
-        since = _date(value) - _EPOCH
+        since = iso_date(value) - _EPOCH
         return (since.days * 86_400 + since.seconds) * SECOND + since.microseconds * MICROSECOND
-    return _scaled(value, unit or unit_of_epoch(float(value)))
-
-
-def _date(text: str) -> datetime:
-    moment = datetime.fromisoformat(text.strip())
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return _scaled(value, unit or _unit_of_epoch(float(value)))
 
 
 def _duration(value: Any, unit: int) -> int | None:
@@ -108,135 +118,110 @@ def _scaled(value: Any, unit: int) -> int:
     return round(Decimal(str(value)) * unit)
 
 
-Floats = NDArray[np.float64]
-
-DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d")
-NAMED_MONTH_FORMS = ("%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%d %b %y")
-# A spreadsheet's day numbers for the years 2009 to 2064, which could as well be seconds.
-DAY_NUMBERS = (40_000, 60_000)
-LATEST = 1e20
-NO_DURATION = ("", "na", "nan", "none", "null", "없음")
-
-_DATE_AND_TIME = re.compile(
-    r"(?P<date>.{0,30}?)(?:[ T]*(?P<before>오전|오후)? ?(?<!\d)(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?\s?(?P<after>[ap]m)?(?: ?(?:utc|kst|z))?)?",
-    re.IGNORECASE,
-)
-_TIME = re.compile(r"(?:오전|오후)? ?\d\d?:")
-
-
-class _UnreadTimeError(Exception):
-    def __init__(self, position: int, column: str, problem: str) -> None:
-        self.cell = (position, column, problem)
-
-
 def read_times(table: Table, may_lack: NDArray[np.bool_] | bool) -> tuple[Floats, Floats]:
     """Starts in seconds, for every row or for none, and durations in milliseconds. Raises InputError.
 
     The rows of `may_lack` need no duration. A doubtful start is only a note, unless the duration rests on it.
     """
-    by_ends = table.has("start") and table.has("end") and not (table.has("duration") and _has_unit(table))
-    stamp = "start" if any(table.cells("start")) else "end"
-    starts = np.broadcast_to(np.nan, len(table))
+    excused = np.broadcast_to(may_lack, len(table))
+    if table.has("start") and table.has("end") and not (table.has("duration") and _has_unit(table)):
+        return _between_start_and_end(table, excused)
+    durations = _durations(table, excused)
+    column = "start" if any(table.cells("start")) else "end"
     try:
-        if any(table.cells(stamp)) and (stamp == "start" or not by_ends):
-            starts = _moments(table, stamp, table.cells(stamp))
-        if by_ends:
-            return starts, _until_ends(table, starts, may_lack)
-    except _UnreadTimeError as error:
-        if by_ends:
-            raise InputError(table.at(*error.cell[:2], "time")) from None
-        table.notes.append(table.at(*error.cell))
-    durations = _durations(table, may_lack)
-    if stamp == "end" and not np.isnan(starts[0]):
-        starts = starts - np.nan_to_num(durations) / 1000
-    return starts, durations
+        if any(table.cells(column)):
+            moments = _in_sequence(table, _timestamps(table, column, table.cells(column)))
+            return moments if column == "start" else moments - np.nan_to_num(durations) / 1000, durations
+    except UnreadTimeError as error:
+        table.notes.append(_about_time(table, column, error, "left_out"))
+    return np.broadcast_to(np.nan, len(table)), durations
 
 
 def _has_unit(table: Table) -> bool:
     return "duration" in table.layout.units or not np.isnan(table.amounts("duration")[1]).all()
 
 
-def _durations(table: Table, may_lack: NDArray[np.bool_] | bool) -> Floats:
+def _durations(table: Table, excused: NDArray[np.bool_]) -> Floats:
     numbers, units = table.amounts("duration")
     durations = numbers * units
     durations.round(6, out=durations)
-    cells, excused = table.cells("duration"), np.broadcast_to(may_lack, len(table))
+    cells = table.cells("duration")
     for position in np.flatnonzero(~(durations <= MAX_DURATION_MS)):
         cell = cells[position]
-        if excused[position] and (not cell or word(cell) in NO_DURATION):
+        if excused[position] and is_null(cell):
             continue
-        try:
-            table.numbers("duration").read(cell)
-            problem = "unit" if np.isnan(units[position]) else "too_long"
-        except ValueError as error:
-            problem = "ambiguous" if isinstance(error, AmbiguousNumberError) else "number" if cell else "empty"
+        problem = _fault_in(table, "duration", cell) or ("unit" if np.isnan(units[position]) else "too_long")
+        questions = {"unit": Question("unit", DURATION_UNITS), "ambiguous": Question("decimal", tuple(DECIMAL_MARKS))}
+        table.layout.question = questions.get(problem)
         raise InputError(table.at(int(position), "duration", problem))
     return durations
 
 
-def _until_ends(table: Table, starts: Floats, may_lack: NDArray[np.bool_] | bool) -> Floats:
-    cells = table.cells("end")
-    lacking = np.array([word(cell) in (*NO_DURATION, "nat") for cell in cells], np.bool_) & may_lack
-    filled = [start if lacks else end for start, end, lacks in zip(table.cells("start"), cells, lacking, strict=True)]
-    durations = ((_moments(table, "end", filled) - starts) * 1000).round(3)
-    for position in np.flatnonzero(~lacking & ~((durations >= 0) & (durations <= MAX_DURATION_MS)))[:1]:
-        raise InputError(table.at(int(position), "end", "end"))
-    return np.where(lacking, np.nan, durations)
-
-
-def _moments(table: Table, column: str, cells: list[str]) -> Floats:
+def _between_start_and_end(table: Table, excused: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    begun, ended = table.cells("start"), table.cells("end")
+    lacking = np.array([not cell for cell in ended], np.bool_) & excused
+    ended = [start if lacks else end for start, end, lacks in zip(begun, ended, lacking, strict=True)]
+    column = "start"
     try:
-        table.numbers(column).read(cells[0])
-    except ValueError:
-        dated = zip(table.cells("date"), cells, strict=True)
-        return _from_dates(column, [f"{day} {cell}" if day and _TIME.match(cell) else cell for day, cell in dated])
-    numbers, units = table.amounts(column)
-    for position in np.flatnonzero(~(numbers < LATEST)):
-        if cells[position] == table.cell(int(position), column):
-            raise _UnreadTimeError(int(position), column, "start")
-    if column not in table.layout.units and DAY_NUMBERS[0] < numbers.min() <= numbers.max() < DAY_NUMBERS[1]:
-        raise _UnreadTimeError(0, column, "start_unclear")
-    by_size = np.fromiter(map(unit_of_epoch, map(float, numbers)), np.float64) / SECOND
-    return numbers * np.where(np.isnan(units), by_size, units / 1000)
+        first = _timestamps(table, column, begun)
+        starts = _in_sequence(table, first)
+        column = "end"
+        seconds = _timestamps(table, column, ended).seconds - first.seconds
+    except UnreadTimeError as error:
+        raise InputError(_about_time(table, column, error, "needed")) from None
+    # A call may run through midnight, or through the hour on a clock that shows none.
+    if cycle := first.cycle or (DAY if table.has("date") else None):
+        seconds = np.where(seconds < -cycle / 2, seconds + cycle, seconds)
+    durations = (seconds * 1000).round(3)
+    impossible = ~lacking & ~((durations >= 0) & (durations <= MAX_DURATION_MS))
+    if impossible.any():
+        raise InputError(table.at(int(impossible.argmax()), "end", "end"))
+    return starts, np.where(lacking, np.nan, durations)
 
 
-def _from_dates(column: str, cells: list[str]) -> Floats:
-    with contextlib.suppress(ValueError):
-        return np.fromiter((_seconds(datetime.fromisoformat(cell.strip('"'))) for cell in cells), np.float64)
-    readings, furthest = [], 0
-    for form in DATE_FORMS + NAMED_MONTH_FORMS:
-        moments = array("d")
-        with contextlib.suppress(ValueError):
-            moments.extend(_dated(cell, form) for cell in cells)
-            readings.append(np.array(moments))
-        furthest = max(furthest, len(moments))
-    if not readings:
-        raise _UnreadTimeError(furthest, column, "start")
-    # Which of 01/02 is the month matters only if it changes the time between calls.
-    for position in np.flatnonzero(np.ptp([reading - reading[0] for reading in readings], axis=0) > 1)[:1]:
-        raise _UnreadTimeError(int(position), column, "start_unclear")
-    return readings[0]
+def _timestamps(table: Table, column: str, cells: list[str]) -> Timestamps:
+    """Raises UnreadTimeError."""
+    check_not_rounded(cells)
+    has_unit, form = column in table.layout.units, table.options.times
+    if table.has("date") and not has_unit:
+        cells = with_dates(table.cells("date"), cells)
+    cells = punctuated(cells)
+    if _fault_in(table, column, cells[0]) in ("number", "empty"):
+        return read_texts(cells, form)
+    numbers, units = table.amounts(column, cells)
+    for position in np.flatnonzero(~(numbers < LARGEST_NUMBER))[:1].tolist():
+        if _fault_in(table, column, cells[position]) == "ambiguous":
+            raise UnreadTimeError(position, "unclear", tuple(DECIMAL_MARKS))
+        raise UnreadTimeError(position, "unreadable")
+    by_size = np.fromiter(map(_unit_of_epoch, map(float, numbers)), np.float64) / SECOND
+    seconds = numbers * np.where(np.isnan(units), by_size, units / 1000)
+    return read_numbers(cells, seconds, form) if np.isnan(units).all() else Timestamps(seconds)
 
 
-def _dated(cell: str, form: str) -> float:
-    parts = _DATE_AND_TIME.fullmatch(cell)
-    if not cell or not parts:
-        raise ValueError(cell)
-    hour, half = int(parts["hour"] or 0), (parts["before"] or parts["after"] or "").lower()
-    if half:
-        hour = hour % 12 + (12 if half in ("오후", "pm") else 0)
-    second = float((parts["second"] or "0").replace(",", "."))
-    return _midnight(parts["date"], form) + 3600 * hour + 60 * int(parts["minute"] or 0) + second
+def _fault_in(table: Table, column: str, cell: str) -> str | None:
+    """Names the sentence that says why the cell cannot be read as a number."""
+    try:
+        table.number_reader(column)(cell)
+    except ValueError as error:
+        return "ambiguous" if isinstance(error, AmbiguousNumberError) else "number" if cell else "empty"
+    return None
 
 
-@lru_cache(maxsize=256)
-def _midnight(date: str, form: str) -> float:
-    if not date and form == DATE_FORMS[0]:
-        return 0
-    return _seconds(datetime.strptime(" ".join(re.findall(r"\d+|[A-Za-z]+", date)), form))
+def _in_sequence(table: Table, timestamps: Timestamps) -> Floats:
+    """Raises UnreadTimeError for times that cannot tell which call came when."""
+    seconds, cycle = timestamps
+    if cycle:
+        seconds = unwrapped(seconds, cycle, [table.cells("tool"), table.cells("status")])
+    # Excel also saves a date as it shows it, without the seconds.
+    if not (seconds % MINUTE).any() and 2 * len(set(zip(table.cells("tool"), seconds, strict=True))) < len(table):
+        raise UnreadTimeError(0, "coarse")
+    if (seconds != timestamps.seconds).any():
+        table.notes.append(say("importing.time.no_hours" if cycle == HOUR else "importing.time.no_dates"))
+    return seconds
 
 
-def _seconds(moment: datetime) -> float:
-    # Not the machine's zone, whose daylight saving would make the result depend on where it is read.
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+def _about_time(table: Table, column: str, error: UnreadTimeError, consequence: str) -> Message:
+    if error.forms:
+        table.layout.question = Question("decimal" if error.forms[0] in DECIMAL_MARKS else "times", error.forms)
+    cause = table.at(error.position, column, f"time_{error.problem}")
+    return say("text.sentences", parts=(cause, say(f"importing.time.{consequence}")))

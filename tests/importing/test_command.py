@@ -91,3 +91,13 @@ def test_a_saved_result_names_the_encoding_too(command, tmp_path, form):
 def test_bad_input_ends_with_status_2(command, arguments, told):
     status, output, errors = command(*arguments)
     assert (status, output, told in errors) == (2, "", True)
+
+
+def test_a_question_names_the_flags_that_answer_it(command, tmp_path):
+    (tmp_path / "log.csv").write_text('tool,status,ms,start\na,ok,"1,064",02:30\na,ok,"1,064",02:35\n')
+    status, _, errors = command("log.csv")
+    assert (status, "--decimal point, --decimal comma" in " ".join(errors.split())) == (2, True)
+    _, output, _ = command("log.csv", "--json", "--decimal", "point")
+    assert json.loads(output)["notes"][-1].endswith("--times hours-minutes, --times minutes-seconds")
+    _, output, errors = command("log.csv", "--json", "--decimal", "point", "--times", "minutes-seconds")
+    assert (json.loads(output)["tools"]["a"]["p50_ms"], errors) == (1064, "")

@@ -198,7 +198,7 @@ def test_starts_place_calls_on_the_timeline(first, second):
 
 @pytest.mark.parametrize(
     ("first", "second", "row"),
-    [("01/02/2026", "02/02/2026", 3), ("46143,375", "46143,5", 2), ("0", "later", 3), ("2026-05-01", "", 3)],
+    [("01/02/2026", "02/02/2026", 3), ("46143,375", "46143,5", 3), ("0", "later", 3), ("2026-05-01", "", 3)],
 )
 def test_a_doubtful_start_costs_the_timeline_and_no_call(first, second, row):
     imported = with_starts(first, second)

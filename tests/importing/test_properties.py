@@ -106,7 +106,7 @@ def test_any_text_in_any_cell_is_read_or_refused(column, text):
 @given(st.lists(st.tuples(st.text(max_size=4), st.sampled_from([1, 99, 101, 400]), st.integers(0, 10**10)), min_size=1))
 def test_any_names_and_times_fit_a_scenario_that_can_be_saved_and_run(tools):
     calls = [Made(case(name * repeats), 0, took) for name, repeats, took in tools for case in (str, str.upper)]
-    fit = fit_scenario(summarise(read([flat_span(call) for call in calls]).calls))
+    fit = fit_scenario(summarise(read([flat_span(call, number) for number, call in enumerate(calls)]).calls))
     scenario = parse_scenario(dump_scenario(fit.scenario))
     assert {item.id for item in run(scenario, listener=None).items} == set(fit.tools)
     assert sum(tool.count for tool in fit.tools.values()) == len(calls)

@@ -127,6 +127,12 @@ def test_what_is_odd_is_counted_and_told():
     assert "2 calls have no end" in notes(spans)
 
 
+@pytest.mark.parametrize("attributes", [{}, {"gen_ai.tool.call.id": "c1"}])
+def test_a_span_that_was_exported_twice_counts_once_with_one_note(attributes):
+    imported = read([otlp_span(SEARCH, 1, attributes), otlp_span(Made("b"), 2), otlp_span(SEARCH, 1, attributes)])
+    assert (len(imported.calls), [note.key for note in imported.notes]) == (2, ["importing.note.copies"])
+
+
 @pytest.mark.parametrize("wrapping", ["```json\n%s\n```", "// exported\n%s", "\ufeff%s\n\n"])
 def test_json_as_it_is_pasted(wrapping):
     assert figures(wrapping % json.dumps([otlp_span(SEARCH)])) == {"search": (1, 0, 100)}

@@ -1,5 +1,7 @@
 """Logs whose columns, fields or encoding are not the documented ones."""
 
+import csv
+import io
 import json
 import math
 
@@ -131,3 +133,63 @@ def test_json_lines_with_start_events_returned_errors_and_ever_new_arguments():
 def test_an_end_and_a_duration_give_the_start():
     calls = read("tool,status,ms,end\na,ok,500,2026-05-31 09:00:01\na,ok,2000,2026-05-31 09:00:10").calls
     assert calls[1].start - calls[0].start == 7.5
+
+
+@pytest.mark.parametrize("nothing", ["\\N", "NULL", "(null)", "<NA>", "None", "#N/A", "undefined", "-"])
+def test_a_database_s_empty_cell_is_no_error_and_no_id(nothing):
+    imported = read(f"tool,error,ms,call_id\na,{nothing},100,{nothing}\na,timeout,{nothing},{nothing}")
+    assert [(call.failure, call.call_id) for call in imported.calls] == [(None, ""), ("timeout", "")]
+    with pytest.raises(InputError, match="does not say whether"):
+        read(f"tool,status,ms\na,{nothing},5")
+
+
+@pytest.mark.parametrize(
+    ("separator", "cell"), [(",", '"1,064"'), (",", '"1,064 ms"'), ("\t", "1,064"), (";", "1.064"), (",", "1\u2009064")]
+)
+def test_a_mark_among_whole_milliseconds_sets_off_thousands(separator, cell):
+    content = "tool,status,ms\na,ok,413\na,ok,".replace(",", separator) + cell
+    assert read(content).calls.duration_ms.tolist() == [413, 1064]
+
+
+@pytest.mark.parametrize(
+    ("content", "as_thousands"),
+    [
+        ('tool,status,ms\na,ok,"1,064"', 1064),
+        ("tool;status;ms\na;ok;413\na;ok;1,064", 1064),
+        ('tool,status,duration_s\na,ok,20\na,ok,"1,064"', 1_064_000),
+    ],
+)
+def test_a_mark_that_nothing_settles_is_asked_about(content, as_thousands):
+    with pytest.raises(UnreadTableError) as refusal:
+        read(content)
+    option, answers = refusal.value.layout.question
+    durations = [
+        import_bytes(content.encode(), ReadOptions(**{option: each})).calls[-1].duration_ms for each in answers
+    ]
+    assert durations == [as_thousands, as_thousands / 1000]
+
+
+RESULTS = [{"남은연차": 12}, "맑음", None, 404, [1], {"오류": None, "값": 1}, {"오류": "TimeoutError"}, {"오류": ""}]
+TRACED = [{"걸음": 1, "도구": "a", "인자": {"이름": "김"}, "결과": result, "ms": 5} for result in RESULTS]
+
+
+def as_csv(rows, write=lambda value: value):
+    text = io.StringIO()
+    csv.writer(text).writerows([rows[0], *([write(v) if type(v) is dict else v for v in r.values()] for r in rows)])
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [TRACED, {"기록": TRACED}, "\n".join(map(json.dumps, TRACED)), as_csv(TRACED), as_csv(TRACED, json.dumps)],
+    ids=["json", "wrapped", "json lines", "csv", "csv of json"],
+)
+def test_the_rows_of_a_wrapper_that_logs_arguments_and_results(content):
+    imported = read(content)
+    assert [call.failure for call in imported.calls] == [None] * 6 + ["timeout", "other"]
+    assert as_rows(imported.calls)[0].args == {"이름": "김"}
+    assert [note.key for note in imported.notes] == ["importing.note.by_result"]
+
+
+def test_a_result_may_also_be_a_status():
+    assert figures("도구,인자,결과,ms\na,x,성공,100\na,y,실패,200") == ONE_OF_TWO

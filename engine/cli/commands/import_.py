@@ -11,11 +11,11 @@ from ...inputs import InputError
 from ...text import Message, figure, render, say
 from ..options import JsonFlag, OutputFile
 from ..output import print_aside, print_json, print_or_save, print_table, print_text
-from ..read_options import ColumnsOption, EncodingOption, UnitOption, read_options
+from ..read_options import ColumnsOption, DecimalOption, EncodingOption, TimesOption, UnitOption, read_options
 from ..trace_output import print_rows
 
 if TYPE_CHECKING:
-    from ...importing import Calls, Imported, ReadOptions, ToolSummary
+    from ...importing import Calls, Imported, Question, ReadOptions, ToolSummary
 
 MOST_CALLS_PRINTED = 20
 MOST_TOOLS_PRINTED = 100
@@ -35,6 +35,8 @@ def command(
     writes: WritesOption = None,
     columns: ColumnsOption = None,
     unit: UnitOption = None,
+    times: TimesOption = None,
+    decimal: DecimalOption = None,
     encoding: EncodingOption = None,
 ) -> None:
     """Read your own system's tool calls, and print each tool's failures and latency."""
@@ -46,7 +48,7 @@ def command(
         raise InputError(say("importing.one_form"))
     if output and not as_scenario:
         raise InputError(say("importing.output_needs_scenario"))
-    imported = _read(file, read_options(columns, unit, encoding))
+    imported = _read(file, read_options(columns, encoding, unit=unit, times=times, decimal=decimal))
     tools = summarise(imported.calls)
     if as_json:
         print_json(summary_as_json(tools, imported.notes))
@@ -66,11 +68,20 @@ def _read(file: Path, options: ReadOptions) -> Imported:
     from ...importing import UnreadTableError, import_file
 
     try:
-        return import_file(file, options)
+        imported = import_file(file, options)
     except UnreadTableError as error:
-        if error.layout.is_complete or not error.layout.header:
+        layout = error.layout
+        if not layout.question and (layout.is_complete or not layout.header):
             raise
-        raise InputError(say("text.sentences", parts=(error.message, say("importing.how_to_pick")))) from None
+        advice = _how_to_answer(layout.question) if layout.question else say("importing.how_to_pick")
+        raise InputError(say("text.sentences", parts=(error.message, advice))) from None
+    if imported.layout and imported.layout.question:
+        imported.notes.append(_how_to_answer(imported.layout.question))
+    return imported
+
+
+def _how_to_answer(question: Question) -> Message:
+    return say("importing.how_to_answer", flags=tuple(f"--{question.option} {answer}" for answer in question.answers))
 
 
 def _print_calls(calls: Calls) -> None:

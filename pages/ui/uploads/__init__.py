@@ -5,20 +5,21 @@ import secrets
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from engine.fitting import Reading, Upload, read_isolated
 from engine.importing import (
+    ANSWERS,
     COLUMNS,
-    DURATION_UNITS,
     ENCODINGS,
     MAX_DEPTH,
     MAX_MEGABYTES,
     PICKABLE,
     ImportedCall,
+    Question,
     ReadOptions,
     as_rows,
     have_starts,
@@ -120,6 +121,8 @@ def upload_section() -> None:
         with outcome.container(key="upload-outcome"):
             if reading.refusal:
                 notice(words(reading.refusal), "error")
+            if reading.question:
+                _ask(box, reading.question)
             _show_reading_form(box, reading)
     caption(t("importing.page.privacy"))
     upload = box.upload
@@ -140,9 +143,24 @@ def _show_forms() -> None:
     calls.code(EXAMPLE, language=None)
 
 
+def _ask(box: Box, question: Question) -> None:
+    """An answer reads the file again at once."""
+    key, options = f"upload-answer-{box.request.id}", box.request.options
+
+    def answer() -> None:
+        box.read_again(replace(options, **{question.option: st.session_state[key]}))
+
+    labels = _answer_labels(question.option, question.answers)
+    st.radio(t(f"importing.ask.{question.option}"), labels, None, labels.__getitem__, key=key, on_change=answer)
+
+
+def _answer_labels(option: str, answers: tuple[str, ...]) -> dict[str, str]:
+    return {answer: t(f"importing.answer.{option}.{answer}") for answer in answers}
+
+
 def _show_reading_form(box: Box, reading: Reading) -> None:
-    """Open beside a refusal, and collapsed otherwise."""
-    if reading.refusal:
+    """Open beside a refusal that asks no question of its own, and collapsed otherwise."""
+    if reading.refusal and not reading.question:
         _show_form(box, reading)
     elif (section := expander(t("importing.choose.title"), "upload-choose")).open:
         with section:
@@ -152,7 +170,7 @@ def _show_reading_form(box: Box, reading: Reading) -> None:
 def _show_form(box: Box, reading: Reading) -> None:
     layout, options = reading.layout, box.request.options
     with st.form("upload-reading", border=bool(reading.refusal)):
-        picks, unit = dict(options.columns), options.unit
+        picks, answers = dict(options.columns), {option: getattr(options, option) for option in ANSWERS}
         with st.container(horizontal=True):
             if layout and any(layout.header):
                 headings = {heading.strip(): shown(heading, LONGEST_HEADING) for heading in layout.header}
@@ -162,15 +180,17 @@ def _show_form(box: Box, reading: Reading) -> None:
                     # What was recognised is left to the reader, which also knows such a column's unit.
                     if heading != layout.heading(column) or column in layout.missing:
                         picks[column] = heading
-                units = {name: t(f"importing.choose.units.{name}") for name in DURATION_UNITS}
-                unit = _select(box, "unit", {"": t("importing.choose.as_written")} | units, unit or "") or None
+                # The others matter to few files, and are here so that an answer can be changed.
+                for option in (option for option in ANSWERS if option == "unit" or answers[option]):
+                    labels = {"": t("importing.choose.as_written")} | _answer_labels(option, ANSWERS[option])
+                    answers[option] = _select(box, option, labels, answers[option] or "") or None
             automatic = {"": t("importing.choose.automatic")}
             encoding = _select(box, "encoding", automatic | ENCODINGS, options.encoding or "") or None
         if st.form_submit_button(t("importing.choose.read"), key="upload-read", icon=":material/refresh:"):
             if encoding != options.encoding:
                 # Another encoding may spell the headings differently, and make them recognisable.
                 picks = {column: heading for column, heading in picks.items() if heading and heading.isascii()}
-            box.read_again(ReadOptions(encoding, picks, unit))
+            box.read_again(ReadOptions(encoding, picks, **answers))
             st.rerun()
 
 
