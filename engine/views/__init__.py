@@ -1,6 +1,7 @@
 """A trace in words, and as JSON, CSV and OTLP. `player`, which draws it, has a face of its own."""
 
 from .answers import answer_text, item_line, item_sign, item_text, revelations
+from .change import change_line
 from .formats import JSON_VERSION, trace_as_csv, trace_as_json, trace_as_otlp
 from .steps import failed_steps, journeys
 from .templates import Templates
@@ -13,6 +14,7 @@ __all__ = [
     "TraceView",
     "answer_text",
     "arguments_text",
+    "change_line",
     "failed_steps",
     "item_line",
     "item_sign",

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, get_args
 from ..resilience import Faults, Luck, Policy, kind_of
 from ..scenario import ROLE_POLICY, scenario_of
 from ..stories import friendly_name, story_of_trace
-from ..text import Language, Message, figure, literal, printable, printable_json, render, say
+from ..text import Language, Message, figure, literal, printable, printable_json, render, say, shortened
 from ..trace import Layer, Moment, Row, Source, Trace, wait_ends
 
 SIGNS = {"running": "…", "ok": "✓", "empty": "∅", "failed": "✕"}
@@ -106,6 +106,9 @@ def spelled_out(message: Message, names: Collection[str]) -> Message:
 
 COLUMNS = ("step", "who", "tool", "arguments", "try", "result", "ms", "wait")
 LONGEST_CELL = 300
+# A row's result is what its model was handed, unless it is one of these remarks, by key.
+_SAID_BY_OTHER_COLUMNS = {"run.result.will_retry", "run.result.failed", "run.result.cancelled"}
+_NOT_HANDED = {"run.result.raised", "story.backup.follows", "story.copy.follows"}
 
 
 class Callee(NamedTuple):
@@ -128,6 +131,13 @@ def with_standbys_after_their_tools(callees: Iterable[Callee]) -> list[Callee]:
     return [
         Callee(*key, source) for key, sources in families.items() for source in get_args(Source) if source in sources
     ]
+
+
+class Reply(NamedTuple):
+    """What came of a tool call: the very text that a model was `handed`, or else a result or a remark."""
+
+    text: str
+    handed: bool
 
 
 def look_of(row: Row) -> str:
@@ -202,6 +212,14 @@ class TraceView:
             figure(round(row.duration_ms)),
             self.words(what_follows(row)),
         ]
+
+    def reply(self, row: Row) -> Reply | None:
+        """For the attempt that ends a tool call."""
+        if row.layer != "tool" or row.wait is not None or not row.result or row.result.key in _SAID_BY_OTHER_COLUMNS:
+            return None
+        handed = self.story is not None and row.result.key not in _NOT_HANDED
+        text = shortened(self.words(row.result), LONGEST_CELL)
+        return Reply(text, handed) if text or handed else None
 
     def owner(self, row: Row) -> Row:
         """For a request to a model, the attempt that made it. Any other row is its own."""

@@ -43,7 +43,8 @@ def show_log(key: str, trace: Trace) -> None:
         if line.level >= threshold
     ]
     if lines:
-        st.code("\n".join(lines), language=None, height=LOG_HEIGHT if len(lines) > LOG_LINES_IN_SIGHT else "content")
+        is_long = len(lines) > LOG_LINES_IN_SIGHT
+        st.code("\n".join(lines), language=None, wrap_lines=True, height=LOG_HEIGHT if is_long else "content")
     else:
         caption(t("details.no_lines"))
 

@@ -1,17 +1,22 @@
 """What the player is sent, for traces that the browser tests do not play."""
 
+import json
+
 import pytest
 
 from engine.agent import run
 from engine.presets import presets
 from engine.text import literal
 from engine.trace import Effect, Row, Trace
-from engine.views import TraceView
 from engine.views.player import player_data
 
 
+def data_of(trace, **options):
+    return json.loads(player_data(trace, "en", key="test", **options))
+
+
 def sent(preset, **options):
-    return player_data(TraceView(run(presets()[preset].scenario, listener=None), "en", **options))
+    return data_of(run(presets()[preset].scenario, listener=None), **options)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +33,7 @@ def sent(preset, **options):
 def test_a_real_clients_error_moves_as_its_kind_does(error, fault, motion, status):
     row = Row(1, None, 1, "tool", "refund", duration=1, outcome="failed", error=error, fault=fault)
     trace = Trace(literal("mine"), duration=1, rows=[row], effects=[Effect("refund", "R1", 1)])
-    (shown,) = player_data(TraceView(trace, "en"))["rows"]
+    (shown,) = data_of(trace)["rows"]
     assert (shown["motion"], shown["status"], shown["wrote"]) == (motion, status, "first")
 
 
@@ -41,7 +46,7 @@ def test_every_row_is_seen_running_before_it_settles(preset, plain):
 
 def test_the_marks_are_the_askers_and_the_saved_copy_is_never_a_success():
     marked, unmarked = sent("saved-copy"), sent("looks-fresh")
-    assert (marked["scene"]["marks"], unmarked["scene"]["marks"]) == ([("ok", 3), ("stale", 1)], [("ok", 4)])
+    assert (marked["scene"]["marks"], unmarked["scene"]["marks"]) == ([["ok", 3], ["stale", 1]], [["ok", 4]])
     for data in (marked, unmarked):
         names = [system["name"] for system in data["scene"]["systems"]]
         place = names.index("Stock data") + 1
@@ -54,4 +59,4 @@ def test_only_the_same_write_counts_as_done_twice():
         Row(id, None, id, "tool", "refund", args={"order": order}, outcome="ok") for id, order in enumerate("aba", 1)
     ]
     trace = Trace(literal("mine"), rows=rows, effects=[Effect("refund", "R", row.id) for row in rows])
-    assert [row["wrote"] for row in player_data(TraceView(trace, "en"))["rows"]] == ["first", "first", "again"]
+    assert [row["wrote"] for row in data_of(trace)["rows"]] == ["first", "first", "again"]

@@ -11,5 +11,5 @@ THEME_CSS = FILES.asset("theme.css")
 TIMELINE_CSS = FILES.asset("timeline.css")
 # For a shadow root, which keeps the page's styles out.
 PLAYER_HTML = FILES.asset("player.html")
-PLAYER_CSS = FILES.asset("timeline.css", "card.css", "player.css", "picture.css")
+PLAYER_CSS = FILES.asset("timeline.css", "card.css", "player.css", "table.css", "picture.css")
 PLAYER_JS = FILES.asset("player.js", "table.js", "picture.js", "figures.js")

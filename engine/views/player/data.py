@@ -5,14 +5,16 @@ row has the positions `from` which it runs and at which (`to`) it has settled.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import Any
+
+from pydantic_core import to_json
 
 from ...scenario import scenario_of
 from ...stories import assistant_name
 from ...text import Language, Message, catalogue, say
-from ...trace import Row, moments
+from ...trace import Row, Trace, moments
 from ..answers import item_sign
 from ..trace_view import (
     SIGNS,
@@ -26,18 +28,74 @@ from ..trace_view import (
     trouble_of,
     with_standbys_after_their_tools,
 )
+from .card import answer_card
 from .timeline import timeline_html
 
+# Its time, its line of narration, how it looks, and its row's id.
+Beat = tuple[float, str, str, int]
 
-def player_data(view: TraceView, horizon: float = 0) -> dict[str, Any]:
+MARKS = {"✓": "ok", "◷": "stale", "?": "doubt"}
+# How a failed attempt moves. Any other gets a reply, though not the one it wanted.
+MOTIONS = {"no_answer": "bounce", "too_slow": "hang", "interrupted": "hang", "lost": "lost", "out_of_steps": "unsent"}
+
+
+def player_data(
+    trace: Trace,
+    language: Language,
+    *,
+    key: str,
+    plain: bool = False,
+    growing: bool = False,
+    autoplay: bool = True,
+    before: Trace | None = None,
+    horizon: float = 0,
+    link: str | None = None,
+    show_id: bool = True,
+    scroll_to_answer: bool = False,
+    point_at: Collection[int] = (),
+) -> bytes:
+    """The JSON that a `Player` in the browser is made from. It keeps its place and its speed under `key`.
+
+    Playback starts when the player is in sight, and again only for another trace. Without `autoplay` the run is shown
+    finished, and a `growing` one as it stands. `plain` leads with the picture, and narrates in place of the table.
+    The run `before` is a ghost on the timeline. `horizon` stretches the time axis, for two players to share one.
+    `point_at` holds the ids of rows to highlight. A trace of somebody's own code has no asker and no answer card.
+    """
+    view = TraceView(trace, language, plain=plain, growing=growing)
     scene = _Scene(view)
+    rows, beats = _rows_and_beats(view, scene)
+    has_card = view.story and not growing
+    return to_json(
+        {
+            "key": key,
+            "run": trace.trace_id,
+            "language": language,
+            "plain": plain,
+            "growing": growing,
+            "autoplay": autoplay and not growing,
+            "scroll": scroll_to_answer,
+            "pointAt": list(point_at),
+            "duration": trace.duration,
+            "labels": _labels(language),
+            "headings": view.headings,
+            "signs": SIGNS | {"stale": STALE_SIGN},
+            "rows": rows,
+            "beats": beats,
+            "timeline": timeline_html(view, horizon, TraceView(before, language, plain=plain) if before else None),
+            "scene": scene.for_browser(),
+            "answer": answer_card(trace, language, plain=plain, link=link, show_id=show_id) if has_card else "",
+        }
+    )
+
+
+def _rows_and_beats(view: TraceView, scene: "_Scene") -> tuple[list[dict[str, Any]], list[Beat]]:
     rows: dict[int, dict[str, Any]] = {}
-    beats: list[tuple[float, str, str, int]] = []
+    beats: list[Beat] = []
     for moment in moments(view.rows):
         row = moment.row
         if not moment.is_end:
             times = {"start": row.start, "end": view.end(row), "waitEnd": view.wait_ends.get(row.id)}
-            cells = {} if view.plain else {"cells": view.cells(row)}
+            cells = {} if view.plain else _in_the_table(view, row)
             rows[row.id] = {"id": row.id, "layer": row.layer, "outcome": look_of(row)} | times | cells | scene.part(row)
         # The plain view skips what it has nothing to say about. Such a start shows with the beat before, and such an
         # end with the beat after.
@@ -46,31 +104,19 @@ def player_data(view: TraceView, horizon: float = 0) -> dict[str, Any]:
         rows[row.id]["to" if moment.is_end else "from"] = len(beats) + (is_beat or moment.is_end)
         if is_beat:
             beats.append((moment.time, line, look_of(row) if moment.is_end else "running", row.id))
-    return {
-        "run": view.trace.trace_id,
-        "language": view.language,
-        "plain": view.plain,
-        "growing": view.growing,
-        "duration": view.trace.duration,
-        "labels": _labels(view.language),
-        "headings": view.headings,
-        "signs": SIGNS | {"stale": STALE_SIGN},
-        "rows": list(rows.values()),
-        "beats": beats,
-        "timeline": timeline_html(view, horizon),
-        "scene": scene.for_browser(),
-    }
+    return list(rows.values()), beats
+
+
+def _in_the_table(view: TraceView, row: Row) -> dict[str, Any]:
+    """The agent's own rows fold away if they went well at once, which leaves the tools' calls and all trouble."""
+    went_well = row.layer not in ("tool", "model") and row.outcome == "ok" and row.attempt == 1
+    return {"cells": view.cells(row), "reply": view.reply(row), "folds": went_well}
 
 
 @cache
 def _labels(language: Language) -> dict[str, str]:
     prefix = "player.browser."
     return {key.removeprefix(prefix): text for key, text in catalogue(language).items() if key.startswith(prefix)}
-
-
-MARKS = {"✓": "ok", "◷": "stale", "?": "doubt"}
-# How a failed attempt moves. Any other gets a reply, though not the one it wanted.
-MOTIONS = {"no_answer": "bounce", "too_slow": "hang", "interrupted": "hang", "lost": "lost", "out_of_steps": "unsent"}
 
 
 class _Scene:

@@ -14,8 +14,8 @@ class Player {
     this.calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.timeline = new Timeline(this.part("timeline-box"), data);
     this.chat = new Chat(this.part("chat"), data);
-    this.views = { entries: new Entries(this.part("entries"), data), picture: new Picture(this.part("picture"), data, this.calm) };
     this.state = this.resumedState();
+    this.views = { entries: new Entries(this.part("entries"), data, this.state), picture: new Picture(this.part("picture"), data, this.calm) };
     this.wireControls();
     this.choose(this.state.views[data.plain]);
     if (this.state.position === 0) this.bringIntoSight(this.part("board"), this.part("stage"));
@@ -139,7 +139,7 @@ class Player {
     const { position } = this.state;
     const { labels, growing } = this.data;
     const time = clock.timeAt(position);
-    const seconds = worded(labels.seconds, { seconds: tenths(time) });
+    const seconds = worded(labels.seconds, { seconds: clock.reading(time) });
     const action = playing ? labels.pause : ended ? labels.replay : labels.play;
     if (this.part("play").textContent !== action) this.part("play").textContent = action;
     this.part("step").ariaDisabled = this.part("skip").ariaDisabled = ended;
@@ -186,6 +186,13 @@ class Clock {
     return between(this.times, position);
   }
 
+  // Tenths of a second, or as many more digits as it takes for a very short run not to read as zero.
+  reading(time) {
+    const duration = this.times.at(-1) || 1;
+    const digits = clamp(1 - Math.floor(Math.log10(duration)), 1, 6);
+    return time.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  }
+
   // How far playback is from one position to another, from 0 to 1. Unlike the run's time, it never stands still.
   progress(position, from, to) {
     const [now, start, end] = [position, from, to].map((each) => between(this.shownAt, each));
@@ -230,10 +237,13 @@ class Timeline {
     box.innerHTML = timeline; // Our own drawing, which escapes every value.
     this.end = Number(box.firstChild.dataset.end);
     const byId = new Map(rows.map((row) => [row.id, row]));
-    this.attempts = [...box.querySelectorAll(".attempt")].map((group) => {
+    this.attempts = [...box.querySelectorAll(".attempt[data-row]")].map((group) => {
       const [bar, wait] = [group.querySelector(".bar"), group.querySelector(".wait")];
       return { group, bar, wait, width: bar.getAttribute("width"), row: byId.get(Number(group.dataset.row)) };
     });
+    // Among many tools, the one that has changed may lie below the box's edge.
+    const [lanes, ghost] = [box.querySelector(".lanes"), box.querySelector(".ghost > span")];
+    if (ghost) lanes.scrollTop = ghost.offsetTop + 2 * ghost.offsetHeight - lanes.clientHeight;
   }
 
   show({ position, time, ended }) {
@@ -268,6 +278,9 @@ class Chat {
   show({ ended }) {
     // The card is HTML from our own template, which escapes every value.
     const card = ended ? this.answer : "";
+    // Only an answer that was waited for makes an entrance. That of a run shown finished is simply there.
+    this.awaited ||= !ended;
+    this.response.classList.toggle("arrives", this.awaited);
     if (this.response.card !== card) this.response.innerHTML = this.response.card = card;
     this.box.querySelector(".typing").hidden = Boolean(card);
   }

@@ -33,23 +33,46 @@ MOST_TICKS = 8
 
 
 @dataclass(slots=True)
-class Lane:
-    """`deadlines` go by the id of a call's first row, for the calls that did not succeed at once."""
+class _Lane:
+    """A ghost lane is of the earlier run. `deadlines` go by the id of a call's first row, if it did not succeed."""
 
+    view: TraceView
     name: str
     label: str
-    rows: list[Row] = field(default_factory=list)
+    rows: list[Row]
+    is_ghost: bool = False
     outages: list[tuple[float, float]] = field(default_factory=list)
     deadlines: dict[int, float] = field(default_factory=dict)
 
 
-def timeline_html(view: TraceView, horizon: float = 0) -> str:
-    """With a `horizon` the axis runs that far, so that two timelines can share one."""
-    lanes = lanes_of(view, horizon)
-    return _Drawing(view, max(horizon, view.trace.duration) if horizon else axis_end(view, lanes)).of(lanes)
+def timeline_html(view: TraceView, horizon: float = 0, before: TraceView | None = None) -> str:
+    """With a `horizon` the axis runs that far, so that two timelines can share one.
+
+    The run `before` shares the axis too, as a ghost lane under each callee whose attempts were different.
+    """
+    views = [view, before] if before else [view]
+    lanes = list(_lanes(view, before, horizon))
+    if horizon:
+        return _Drawing(view, max(horizon, *(each.trace.duration for each in views))).of(lanes)
+    return _Drawing(view, _axis_end(views, lanes)).of(lanes)
 
 
-def lanes_of(view: TraceView, horizon: float) -> list[Lane]:
+def _lanes(view: TraceView, before: TraceView | None, horizon: float) -> Iterator[_Lane]:
+    rows_now, rows_before = _rows_by_callee(view), _rows_by_callee(before) if before else {}
+    callees = sorted(rows_now | rows_before, key=lambda callee: callee.layer == "synthesizer")
+    for callee in with_standbys_after_their_tools(callees):
+        now, earlier = rows_now.get(callee, []), rows_before.get(callee, [])
+        if not _tells_something(view, callee, now + earlier):
+            continue
+        knows_it = before if before and callee not in rows_now else view
+        name, label = knows_it.name(*callee), "↳ " * (callee.source != "tool") + knows_it.short_name(callee)
+        yield _with_causes(_Lane(view, name, label, now), callee, horizon)
+        if before and _course(now) != _course(earlier):
+            name, label = view.words(say("player.before_tip", name=name)), view.words(say("player.before"))
+            yield _with_causes(_Lane(before, name, label, earlier, is_ghost=True), callee, horizon)
+
+
+def _rows_by_callee(view: TraceView) -> dict[Callee, list[Row]]:
     """A worker is followed by its tools. Workers ask one model at once, so a request lies on its owner's lane."""
     families: dict[str, dict[Callee, None]] = {}
     rows_at: dict[Callee, list[Row]] = {}
@@ -58,12 +81,7 @@ def lanes_of(view: TraceView, horizon: float) -> list[Lane]:
         families.setdefault(row.worker or callee.layer, {})[callee] = None
         if not (view.plain and row.layer == "model"):
             rows_at.setdefault(callee, []).append(row)
-    in_order = with_standbys_after_their_tools(callee for family in families.values() for callee in family)
-    return [
-        _lane(view, callee, rows_at[callee], horizon)
-        for callee in in_order
-        if _tells_something(view, callee, rows_at.get(callee, []))
-    ]
+    return {callee: rows_at.get(callee, []) for family in families.values() for callee in family}
 
 
 def _tells_something(view: TraceView, callee: Callee, rows: list[Row]) -> bool:
@@ -73,19 +91,24 @@ def _tells_something(view: TraceView, callee: Callee, rows: list[Row]) -> bool:
     return any(row.outcome == "failed" or row.layer == "model" for row in rows)
 
 
-def _lane(view: TraceView, callee: Callee, rows: list[Row], horizon: float) -> Lane:
-    lane = Lane(view.name(*callee), "↳ " * (callee.source != "tool") + view.short_name(callee), rows)
-    if causes := causes_of(view.trace, callee):
-        lane.outages = causes.outages(max(horizon, MOST_STRETCH * view.trace.duration) or 1)
+def _course(rows: list[Row]) -> list[tuple[object, ...]]:
+    """How the attempts went. Starting later, because something else took longer, is no difference."""
+    return [(row.outcome, row.error, round(row.duration, 6), row.wait, row.gave_up) for row in rows]
+
+
+def _with_causes(lane: _Lane, callee: Callee, horizon: float) -> _Lane:
+    trace = lane.view.trace
+    if lane.rows and (causes := causes_of(trace, callee)):
+        lane.outages = causes.outages(max(horizon, MOST_STRETCH * trace.duration) or 1)
         if deadline := causes.policy.deadline:
-            firsts = (row for row in rows if row.attempt == 1 and row.layer == callee.layer and row.outcome != "ok")
-            lane.deadlines = {row.id: row.start + deadline for row in firsts}
+            firsts = (row for row in lane.rows if row.attempt == 1 and row.layer == callee.layer)
+            lane.deadlines = {row.id: row.start + deadline for row in firsts if row.outcome != "ok"}
     return lane
 
 
-def axis_end(view: TraceView, lanes: list[Lane]) -> float:
-    run_end = max([view.trace.duration, *view.wait_ends.values()])
-    causes = [row.end + row.retry_after for row in view.rows if row.retry_after]
+def _axis_end(views: list[TraceView], lanes: list[_Lane]) -> float:
+    run_end = max(time for view in views for time in (view.trace.duration, *view.wait_ends.values()))
+    causes = [row.end + row.retry_after for view in views for row in view.rows if row.retry_after]
     for lane in lanes:
         causes += [*lane.deadlines.values(), *(end for start, end in lane.outages if start < run_end)]
     return max([run_end, *(time for time in causes if time <= MOST_STRETCH * run_end)]) or 1
@@ -102,7 +125,7 @@ class _Drawing:
         self._view, self._end = view, end
         self._needs_key: set[str] = set()
 
-    def of(self, lanes: list[Lane]) -> str:
+    def of(self, lanes: list[_Lane]) -> str:
         step = tick_step(self._end)
         drawn = "".join(map(self._lane, lanes))
         ticks = "".join(
@@ -117,21 +140,26 @@ class _Drawing:
             f"<figcaption>{key}</figcaption></figure>"
         )
 
-    def _lane(self, lane: Lane) -> str:
+    def _lane(self, lane: _Lane) -> str:
         name = escape(lane.name)
         marks = [self._outage(start, end) for start, end in lane.outages if start < self._end]
         asking = {row.parent for row in lane.rows if row.layer == "model"}
         for row in lane.rows:
-            look = "injected" if self._view.trace.live and row.injected else look_of(row)
+            look = "injected" if lane.view.trace.live and row.injected else look_of(row)
             self._needs_key |= {look} & {"injected"}
-            parts = [*self._bar(row, name, signed=row.id not in asking), *self._sequel(row)]
+            parts = [*self._bar(lane.view, row, name, signed=row.id not in asking), *self._sequel(lane.view, row)]
             if lane.deadlines.get(row.id, math.inf) <= self._end:
                 parts.insert(1, self._deadline(lane.deadlines[row.id]))
-            marks.append(f'<g class="attempt {look} of-{row.layer}" data-row="{row.id}">{"".join(parts)}</g>')
-        return f'<div class="lane"><span title="{name}">{escape(lane.label)}</span><svg>{"".join(marks)}</svg></div>'
+            # The player moves the attempts that name their row, so a ghost stands still.
+            names_row = "" if lane.is_ghost else f' data-row="{row.id}"'
+            marks.append(f'<g class="attempt {look} of-{row.layer}"{names_row}>{"".join(parts)}</g>')
+        if not lane.rows:
+            marks.append(f'<text class="not-asked" x="6" y="50%">{self._say("player.not_asked")}</text>')
+        kind = "lane ghost" if lane.is_ghost else "lane"
+        return f'<div class="{kind}"><span title="{name}">{escape(lane.label)}</span><svg>{"".join(marks)}</svg></div>'
 
-    def _bar(self, row: Row, name: str, *, signed: bool) -> Iterator[str]:
-        view, end = self._view, self._view.end(row)
+    def _bar(self, view: TraceView, row: Row, name: str, *, signed: bool) -> Iterator[str]:
+        end = view.end(row)
         tip = self._say("player.tip", attempt=row.attempt, start=row.start)
         yield f"<title>{name}\n{tip}\n{escape(view.result(row))}\n{escape(view.words(what_follows(row)))}</title>"
         width = max(THINNEST, self._percent(end) - self._percent(row.start))
@@ -139,12 +167,12 @@ class _Drawing:
         if signed and (row.outcome == "failed" or (row.outcome != "running" and row.layer in ("tool", "model"))):
             yield self._label("sign", row_sign(row), row.start, end, PIXELS_A_SIGN)
 
-    def _sequel(self, row: Row) -> Iterator[str]:
+    def _sequel(self, view: TraceView, row: Row) -> Iterator[str]:
         """What the service asked for, and then the wait or the giving up."""
         if row.retry_after:
             self._needs_key.add("retry-after")
             yield self._line("retry-after", row.end, row.end + row.retry_after)
-        wait_end = self._view.wait_ends.get(row.id, 0)
+        wait_end = view.wait_ends.get(row.id, 0)
         if wait_end > row.end:
             label = self._say("text.seconds", seconds=row.wait)
             yield self._line("wait", row.end, wait_end)
