@@ -1,15 +1,17 @@
-"""A run as a file."""
+"""A run, or every situation, as a file."""
 
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from engine.packs import QUESTIONS_A_DAY, report_html, situations_html
+from engine.scenario import Scenario
 from engine.text import Language, printable_json
 from engine.trace import Trace
 from engine.views import trace_as_csv, trace_as_json
 
-from .report import report_html
+from .markup import caption
 from .session import language, t
 
 
@@ -25,6 +27,13 @@ def run_downloads(key: str, trace: Trace, *, plain: bool = False) -> None:
     for kind, make in files.items():
         label = t("share.download.plain" if plain else f"share.download.{kind}")
         download(label, partial(make, trace, language()), f"run-{trace.trace_id[:8]}.{kind}", f"download-{kind}-{key}")
+
+
+def pack_download(scenario: Scenario, questions_a_day: int = QUESTIONS_A_DAY) -> None:
+    """For Share: every situation on the visitor's assistant, with the how-often table."""
+    pack = partial(situations_html, scenario, language(), questions_a_day)
+    download(t("share.download.pack"), pack, "situations.html", "download-pack")
+    caption(t("share.download.pack_help"))
 
 
 def _json_text(trace: Trace, language: Language) -> str:

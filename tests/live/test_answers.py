@@ -5,9 +5,9 @@ import json
 import pytest
 
 from engine.live import LiveRun
+from engine.packs import report_html
 from engine.text import render
 from engine.views import answer_text, item_line
-from pages.ui.report import report_html
 from tests.support.live_services import call, model, once, quick, says
 from tests.support.loopback import Response
 

@@ -1,9 +1,9 @@
 import re
 
 from engine.agent import run
+from engine.packs import report_html
 from engine.scenario import make_scenario
 from engine.views.player.card import answer_card
-from pages.ui.report import report_html
 
 
 def test_a_long_answer_leads_with_its_gaps_and_folds_their_guidance_but_not_on_paper():

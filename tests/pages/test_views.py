@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 
 from engine.agent import run
+from engine.packs import report_html
 from engine.presets import presets
 from engine.resilience import Failure
 from engine.scenario import make_scenario
@@ -14,7 +15,6 @@ from engine.text import LANGUAGES
 from engine.trace import moments, wait_ends
 from engine.views import TraceView
 from engine.views.player.card import answer_card, highlighted
-from pages.ui.report import report_html
 
 JARGON = re.compile(r"[A-Z][a-z]+Error|\bms\b|[{}]|[a-z]+_[a-z]+|[a-z][A-Z]|[Ss]ynthesizer")
 TROUBLED = [preset.scenario for preset in presets().values()] + [

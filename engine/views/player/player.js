@@ -113,6 +113,10 @@ class Player {
     return this.state.position < this.state.goal && !this.state.stepping;
   }
 
+  restart() {
+    this.go(this.calm ? this.end : 0, this.end);
+  }
+
   go(position, goal = position, { arriving = false, stepping = false } = {}) {
     Object.assign(this.state, { position: clamp(position, 0, this.end), goal: clamp(goal, 0, this.end), stepping });
     this.draw();
