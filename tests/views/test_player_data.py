@@ -6,6 +6,7 @@ import pytest
 
 from engine.agent import run
 from engine.presets import presets
+from engine.scenario import make_scenario
 from engine.text import literal
 from engine.trace import Effect, Row, Trace
 from engine.views.player import player_data
@@ -60,3 +61,38 @@ def test_only_the_same_write_counts_as_done_twice():
     ]
     trace = Trace(literal("mine"), rows=rows, effects=[Effect("refund", "R", row.id) for row in rows])
     assert [row["wrote"] for row in data_of(trace)["rows"]] == ["first", "first", "again"]
+
+
+def replies(data):
+    return [row["reply"] for row in data["rows"] if row["reply"]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "reply"),
+    [
+        ({}, ["orders failed after 3 attempts (ConnectionError). It gave no information.", True]),
+        ({"describe_failures": False}, ["", True]),
+        ({"catch_tool_errors": False}, ["ConnectionError was raised into the worker. The model was handed nothing.", False]),
+    ],
+)
+def test_a_calls_last_attempt_has_what_the_model_was_handed(settings, reply):
+    scenario = {"story": "custom", "tools": {"orders": {"failure_probability": 1}}, "defences": settings}
+    assert replies(data_of(run(make_scenario(scenario), listener=None)))[0] == reply
+
+
+def test_a_backups_answer_is_handed_over_and_the_failure_before_it_is_not():
+    tool = {"failure_probability": 1, "fact": "Shipped", "backup": {}}
+    data = data_of(run(make_scenario({"story": "custom", "tools": {"orders": tool}}), listener=None))
+    assert [(text == "Shipped", handed) for text, handed in replies(data)] == [(False, False), (True, True)]
+
+
+def test_no_model_is_said_to_get_the_result_of_somebodys_own_call():
+    row = Row(1, None, 1, "tool", "fetch", outcome="ok", result=literal("42"))
+    assert replies(data_of(Trace(literal("mine"), rows=[row]))) == [["42", False]]
+
+
+def test_only_the_agents_own_rows_fold_and_only_if_they_went_well_at_once():
+    scenario = make_scenario({"story": "price", "planner": {"script": ["connection"]}})
+    rows = data_of(run(scenario, listener=None))["rows"]
+    assert [row["layer"] for row in rows if not row["folds"]] == ["planner", "planner", "tool", "tool"]
+    assert [row["layer"] for row in rows if row["folds"]] == ["worker", "synthesizer"]

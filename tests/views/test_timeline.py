@@ -15,10 +15,14 @@ from engine.views.player.timeline import tick_step
 class Drawn:
     """The drawing, read back in seconds. It is parsed as XML, which refuses control characters and loose markup."""
 
-    def __init__(self, trace, horizon=0, **options):
-        self.root = ElementTree.fromstring(timeline_html(TraceView(trace, "en", **options), horizon))
+    def __init__(self, trace, horizon=0, before=None, **options):
+        earlier = before and TraceView(before, "en", **options)
+        self.root = ElementTree.fromstring(timeline_html(TraceView(trace, "en", **options), horizon, earlier))
         self.end = float(self.root.get("data-end"))
-        self.lanes = {lane[0].text: lane[1] for lane in self.root.findall(".//div[@class='lane']")}
+        self.lanes = {}
+        for lane in self.root[0][:-1]:
+            is_ghost = lane.get("class") == "lane ghost"
+            self.lanes[f"{list(self.lanes)[-1]} {lane[0].text}" if is_ghost else lane[0].text] = lane[1]
 
     def spans(self, lane, kind):
         marks = self.lanes[lane].findall(f".//*[@class='{kind}']")
@@ -97,3 +101,28 @@ def test_a_backup_and_a_saved_copy_lie_under_their_tool_and_the_copy_is_no_succe
     assert list(drawn.lanes) == ["Stock", "↳ Backup", "↳ Saved copy", "Price"]
     assert drawn.spans("↳ Backup", "outage") == [(0, drawn.end)]
     assert drawn.lanes["↳ Saved copy"][0].get("class") == "attempt stale of-tool"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_earlier_run_is_a_ghost_under_the_tool_that_differs_on_an_axis_that_holds_both(order):
+    script = ["connection"] * 3
+    few, many = (traced(tools={"search_web": {"script": script, "retry": {"attempts": n}}}) for n in (2, 4))
+    before, now = [few, many][::order]
+    drawn = Drawn(now, before=before)
+    assert list(drawn.lanes) == ["Planner", "Product catalogue", "Web search", "Web search before", "Synthesizer"]
+    assert drawn.end == many.duration
+    for lane, trace in [("Web search", now), ("Web search before", before)]:
+        assert drawn.spans(lane, "bar") == [(row.start, row.end) for row in trace.rows_for("search_web")]
+
+
+def test_attempts_that_only_start_later_get_no_ghost():
+    drawn = Drawn(traced(planner={"script": ["connection"]}), before=traced())
+    assert [lane for lane in drawn.lanes if lane.endswith("before")] == ["Planner before"]
+
+
+def test_a_backup_that_only_one_run_called_has_both_lanes():
+    tool = {"script": ["bug"]}
+    alone, backed = traced(tools={"search_web": tool}), traced(tools={"search_web": tool | {"backup": {}}})
+    for drawn, empty in [(Drawn(backed, before=alone), "↳ Backup before"), (Drawn(alone, before=backed), "↳ Backup")]:
+        assert list(drawn.lanes)[2:] == ["Web search", "↳ Backup", "↳ Backup before", "Synthesizer"]
+        assert "".join(drawn.lanes[empty].itertext()) == "not called"

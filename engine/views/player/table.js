@@ -30,14 +30,14 @@ class Entries {
       this.list(this.shownBeats, false);
     };
     // The box has its height from the start, so that the page stays still while rows arrive.
-    const lines = entries.reduce((sum, { folds, reply }) => sum + (folds ? 0 : reply ? 1.7 : 1), 1);
+    const lines = entries.reduce((sum, { folds, reply }) => sum + (folds ? 0 : reply ? 2 : 1), 1);
     box.style.setProperty("--lines", data.growing ? LINES_IN_SIGHT.usual : lines);
     if (!data.plain) this.layOutColumns();
   }
 
   layOutColumns() {
     const { box, entries } = this;
-    const headings = Object.entries(byColumn(this.data.headings)).filter(([name]) => name !== "arguments");
+    const headings = Object.entries(byColumn(this.data.headings));
     box.querySelector("thead tr").replaceChildren(...headings.map(([name, heading]) => element("th", `at-${name}`, heading)));
     const results = entries.map(({ cells }) => cells.result);
     const longestName = longest(results.flatMap((result) => result.split(" ")));
@@ -108,18 +108,20 @@ class Entries {
   cellsOf({ cells, reply }, settled) {
     const { signs, labels } = this.data;
     const texts = settled ? cells : { ...cells, result: `${signs.running} ${labels.running}`, ms: "", wait: "" };
-    const cell = (name, ...more) => element("td", `at-${name}`, texts[name], ...more);
-    const asked = texts.try === "1" && texts.arguments ? [" ", element("span", "arguments", texts.arguments)] : [];
-    const tool = Object.assign(cell("tool", ...asked), { title: [texts.who, texts.tool, texts.arguments].filter(Boolean).join("\n") });
-    return [cell("step"), cell("who"), tool, cell("try"), cell("result"), cell("ms"), cell("wait"), ...(settled && reply ? [this.replyCell(reply)] : [])];
-  }
-
-  replyCell([text, handed]) {
-    const words = handed ? [element("small", "", this.data.labels.handed), " ", element("samp", "", `"${text}"`)] : [text];
-    const cell = Object.assign(element("td", "at-reply", ...words), { title: text });
-    cell.classList.toggle("blank", !text);
-    // A long result is cut to one line, and a phone has no tooltip to finish it.
-    cell.onclick = () => cell.classList.toggle("whole");
-    return cell;
+    const cell = (name) => element("td", `at-${name}`, texts[name]);
+    const longCell = (name, text, ...parts) => {
+      const made = Object.assign(element("td", `at-${name}`, ...parts), { title: text });
+      // It is cut to one line, and a phone has no tooltip to finish it.
+      made.onclick = () => made.classList.toggle("whole");
+      return made;
+    };
+    const asked = texts.try === "1" ? texts.arguments : "";
+    const shown = COLUMNS.map((name) => (name === "arguments" ? longCell(name, asked, asked) : cell(name)));
+    // A narrow table leaves out who called.
+    shown[COLUMNS.indexOf("tool")].title = texts.who;
+    if (!settled || !reply) return shown;
+    const [text, handed] = reply;
+    const quoted = [element("small", "", labels.handed), " ", element("samp", text ? "" : "blank", `"${text}"`)];
+    return [...shown, longCell("reply", text, ...(handed ? quoted : [text]))];
   }
 }
