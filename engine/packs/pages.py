@@ -15,6 +15,8 @@ from ..views.player import embedded_player, page_with_players
 
 FILES = Templates(Path(__file__).parent)
 QUESTIONS_A_DAY = 1_000
+# Playing thousands of longer runs would take many minutes.
+MOST_ROWS_COUNTED_THOROUGHLY = 50
 
 
 def report_html(trace: Trace, language: Language, *, plain: bool = False, show_id: bool = True) -> str:
@@ -49,13 +51,17 @@ class _Showing(NamedTuple):
     is_situation: bool
 
 
-def situations_html(scenario: Scenario, language: Language, questions_a_day: int = QUESTIONS_A_DAY) -> str:
+def situations_html(
+    scenario: Scenario, language: Language, questions_a_day: int = QUESTIONS_A_DAY, *, thorough: bool = False
+) -> str:
     """Every situation in the plain view, and how often the `scenario` itself goes wrong.
 
-    The situations play on the scenario's systems if those are its own, and else on the bundled stories.
+    The situations play on the scenario's systems if those are its own, and else on the bundled stories. Where workers
+    fail, the figures are rough and say so, unless the count is `thorough`, which may then take a minute.
     """
     scenario = masked(scenario).changed({("language",): language})
-    table = how_often(scenario, questions_a_day, thorough=True)
+    thorough = thorough and len(_run(scenario, language).rows) <= MOST_ROWS_COUNTED_THOROUGHLY
+    table = how_often(scenario, questions_a_day, thorough=thorough)
     showings = [
         _Showing(name, each.title, each.description, _run(each.scenario, language), is_situation=True)
         for name, each in situations(scenario).items()

@@ -14,7 +14,8 @@ def traced(orders=None, **defences):
 
 
 GAP, PATIENT = traced(), traced({"retry": {"attempts": 4}})
-GUESS, CRASH = traced(describe_failures=False), traced(catch_tool_errors=False, isolate_workers=False)
+GUESS = traced(describe_failures=False)
+CRASH = traced({"script": ["bug"]}, catch_tool_errors=False, isolate_workers=False)
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,10 @@ def replies(data):
     [
         ({}, ["orders failed after 3 attempts (ConnectionError). It gave no information.", True]),
         ({"describe_failures": False}, ["", True]),
-        ({"catch_tool_errors": False}, ["ConnectionError was raised into the worker. The model was handed nothing.", False]),
+        (
+            {"catch_tool_errors": False},
+            ["ConnectionError was raised into the worker. The model was handed nothing.", False],
+        ),
     ],
 )
 def test_a_calls_last_attempt_has_what_the_model_was_handed(settings, reply):

@@ -37,7 +37,7 @@ def command(
     language = language or scenario.language
     scenario = scenario.changed({("language",): language, ("seed",): scenario.seed if seed is None else seed})
     if situations:
-        page = situations_html(scenario, language, QUESTIONS_A_DAY if questions is None else questions)
+        page = situations_html(scenario, language, QUESTIONS_A_DAY if questions is None else questions, thorough=True)
     else:
         page = report_html(run(scenario, listener=None), language, plain=plain, show_id=False)
     print_or_save(page, output, made_from=file)

@@ -1,4 +1,4 @@
-"""The answer card, the narration and the report, which need no running page."""
+"""The answer card and the narration."""
 
 import html
 import re
@@ -164,23 +164,10 @@ def test_only_whole_figures_are_highlighted():
     assert highlighted("15 of 159,000 or 1.15", ["15"]) == [("15", True), (" of 159,000 or 1.15", False)]
 
 
-@pytest.mark.parametrize("plain", [False, True])
-def test_the_report_keeps_users_text_as_text_and_needs_no_network(plain):
-    hostile = '<script>alert(1)</script><img src="//x">'
-    tool = {"label": hostile, "fact": hostile, "worker": hostile, "script": ["connection"]}
-    trace = run(make_scenario({"story": "custom", "question": hostile, "tools": {hostile: tool}}), listener=None)
-    report = report_html(trace, "ko", plain=plain)
-    assert "<svg" in report
-    assert trace.trace_id in report
-    assert hostile in visible(report)
-    assert re.findall(r"<script|<img|<link|@import|url\(http", report) == []
-
-
-@pytest.mark.parametrize("plain", [False, True])
-def test_control_characters_reach_the_report_as_spaces(plain):
-    pasted = "Order\x0blookup\x00\x1b\x85\u202eend"
-    tool = {"label": pasted, "fact": pasted}
-    trace = run(make_scenario({"story": "custom", "question": pasted, "tools": {"a": tool}}), listener=None)
-    report = report_html(trace, "en", plain=plain)
-    assert "Order lookup end" in visible(report)
-    assert set(report) & set("\x0b\x00\x1b\x85\u202e") == set()
+def test_a_long_answer_leads_with_its_gaps_and_folds_their_guidance_but_not_on_paper():
+    tools = {f"t{number}": {"failure_probability": int(number > 4)} for number in range(8)}
+    trace = run(make_scenario({"story": "custom", "assistant": {"name": "Ari"}, "tools": tools}), listener=None)
+    card, handout = answer_card(trace, "en", plain=True), report_html(trace, "en", plain=True)
+    assert re.findall(r'<li class="(\w+)"', card) == ["doubt"] * 3 + ["fact"] * 5
+    assert (card.count('class="folded"'), handout.count('class="folded"')) == (2, 0)
+    assert "<h1>Ari: " in handout
