@@ -51,8 +51,9 @@ def test_each_download_holds_the_run_and_leaves_it_on_the_page(visit, tmp_path):
 
     page.context.set_offline(True)
     page.goto(report.as_uri())
-    expect(page.locator(".answer")).to_contain_text("확인되지 않음")
-    expect(page.locator("figure").last).to_contain_text("0.5초")
+    page.locator(".skip").click()
+    expect(page.locator(".player .answer")).to_contain_text("확인되지 않음")
+    expect(page.locator(".player figure")).to_contain_text("0.5초")
     expect(page.locator(".attempts tbody tr")).to_have_count(len(run["attempts"]))
     expect(page.locator("pre")).to_contain_text("seed = 2420")
 

@@ -134,7 +134,7 @@ def test_the_plain_view_spells_out_a_tools_name_and_leaves_its_owners_words_alon
     trace = run(make_scenario({"story": "custom", "tools": tools}), listener=None)
     card = visible(answer_card(trace, "en", plain=True))
     assert "Get order PDF getOrder_PDF says so" in card
-    assert "our_crm answered" in card
+    assert "✓ our_crm " in card
 
 
 def test_the_narration_tells_the_wait():
