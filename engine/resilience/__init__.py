@@ -15,7 +15,10 @@ from .faults import (
     Ending,
     Failure,
     Faults,
+    LimitKind,
     OutageCycle,
+    Pace,
+    RateLimit,
     RecurringOutages,
     ScriptEntry,
     act_out,
@@ -23,6 +26,7 @@ from .faults import (
 )
 from .kinds import Diagnosis, Kind, diagnose_reply, is_pause, kind_of, kind_of_status, names_bad_key
 from .luck import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Luck, Purpose, fingerprint, new_seed, scramble
+from .rate_limits import STREAM_CALLS, Fate, Stream, calls_per_entry, stream_of
 from .retrying import GiveUp, Jitter, Policy, WaitRange, retry, wait_ranges
 
 __all__ = [
@@ -37,6 +41,7 @@ __all__ = [
     "MULTIPLIERS",
     "PURPOSES",
     "SHIFTS",
+    "STREAM_CALLS",
     "STRIDE",
     "TRANSIENT_ERRORS",
     "TRANSIENT_FAILURES",
@@ -44,24 +49,30 @@ __all__ = [
     "Diagnosis",
     "Ending",
     "Failure",
+    "Fate",
     "Faults",
     "GiveUp",
     "Jitter",
     "Kind",
     "Latency",
+    "LimitKind",
     "LogNormal",
     "Luck",
     "OutageCycle",
+    "Pace",
     "PercentileCurve",
     "Policy",
     "Purpose",
     "QuotaError",
+    "RateLimit",
     "RateLimitError",
     "RecurringOutages",
     "ScriptEntry",
+    "Stream",
     "ToolError",
     "WaitRange",
     "act_out",
+    "calls_per_entry",
     "diagnose",
     "diagnose_reply",
     "edges",
@@ -80,6 +91,7 @@ __all__ = [
     "run_in_virtual_time",
     "scramble",
     "snap",
+    "stream_of",
     "varies",
     "wait_ranges",
 ]

@@ -71,6 +71,8 @@ T = TypeVar("T")
 
 Failure = Literal["connection", "timeout", "lost_reply", "rate_limit", "quota", "bug", "refusal", "empty"]
 ScriptEntry = Literal["ok", Failure]
+# A fixed window follows the clock. An expiring one opens with the first call after the last one closed.
+LimitKind = Literal["sliding_window", "fixed_window", "expiring_window", "token_bucket"]
 
 TRANSIENT_FAILURES: frozenset[Failure] = frozenset({"connection", "timeout", "lost_reply", "rate_limit"})
 HANGING_FAILURES: frozenset[Failure] = frozenset({"timeout", "lost_reply"})
@@ -95,8 +97,54 @@ class Fault(NamedTuple):
 
 
 class RecurringOutages(NamedTuple):
+    """One sort of outage. Targets that give the same `shared` name meet it at the same times.
+
+    `place` is its place among the target's sorts.
+    """
+
     cycle: OutageCycle
     during: "Faults"
+    shared: str | None = None
+    place: int = 0
+
+    def luck(self, own: Luck) -> Luck:
+        """From the target's own luck, that which decides when these outages come."""
+        if self.shared:
+            return Luck(own.seed, f"outages:{self.shared}")
+        return own.branch(self.place) if self.place else own
+
+    def is_on(self, time: float, own: Luck) -> bool:
+        return self.cycle.is_down(time, self.luck(own))
+
+
+class Pace(NamedTuple):
+    """The caller starts at most so many attempts in any `per` seconds. One whose turn is too far off fails at once."""
+
+    calls: int
+    per: float
+    longest_wait: float
+
+
+class RateLimit(NamedTuple):
+    """The service accepts so many `calls` in `per` seconds. A token bucket holds that many, and refills in that time.
+
+    The caller starts `sent` calls a second: at random, or else with `gaps` in these proportions between them.
+    `after_jam` asks how things go once the service has rejected everything for a while.
+    """
+
+    kind: LimitKind
+    calls: float
+    per: float
+    counts_rejected: bool
+    sent: float
+    gaps: str = ""
+    pace: Pace | None = None
+    after_jam: bool = False
+
+    @property
+    def rate(self) -> float:
+        """Calls a second."""
+        return self.calls / self.per
 
 
 @dataclass(frozen=True)
@@ -118,6 +166,13 @@ class Faults:
     failure_latency: tuple[tuple[Failure, PercentileCurve], ...] = ()
     latency_percentiles: PercentileCurve | None = None
     outages: RecurringOutages | None = None
+    more_outages: tuple[RecurringOutages, ...] = ()
+    rate_limit: RateLimit | None = None
+
+    @cached_property
+    def recurring(self) -> tuple[RecurringOutages, ...]:
+        """Every sort of recurring outage. Where two are on at once, the first decides."""
+        return (self.outages, *self.more_outages) if self.outages else ()
 
     @cached_property
     def good_latency(self) -> Latency:
@@ -145,14 +200,21 @@ class Faults:
     def scripted(self, entry: ScriptEntry) -> tuple[Ending, ...]:
         return (self._ending(1, entry),)
 
+    def is_fixed(self, attempt: int, start: float) -> bool:
+        """Whether the script or the fixed outage decides this attempt."""
+        return attempt <= len(self.script) or bool(self.outage and self.outage[0] <= start < self.outage[1])
+
     def fault(self, attempt: int, start: float, luck: Luck) -> Fault:
-        """What the n-th attempt at this target in the run meets: script, then outages, then chance."""
+        """What the n-th attempt at this target in the run meets: script, then outages, then chance.
+
+        A rate limit depends on the other calls too, so it is left to `Fate`.
+        """
         if attempt <= len(self.script):
             endings = self.scripted(self.script[attempt - 1])
         elif self.outage and self.outage[0] <= start < self.outage[1]:
             endings = self.in_fixed_outage
-        elif self.outages and self.outages.cycle.is_down(start, luck):
-            endings = self.outages.during.by_chance
+        elif self.outages and (on := next((each for each in self.recurring if each.is_on(start, luck)), None)):
+            endings = on.during.by_chance
         else:
             endings = self.by_chance
         place = bisect_right(edges(endings), luck.uniform(attempt, Purpose.FAILURE)) if len(endings) > 1 else 0
@@ -166,8 +228,9 @@ class Faults:
     def outage_intervals(self, until: float, luck: Luck) -> list[tuple[float, float]]:
         """The outages, fixed and recurring, that start before `until`: in order, and joined where they touch."""
         found = [self.outage] if self.outage and self.outage[0] < min(until, self.outage[1]) else []
-        if self.outages:
-            found += itertools.islice(self.outages.cycle.intervals(until, luck), MOST_INTERVALS)
+        # Under a rate limit, a run meets the outages of the stream and not its own.
+        for each in () if self.rate_limit else self.recurring:
+            found += itertools.islice(each.cycle.intervals(until, each.luck(luck)), MOST_INTERVALS)
         joined: list[tuple[float, float]] = []
         for start, end in sorted(found):
             if joined and start <= joined[-1][1]:

@@ -28,10 +28,10 @@ class Purpose(IntEnum):
 class Luck:
     """One target's luck in one run. Saved links and scenarios rely on these numbers never changing."""
 
-    __slots__ = ("_stream",)
+    __slots__ = ("_stream", "seed")
 
     def __init__(self, seed: int, target: str) -> None:
-        self._stream = scramble(seed ^ fingerprint(target))
+        self.seed, self._stream = seed, scramble(seed ^ fingerprint(target))
 
     def branch(self, number: int) -> "Luck":
         """Luck that has nothing to do with this one, for draws that must leave the attempts' own as they are."""

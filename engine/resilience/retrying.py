@@ -130,10 +130,14 @@ class WaitRange(NamedTuple):
     longest: float
 
 
-def wait_ranges(policy: Policy) -> list[WaitRange]:
-    """The least and the most that each wait can be if every attempt fails, deadline and Retry-After aside."""
+def wait_ranges(policy: Policy, retry_after: float = 0.0) -> list[WaitRange]:
+    """The least and the most that each wait can be if every attempt fails, the deadline aside.
+
+    `retry_after` is a wait that the service may ask for, and need not.
+    """
     ranges: list[WaitRange] = []
     for attempt in range(1, policy.attempts):
         previous = ranges[-1].longest if ranges else None
-        ranges.append(WaitRange(policy.wait(attempt, 0, previous), policy.wait(attempt, 1, previous)))
+        longest = max(policy.wait(attempt, 1, previous), min(retry_after, policy.max_delay))
+        ranges.append(WaitRange(policy.wait(attempt, 0, previous), longest))
     return ranges

@@ -19,6 +19,7 @@ from .fault_settings import (
 from .files import dump_scenario, load_scenario, parse_scenario, scenario_from_token, scenario_token
 from .limits import (
     MAX_ATTEMPTS,
+    MAX_GAPS,
     MAX_NAME_LENGTH,
     MAX_ROWS,
     MAX_SECONDS,
@@ -74,6 +75,7 @@ __all__ = [
     "ENOUGH_CALLS",
     "FAILURES",
     "MAX_ATTEMPTS",
+    "MAX_GAPS",
     "MAX_NAME_LENGTH",
     "MAX_ROWS",
     "MAX_SECONDS",

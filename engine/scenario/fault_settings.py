@@ -19,9 +19,21 @@ from ..inputs import (
     number,
     number_between,
     quote,
+    switch,
+    text,
     unknown_name,
 )
-from ..resilience import Failure, Faults, OutageCycle, PercentileCurve, RecurringOutages, ScriptEntry
+from ..resilience import (
+    Failure,
+    Faults,
+    LimitKind,
+    OutageCycle,
+    Pace,
+    PercentileCurve,
+    RateLimit,
+    RecurringOutages,
+    ScriptEntry,
+)
 from ..text import Language, render, say
 from . import limits
 
@@ -106,6 +118,23 @@ def _failure_latency(value: object) -> object:
     return {ANY_KIND: _durations(value)}
 
 
+def _few_tables(value: object) -> object:
+    if not isinstance(value, list | tuple) or len(value) > limits.MAX_MORE_OUTAGES:
+        raise InputError(say("faults.more_outages", most=limits.MAX_MORE_OUTAGES))
+    return value
+
+
+def _gaps(value: object) -> str:
+    """Kept as one text, so that the thousands from a log take a single line of a file."""
+    entries = value if isinstance(value, list | tuple) else str(value).split()
+    if len(entries) <= limits.MAX_GAPS:
+        gaps = [number_between(entry, 0, limits.MAX_WEIGHT) for entry in entries]
+        if not gaps or max(gaps) >= limits.SHORTEST_STRETCH:
+            return " ".join(f"{gap:g}" for gap in gaps)
+    raise InputError(say("faults.gaps", most=limits.MAX_GAPS))
+
+
+_Window = Annotated[float, number(limits.SHORTEST_STRETCH, limits.MAX_SECONDS, unit="seconds")]
 Seconds = Annotated[float, number(0, limits.MAX_SECONDS, unit="seconds")]
 Probability = Annotated[float, number(0, 1, unit="share")]
 Outage = Annotated[tuple[Seconds, Seconds], BeforeValidator(_pair), AfterValidator(_in_order)]
@@ -139,11 +168,42 @@ class Shapes(SettingsTable):
 
 
 class OutageSettings(Shapes):
-    """An `outages` table."""
+    """An `outages` table. Targets that give the same `shared` name are down at the same times."""
 
     between: Stretch = 60
     lasting: Stretch = 5
     failure_probability: Probability = 1
+    shared: Annotated[str | None, text(limits.MAX_NAME_LENGTH)] = None
+
+    def recurring(self, usual: Faults, place: int) -> RecurringOutages:
+        during = self.over(dataclasses.replace(usual, failure_probability=self.failure_probability))
+        cycle = OutageCycle(as_curve(self.between), as_curve(self.lasting))
+        return RecurringOutages(cycle, during, name_key(self.shared or "") or None, place)
+
+
+class RateLimitSettings(SettingsTable):
+    """A `rate_limit` table: what the service accepts, and the calls that are sent to it. `RateLimit` explains them."""
+
+    kind: Annotated[LimitKind, choice(LimitKind)] = "sliding_window"
+    calls: Annotated[float, number(1, limits.MAX_WEIGHT)] = 60
+    per: _Window = 60
+    counts_rejected: Annotated[bool, switch()] = False
+    sent_per_minute: Annotated[float, number(limits.FEWEST_SENT, limits.MAX_WEIGHT)] = 60
+    gaps: Annotated[str, BeforeValidator(_gaps)] = ""
+
+    def paced(self, pace: "PaceSettings | None") -> RateLimit:
+        own = pace and Pace(pace.calls, pace.per, pace.longest_wait)
+        return RateLimit(
+            self.kind, self.calls, self.per, self.counts_rejected, self.sent_per_minute / 60, self.gaps, own
+        )
+
+
+class PaceSettings(SettingsTable):
+    """A `pace` table: the caller's own limit, which `Pace` explains."""
+
+    calls: Annotated[int, number(1, limits.MAX_WEIGHT, whole=True)] = 60
+    per: _Window = 60
+    longest_wait: Seconds = 30
 
 
 class FaultSettings(Shapes):
@@ -155,20 +215,24 @@ class FaultSettings(Shapes):
     outage: Outage | None = None
     retry_after: Seconds | None = None
     outages: OutageSettings | None = None
+    more_outages: Annotated[tuple[OutageSettings, ...], BeforeValidator(_few_tables)] = ()
+
+    @property
+    def all_outages(self) -> tuple[OutageSettings, ...]:
+        return (self.outages, *self.more_outages) if self.outages else self.more_outages
 
     @property
     def faults(self) -> Faults:
         plain = (self.failure, self.script, self.latency, self.latency_spread, self.outage, self.retry_after)
         usual = self.over(_shared_faults(self.failure_probability, *plain))
-        if (outages := self.outages) is None:
+        if not self.all_outages:
             return usual
-        during = outages.over(dataclasses.replace(usual, failure_probability=outages.failure_probability))
-        cycle = OutageCycle(as_curve(outages.between), as_curve(outages.lasting))
-        return dataclasses.replace(usual, outages=RecurringOutages(cycle, during))
+        first, *more = (table.recurring(usual, place) for place, table in enumerate(self.all_outages))
+        return dataclasses.replace(usual, outages=first, more_outages=tuple(more))
 
     @property
     def can_be_empty(self) -> bool:
-        mixes = (self.failure_mix, self.outages and self.outages.failure_mix)
+        mixes = (self.failure_mix, *(table.failure_mix for table in self.all_outages))
         return "empty" in (self.failure, *self.script, *(kind for mix in mixes for kind in mix or ()))
 
 

@@ -11,6 +11,7 @@ from ..resilience import Policy
 from ..text import Language, say
 from ..trace import Trace
 from . import limits
+from .fault_settings import OutageSettings
 from .tables import (
     CUSTOM_KEYS,
     OWN_WORKER_SUFFIX,
@@ -86,6 +87,7 @@ def _respell(tables: dict[str, T], known: Collection[str], problem: str, default
 # Where a setting lives, such as ("tools", "search_web", "retry", "attempts").
 Path = tuple[str, ...]
 
+_TIMING = ("between", "lasting")
 _DEFAULT_TOOL, _DEFAULT_ROLE = ToolSettings(), RoleSettings()
 
 
@@ -179,6 +181,8 @@ class Scenario(VersionedTable):
                 table.pop(key, None)
             else:
                 table[key] = value
+            if key in _TIMING and table.get("shared"):
+                _retime_shared(data, table, key)
         return make_scenario(data)
 
     @model_validator(mode="after")
@@ -200,9 +204,29 @@ class Scenario(VersionedTable):
             if tool.saved_copy and (tool.writes or (self.story != "custom" and name in WRITING_TOOLS)):
                 raise InputError(say("answer.no_copy_of_a_write", key=f"tools.{name}.saved_copy"))
         _respell(self.workers, self.team, "input.unknown_worker", _DEFAULT_ROLE)
+        self._check_shared_outages()
         if (rows := self.worst_case_rows()) > limits.MAX_ROWS:
             raise InputError(say("input.too_many_rows", rows=rows, most=limits.MAX_ROWS))
         return self
+
+    def _check_shared_outages(self) -> None:
+        backups = [tool.backup for tool in self.tools.values() if tool.backup]
+        first: dict[str, OutageSettings] = {}
+        for target in (*self.tools.values(), *backups, *self.workers.values(), self.planner, self.synthesizer):
+            for table in target.all_outages:
+                other = first.setdefault(name_key(table.shared), table) if table.shared else table
+                if (table.between, table.lasting) != (other.between, other.lasting):
+                    raise InputError(say("faults.shared_differs", name=quote(table.shared)))
+
+
+def _retime_shared(data: object, changed: dict[str, Any], key: str) -> None:
+    """One outage has one timing, so a change at one target goes to all that share it."""
+    if isinstance(data, dict):
+        if isinstance(name := data.get("shared"), str) and name_key(name) == name_key(changed["shared"]):
+            data[key] = changed.get(key)
+        data = list(data.values())
+    for entry in data if isinstance(data, list | tuple) else ():
+        _retime_shared(entry, changed, key)
 
 
 def make_scenario(data: Mapping[str, Any]) -> Scenario:

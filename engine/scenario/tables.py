@@ -9,10 +9,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, model_validator
 
 from ..inputs import InputError, SettingsTable, checked_text, choice, number, quote, switch, text
-from ..resilience import Jitter, Policy
+from ..resilience import Faults, Jitter, Policy
 from ..text import Message, bilingual, say
 from . import limits
-from .fault_settings import FaultSettings, Probability, Seconds
+from .fault_settings import FaultSettings, PaceSettings, Probability, RateLimitSettings, Seconds
 
 # With fewer calls, the interval of a rate can be more than 35 points wide.
 ENOUGH_CALLS = 30
@@ -24,6 +24,8 @@ Doubt = Literal[
     "sparse_times",
     "few_failures",
     "unmarked_retries",
+    "unmarked_retries_at_limit",
+    "jammed",
     "slow_spells",
     "stuck_calls",
     "no_retries",
@@ -52,7 +54,7 @@ class Sample(SettingsTable):
 
 
 def checksum(settings: FaultSettings) -> str:
-    keys = settings.model_dump(mode="json", include=set(FaultSettings.model_fields), exclude_defaults=True)
+    keys = settings.model_dump(mode="json", include={*FaultSettings.model_fields, "rate_limit"}, exclude_defaults=True)
     return f"{zlib.crc32(json.dumps(keys, sort_keys=True).encode()):08x}"
 
 
@@ -154,7 +156,24 @@ class ToolSettings(TargetSettings):
     guess: Wording = Translations()
     worker: Annotated[str | None, BeforeValidator(checked_worker_name)] = None
     writes: Switch = False
+    rate_limit: RateLimitSettings | None = None
+    pace: PaceSettings | None = None
     sample: Sample | None = None
+
+    @property
+    def faults(self) -> Faults:
+        usual = super().faults
+        return dataclasses.replace(usual, rate_limit=self.rate_limit.paced(self.pace)) if self.rate_limit else usual
+
+    @property
+    def is_as_fitted(self) -> bool:
+        return self.sample is not None and self.sample.checksum == checksum(self)
+
+    @model_validator(mode="after")
+    def _paces_a_stream(self) -> Self:
+        if self.pace and not self.rate_limit:
+            raise InputError(say("faults.pace_needs_limit"))
+        return self
 
 
 WORDING_KEYS = ("label", "topic", "fact", "guess")

@@ -13,12 +13,13 @@ from .estimates import (
     retried_durations,
     retried_p95,
     share,
+    stream_error,
     summarize_calls,
     summarize_many,
 )
 from .exact import NOTICEABLE, chance_of_failing, chance_too_slow, exact_figures, least_failure
 from .fast_path import SECOND, Calls, Round, ended_calls, rounds, simulate_calls
-from .tool_call import NOT_MADE, SimulatedCall, is_tool_attempt, tool_call
+from .tool_call import NOT_MADE, SimulatedCall, check_supported, is_tool_attempt, tool_call, why_no_figures
 from .workload import MAX_AGENT_RUNS, MAX_CALLS, Progress, Stopped, check_runs, unwatched
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "chance_of_failing",
     "chance_too_slow",
     "check_runs",
+    "check_supported",
     "ended_calls",
     "exact_figures",
     "is_tool_attempt",
@@ -58,8 +60,10 @@ __all__ = [
     "run_seeds",
     "share",
     "simulate_calls",
+    "stream_error",
     "summarize_calls",
     "summarize_many",
     "tool_call",
     "unwatched",
+    "why_no_figures",
 ]

@@ -1,5 +1,6 @@
 """What many calls come to: figures from samples, with how far they can be trusted."""
 
+import dataclasses
 import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from .workload import Progress, unwatched
 
 # Standard errors to each side of a 95% interval.
 Z_95 = 1.96
+BATCHES = 40
 LEVELS = (0.5, 0.95, 0.99)
 
 
@@ -102,7 +104,22 @@ def summarize_calls(calls: Calls) -> CallSummary:
 
 
 def summarize_many(call: SimulatedCall, seeds: range, progress: Progress = unwatched) -> CallSummary:
-    return summarize_calls(simulate_calls(call, seeds, progress))
+    summary = summarize_calls(simulate_calls(call, seeds, progress))
+    if not call.faults.rate_limit:
+        return summary
+    # However many runs there are, they only repeat the calls of one stream.
+    (value, low, high), reach = summary.success, Z_95 * stream_error(call, len(call.stream.last))
+    return dataclasses.replace(summary, success=Estimate(value, max(0, low - reach), min(1, high + reach)))
+
+
+def stream_error(call: SimulatedCall, calls: int) -> float:
+    """The standard error of the success rate of so many calls in a row, under a rate limit.
+
+    Neighbours share their fate, so it is read off whole batches of them.
+    """
+    worked = np.array([failure is None for failure in call.stream.last])
+    rates = [batch.mean() for batch in np.array_split(worked, BATCHES)]
+    return float(np.std(rates, ddof=1)) * math.sqrt(len(worked) / BATCHES / calls)
 
 
 def retried_durations(calls: Calls) -> Floats:

@@ -38,8 +38,8 @@ class _Branch(NamedTuple):
 
 def exact_figures(call: SimulatedCall) -> list[Exact]:
     """For a limit of 1 attempt, of 2, and so on up to the policy's, or for as long as the chain holds."""
-    if call.backup:
-        # The backup starts at a time that is a matter of luck.
+    if call.backup or call.faults.rate_limit:
+        # A backup starts at a time that is a matter of luck, and a rate limit depends on the other calls.
         return []
     figures: list[Exact] = []
     over: list[_Branch] = []
@@ -110,7 +110,7 @@ def _endings(call: SimulatedCall, number: int, starts: _Span) -> tuple[Ending, .
             return None
     if not faults.outages:
         return faults.by_chance
-    if number > 1:
+    if number > 1 or faults.more_outages:
         # Whether an outage is still on depends on how long the call has taken.
         return None
     down = faults.outages.cycle.share_down

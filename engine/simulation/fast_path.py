@@ -22,9 +22,9 @@ from ..resilience import (
     Ending,
     Latency,
     LogNormal,
-    OutageCycle,
     PercentileCurve,
     Purpose,
+    RecurringOutages,
     edges,
     varies,
 )
@@ -80,6 +80,8 @@ def simulate_calls(call: SimulatedCall, seeds: range, progress: Progress = unwat
 
 def ended_calls(call: SimulatedCall, seeds: Bits, late: Floats | None = None, watch: Watcher | None = None) -> Calls:
     """Each call begins `late` nanoseconds after `call.start`. `watch` hears of every round, the backup's too."""
+    if call.faults.rate_limit:
+        return _after_backup(*_from_stream(call, seeds, late), call.backup, seeds, late, watch)
     *_, last_round = _rounds_at_source(call, seeds, late, watch)
     return _after_backup(*last_round, call.backup, seeds, late, watch)
 
@@ -88,7 +90,9 @@ def rounds(call: SimulatedCall, seeds: Bits) -> Iterator[Calls]:
     """The calls as they would end with a limit of 1 attempt, then of 2, and so on. Each may overwrite the last.
 
     It ends early once no call goes on. The limit is the tool's: a backup always has its own attempts.
+    Under a rate limit fewer attempts are not the beginning of more, so this does not serve there.
     """
+    assert not call.faults.rate_limit
     for calls, may_go_on in _rounds_at_source(call, seeds):
         yield _after_backup(calls, may_go_on, call.backup, seeds)
 
@@ -113,6 +117,27 @@ def _after_backup(
     return calls
 
 
+def _from_stream(call: SimulatedCall, seeds: Bits, late: Floats | None) -> tuple[Calls, Flags]:
+    """As with `Fate`, each run takes the place of one call of the stream."""
+    stream, draws = call.stream, Draws.of(seeds, call.luck_name)
+    down = np.zeros(len(seeds), np.bool_)
+    if outages := call.faults.outages:
+        starts = np.full(len(seeds), call.start) + (0 if late is None else late / SECOND)
+        down = _is_on(outages, starts, draws, seeds)
+    picked, draw = np.empty(len(seeds), np.intp), draws.uniform(0, Purpose.FAILURE)
+    for state in (False, True):
+        pool = np.array(stream.calls_that_began(in_outage=state))
+        picked[down == state] = pool[(draw[down == state] * len(pool)).astype(np.intp)]
+
+    def ending_in(kinds: Container[str]) -> Flags:
+        return np.array([(failure or call.unharmed) in kinds for failure in stream.last])[picked]
+
+    unanswered = np.array(stream.unanswered)[picked] * call.writes
+    resent = unanswered > ending_in(HANGING_FAILURES)
+    calls = Calls(ending_in({"ok"}), np.array(stream.attempts)[picked], np.array(stream.durations)[picked], resent)
+    return calls, ~ending_in({"ok", "refusal", "empty"}) & (unanswered == 0)
+
+
 def _rounds_at_source(
     call: SimulatedCall, seeds: Bits, late: Floats | None = None, watch: Watcher | None = None
 ) -> Iterator[tuple[Calls, Flags]]:
@@ -122,7 +147,8 @@ def _rounds_at_source(
     going: slice | NDArray[np.intp] = slice(None)
     now, wait = np.zeros(len(seeds)), None
     for number in range(1, policy.attempts + 1):
-        tried = make_attempts(call, number, now, draws, 0.0 if late is None else late[going])
+        own_seeds = seeds[going] if call.faults.outages else seeds
+        tried = _make_attempts(call, number, now, draws, own_seeds, 0.0 if late is None else late[going])
         if watch:
             watch(Round(call, number, going, now, tried))
         calls.succeeded[going], calls.attempts[going] = tried.succeeded, number
@@ -142,7 +168,7 @@ def _rounds_at_source(
             wait = np.maximum(wait, tried.rate_limited[again] * call.retry_after)
         now = tried.ended[again] + np.rint(wait * SECOND)
         if policy.deadline is not None:
-            in_time = np.flatnonzero(now < nanoseconds(policy.deadline))
+            in_time = np.flatnonzero(now < _nanoseconds(policy.deadline))
             again, now, wait, draws = again[in_time], now[in_time], wait[in_time], Draws(draws.streams[in_time])
         if not len(again):
             return
@@ -180,17 +206,19 @@ class Attempts(NamedTuple):
     cut: Flags
 
 
-def nanoseconds(seconds: float) -> float:
+def _nanoseconds(seconds: float) -> float:
     return float(round(seconds * SECOND))
 
 
-def make_attempts(call: SimulatedCall, number: int, now: Floats, draws: Draws, late: Floats | float = 0.0) -> Attempts:
+def _make_attempts(
+    call: SimulatedCall, number: int, now: Floats, draws: Draws, seeds: Bits, late: Floats | float
+) -> Attempts:
     """`now` counts from each call's first attempt, which began `late` after `call.start`."""
-    met, policy = _endings(call, number, now + late, draws), call.policy
+    met, policy = _endings(call, number, now + late, draws, seeds), call.policy
     lasts = _lengths(call, met, number, draws)
-    allowed: Floats | float = math.inf if policy.timeout is None else nanoseconds(policy.timeout)
+    allowed: Floats | float = math.inf if policy.timeout is None else _nanoseconds(policy.timeout)
     if policy.deadline is not None:
-        allowed = np.minimum(allowed, nanoseconds(policy.deadline) - now)
+        allowed = np.minimum(allowed, _nanoseconds(policy.deadline) - now)
     # Only what sleeps can be interrupted.
     cut = (lasts >= allowed) & (lasts > 0)
     in_time = ~cut
@@ -210,13 +238,18 @@ def make_attempts(call: SimulatedCall, number: int, now: Floats, draws: Draws, l
     )
 
 
-def is_down(cycle: OutageCycle, times: Floats, draws: Draws) -> Flags:
-    """`OutageCycle.is_down`, for a time in seconds of each call."""
+def _is_on(outages: RecurringOutages, times: Floats, draws: Draws, seeds: Bits) -> Flags:
+    """`RecurringOutages.is_on`, for a time in seconds of each call."""
+    cycle = outages.cycle
+    if outages.shared:
+        draws = Draws.of(seeds, f"outages:{outages.shared}")
+    elif outages.place:
+        draws = draws.branch(np.array([outages.place], np.uint64))
     # Nearly always every call is in the first epoch, and then one number serves them all.
     epochs = np.floor(times / cycle.epoch) if times.max(initial=0) / cycle.epoch >= 1 else np.zeros(1)
     draws = draws.branch(epochs.astype(np.uint64) + np.uint64(FIRST_BRANCH))
     under_way = draws.uniform(0, UNDER_WAY) < cycle.share_down
-    start = times_at(cycle.between.remaining, draws.uniform(0, BETWEEN))
+    start = _times_at(cycle.between.remaining, draws.uniform(0, BETWEEN))
     start *= ~under_way
     start += epochs * cycle.epoch
     down: Flags = start <= times
@@ -224,34 +257,34 @@ def is_down(cycle: OutageCycle, times: Floats, draws: Draws) -> Flags:
     going = np.flatnonzero(down)
     times, draws = times[going], Draws(draws.streams[going])
     share = draws.uniform(0, LASTING)
-    lasts, begun = times_at(cycle.lasting, share), np.flatnonzero(under_way[going])
-    lasts[begun] = times_at(cycle.lasting.remaining, share[begun])
+    lasts, begun = _times_at(cycle.lasting, share), np.flatnonzero(under_way[going])
+    lasts[begun] = _times_at(cycle.lasting.remaining, share[begun])
     end = start[going] + lasts
     number = 0
     while len(past := np.flatnonzero(end <= times)):
         number += 1
         going, times, draws = going[past], times[past], Draws(draws.streams[past])
-        start = end[past] + times_at(cycle.between, draws.uniform(number, BETWEEN))
-        end = start + times_at(cycle.lasting, draws.uniform(number, LASTING))
+        start = end[past] + _times_at(cycle.between, draws.uniform(number, BETWEEN))
+        end = start + _times_at(cycle.lasting, draws.uniform(number, LASTING))
         down[going] = start <= times
     return down
 
 
-def _endings(call: SimulatedCall, number: int, now: Floats, draws: Draws) -> _Met:
+def _endings(call: SimulatedCall, number: int, now: Floats, draws: Draws, seeds: Bits) -> _Met:
     """Script, then outages, then chance."""
     faults, left = call.faults, np.ones(len(now), np.bool_)
     if number <= len(faults.script):
         return [(faults.scripted(faults.script[number - 1])[0], left)]
     states = []
     if faults.outage or faults.outages:
-        clock = (now + nanoseconds(call.start)) / SECOND
+        clock = (now + _nanoseconds(call.start)) / SECOND
         if faults.outage:
             inside = (faults.outage[0] <= clock) & (clock < faults.outage[1])
             states.append((faults.in_fixed_outage, inside))
             left = ~inside
-        if faults.outages:
-            inside = left & is_down(faults.outages.cycle, clock, draws)
-            states.append((faults.outages.during.by_chance, inside))
+        for outages in faults.recurring:
+            inside = left & _is_on(outages, clock, draws, seeds)
+            states.append((outages.during.by_chance, inside))
             left = left & ~inside
     states.append((faults.by_chance, left))
 
@@ -284,15 +317,15 @@ def _lengths(call: SimulatedCall, met: _Met, number: int, draws: Draws) -> Float
 
 def _drawn(latency: Latency, number: int, draws: Draws) -> Floats:
     if not varies(latency):
-        return np.full(len(draws.streams), nanoseconds(latency.median))
+        return np.full(len(draws.streams), _nanoseconds(latency.median))
     if isinstance(latency, LogNormal):
         seconds = np.minimum(latency.median * np.exp(latency.spread * draws.normal(number)), LONGEST_LATENCY)
     else:
-        seconds = times_at(latency, draws.uniform(number, Purpose.LATENCY_RADIUS))
+        seconds = _times_at(latency, draws.uniform(number, Purpose.LATENCY_RADIUS))
     return cast("Floats", np.rint(seconds * SECOND))
 
 
-def times_at(curve: PercentileCurve, shares: Floats) -> Floats:
+def _times_at(curve: PercentileCurve, shares: Floats) -> Floats:
     """`curve.at` for each share."""
     return np.interp(shares, curve.shares, curve.seconds)
 

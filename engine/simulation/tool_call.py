@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from ..agent import Agent
 from ..inputs import InputError
 from ..resilience import (
     HANG_WITHOUT_TIMEOUT,
+    STREAM_CALLS,
     TRANSIENT_FAILURES,
     Ending,
     Faults,
@@ -16,15 +18,20 @@ from ..resilience import (
     LogNormal,
     Policy,
     ScriptEntry,
+    Stream,
+    calls_per_entry,
+    stream_of,
     varies,
     wait_ranges,
 )
 from ..scenario import Scenario
-from ..text import say
+from ..text import Message, redact, say
 from ..trace import Row, Source
 
 # The row of a call that a worker wished for and had no step left to make.
 NOT_MADE = "StepLimitError"
+# A stream of calls that meets fewer says too little about them.
+FEWEST_OUTAGES = 10
 
 
 @dataclass(frozen=True)
@@ -53,17 +60,23 @@ class SimulatedCall:
     def alone(self) -> "SimulatedCall":
         return dataclasses.replace(self, backup=None)
 
+    @property
+    def stream(self) -> Stream:
+        """Under a rate limit, all the calls among which this is one."""
+        return stream_of(self.faults, self.policy, self.stop_on_permanent)
+
     @cached_property
     def states(self) -> list[tuple[Ending, ...]]:
         """How an attempt can end once the script is over: as a rule, and in each sort of outage."""
         faults = self.faults
         fixed = [faults.in_fixed_outage] if faults.outage else []
-        return [faults.by_chance, *fixed, *([faults.outages.during.by_chance] if faults.outages else [])]
+        return [faults.by_chance, *fixed, *(outages.during.by_chance for outages in faults.recurring)]
 
     @cached_property
     def endings(self) -> set[ScriptEntry]:
         """Every way in which an attempt can end, short of running out of time."""
-        return {self.unharmed, *self.faults.script, *(self.outcome(each) for state in self.states for each in state)}
+        endings = {self.unharmed, *self.faults.script, *(self.outcome(each) for state in self.states for each in state)}
+        return endings | {"rate_limit"} if self.faults.rate_limit else endings
 
     @cached_property
     def retried(self) -> set[ScriptEntry]:
@@ -107,14 +120,13 @@ class SimulatedCall:
     def worst_case(self) -> float:
         """Seconds, if every attempt runs into its timeout and every wait is as long as it can be."""
         policy = self.policy
-        asked = min(self.retry_after, policy.max_delay)
-        waits = [max(wait.longest, asked) for wait in wait_ranges(policy)]
-        if policy.jitter == "decorrelated":
-            # These waits grow from the previous one, even where the service set that.
-            for index in range(1, len(waits)):
-                waits[index] = max(asked, policy.wait(index + 1, 1, waits[index - 1]))
-        total = policy.attempts * (policy.timeout or math.inf) + sum(waits)
-        return round(min(total, policy.deadline or math.inf) + (self.backup.worst_case() if self.backup else 0), 9)
+        waits = sum(wait.longest for wait in wait_ranges(policy, self.retry_after))
+        total = policy.attempts * (policy.timeout or math.inf) + waits
+        pace = self.faults.rate_limit and self.faults.rate_limit.pace
+        besides = (policy.attempts * pace.longest_wait if pace else 0) + (
+            self.backup.worst_case() if self.backup else 0
+        )
+        return round(min(total, policy.deadline or math.inf) + besides, 9)
 
 
 def tool_call(scenario: Scenario, name: str) -> SimulatedCall:
@@ -140,6 +152,33 @@ def tool_call(scenario: Scenario, name: str) -> SimulatedCall:
         policy = agent.scenario.backup_policy(name)
         backup = dataclasses.replace(call, faults=settings.backup.faults, policy=policy, source="backup")
     return dataclasses.replace(call, backup=backup, keeps_copy=settings.saved_copy is not None)
+
+
+def why_no_figures(scenario: Scenario, name: str) -> Message | None:
+    """Why any success rate for this tool's calls, under its present settings, would be a guess."""
+    tool, retries = scenario.tool(name), scenario.tool_policy(name).attempts > 1
+    doubts = tool.sample.doubts if tool.sample and tool.is_as_fitted else ()
+    if "jammed" in doubts:
+        return say("fitting.doubt.jammed")
+    if "unmarked_retries_at_limit" in doubts:
+        return say("fitting.doubt.unmarked_retries_at_limit")
+    if "runs_without_times" in doubts and retries:
+        return say("fitting.doubt.runs_without_times")
+    if not (limit := tool.faults.rate_limit):
+        return None
+    if tool.script or tool.outage:
+        return say("fitting.limit.with_script")
+    span = STREAM_CALLS * calls_per_entry(limit.calls) / limit.sent
+    if retries and any(span < FEWEST_OUTAGES * outages.cycle.period for outages in tool.faults.recurring):
+        return say("fitting.limit.with_rare_outages")
+    return None
+
+
+def check_supported(scenario: Scenario, names: Iterable[str]) -> None:
+    """Raises InputError where figures for these tools would be a guess."""
+    for name in names:
+        if why := why_no_figures(scenario, name):
+            raise InputError(say("input.at", key=redact(name), problem=why))
 
 
 def is_tool_attempt(row: Row) -> bool:
