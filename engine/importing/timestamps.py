@@ -152,9 +152,10 @@ def unwrapped(clock: Floats, cycle: int, groups: list[list[str]]) -> Floats:
     slack = cycle / 12
     onward = (direction * steps + slack) % cycle - slack
     turns = np.round((onward - direction * steps) / cycle)
-    leaps = np.flatnonzero((turns > 0) & (onward > slack))
-    sorted_otherwise = any(cells[at] != cells[at + 1] for cells in filter(_is_sorted_by, groups) for at in leaps)
-    if len(leaps) <= max(1, len(steps) / 10) and not sorted_otherwise:
+    leaps = np.flatnonzero(onward > slack)
+    regrouped = any(cells[at] != cells[at + 1] for cells in filter(_is_sorted_by, groups) for at in leaps)
+    # In rows of any other order, the clock would seem to start again all the time.
+    if not turns.any() or not (regrouped or np.count_nonzero(turns[leaps]) > max(1, len(steps) / 10)):
         return np.asarray(clock + direction * cycle * np.append(0, turns.cumsum()))
     # In any order, the calls of one day can still be placed: the day begins after their longest pause.
     ordered = np.sort(clock)

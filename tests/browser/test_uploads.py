@@ -105,6 +105,24 @@ def test_columns_and_an_encoding_can_be_picked_and_an_earlier_error_does_not_sta
     expect(page.locator(".notice.error")).to_be_hidden()
 
 
+def test_what_can_be_read_two_ways_is_asked_and_an_answer_can_be_changed(visit):
+    page = open_uploads(visit)
+    upload(page, 'tool,status,ms,start\na,ok,"1,064",02:30\na,503,"1,064",02:35\n')
+    page.get_by_text("1,234 is over a thousand").click()
+    expect(tools(page).locator("td").last).to_have_text("1,064")
+    expect(page.get_by_text("Without start times")).to_be_visible()
+    page.get_by_text("Minutes and seconds").click()
+    expect(page.get_by_text("Without start times")).to_have_count(0)
+    expect(page.get_by_text("How are the times written?")).to_have_count(0)
+
+    page.get_by_text("Columns and encoding").click()
+    settle(page)
+    choose(page, "upload-pick-decimal", "1,234 is about one")
+    press(page, "upload-read")
+    expect(tools(page).locator("td").last).to_contain_text("1.06")
+    expect(page.get_by_text("Without start times")).to_have_count(0)
+
+
 def test_the_box_speaks_korean_and_says_why_it_turns_a_large_file_away(visit, tmp_path):
     page = open_uploads(visit, locale="ko-KR")
     expect(page.get_by_role("button", name="파일 선택", exact=True)).to_be_visible()

@@ -75,6 +75,8 @@ def test_a_clock_starts_again_in_a_log_that_is_newest_first_or_a_little_out_of_o
 
 
 def test_rows_sorted_by_tool_lie_in_the_same_day():
+    night = log(["22:00:00", "02:00:00"] * 2, tools="aabb")
+    assert since_first(night) == [0, 14_400] * 2
     imported = log(spelled("%H:%M:%S") * 2, tools="a" * len(SECONDS) + "b" * len(SECONDS))
     assert since_first(imported) == np.tile(SECONDS - SECONDS[0], 2)
 
