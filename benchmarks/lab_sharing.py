@@ -14,6 +14,8 @@ from engine.simulation import MAX_AGENT_RUNS
 from .measure import verdict
 
 SCENARIO = presets()["first-look"].scenario
+# A planner whose time varies is beyond the fast path, so the agent plays every run, and the simulations last.
+RUN_BY_RUN = SCENARIO.changed({("planner", "latency_spread"): 1})
 SIMULATIONS = 8
 
 
@@ -35,7 +37,7 @@ def typical_click() -> float:
 
 def main() -> bool:
     alone = typical_click()
-    jobs = [Job(partial(run_agents, [SCENARIO], MAX_AGENT_RUNS)) for _ in range(SIMULATIONS)]
+    jobs = [Job(partial(run_agents, [RUN_BY_RUN], MAX_AGENT_RUNS)) for _ in range(SIMULATIONS)]
     beside = typical_click()
     for job in jobs:
         job.stop()

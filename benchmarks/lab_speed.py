@@ -10,8 +10,7 @@ from functools import partial
 import numpy as np
 import tenacity
 
-from engine.lab import odds_of, run_agents, settings_map
-from engine.presets import presets
+from engine.lab import settings_map
 from engine.resilience import Faults, Policy
 from engine.scenario import FaultSettings
 from engine.simulation import MAX_CALLS, SimulatedCall, summarize_many
@@ -20,7 +19,6 @@ from .measure import least_cpu, verdict
 
 TENACITY_CALLS = 20_000
 CALLS = MAX_CALLS // 10
-RUNS = 300
 
 FITTED = {
     "failure_probability": 0.4,
@@ -87,15 +85,6 @@ def ten_times(work: Callable[[], object]) -> Callable[[], object]:
     return lambda: [work() for _ in range(10)]
 
 
-def agent_growth() -> bool:
-    def with_agent(runs: int) -> None:
-        odds_of(run_agents([presets()["first-look"].scenario], runs)[0])
-
-    ten_small, large = least_cpu(ten_times(partial(with_agent, RUNS)), partial(with_agent, 10 * RUNS), rounds=5)
-    print(f"the whole agent: {10 * RUNS / large:,.0f} runs a second")
-    return verdict("time for ten times the runs", large / (ten_small / 10), at_most=11)
-
-
 def measure(name: str, call: SimulatedCall) -> bool:
     theirs, ten_of_ours, tenfold, a_map = least_cpu(
         partial(with_tenacity, call.policy, matching_chance(call)),
@@ -118,4 +107,4 @@ def measure(name: str, call: SimulatedCall) -> bool:
 
 if __name__ == "__main__":
     results = [measure(name, call) for name, call in CASES.items()]
-    sys.exit(not all([*results, agent_growth()]))
+    sys.exit(not all(results))

@@ -6,7 +6,17 @@ from .advice.text import advice_as_json, evidence_sentences, setting_sentence, t
 from .advice.trials import Goal
 from .background import Job
 from .causes import limits_on
-from .comparison import SELDOM, SHARES, Comparison, Difference, Measure, changes_between, compare, variants
+from .comparison import (
+    SELDOM,
+    SHARES,
+    Comparison,
+    Difference,
+    Measure,
+    changes_between,
+    compare,
+    comparison_csv,
+    variants,
+)
 from .marks import (
     FREQUENCIES,
     MARKS,
@@ -20,14 +30,14 @@ from .marks import (
     hundred,
     hundred_html,
 )
-from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_of, time_histogram
+from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_csv, odds_of, runs_csv, time_histogram
 from .own_agent_odds import OwnRuns, run_own_agent
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
 from .patterns import run_agents, runs_of
 from .runs import Result, Runs
 from .sample import doubt_sentences, is_shaky, sample_json, sample_sentence, shaky_tools_warning, terminal_notes
 from .settings_map import CALLS_PER_CELL, Cell, settings_map, why_rows_repeat
-from .tables import advice_csv, comparison_csv, map_csv, odds_csv, runs_csv
+from .tables import advice_csv, map_csv
 from .tool_forecast import forecast, how_often_it_fails
 from .wording import percent, percent_range, points
 

@@ -15,7 +15,7 @@ from ..resilience import Policy
 from ..scenario import MAX_ATTEMPTS, MAX_SECONDS, Path, Scenario, ToolSettings
 from ..simulation import NOTICEABLE, Z_95, Estimate, Flags, Floats, chance_too_slow, mean, percentile
 from ..stories import story_of
-from ..text import Message, say
+from ..text import Message, say, to_csv
 from .advice.outlook import same_quality
 from .runs import Result, Runs
 from .wording import points
@@ -219,3 +219,8 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, o
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
+
+
+def comparison_csv(comparison: Comparison) -> bytes:
+    rows = [(name, a, b, *change, comparison.runs) for name, (a, b, change) in comparison.differences.items()]
+    return to_csv(("measure", "a", "b", "b_minus_a", "low_95", "high_95", "runs"), rows)

@@ -213,7 +213,7 @@ def how_often(
         marks[name] = hundred(each, thorough=thorough, progress=_part_of(progress, place, len(scenarios)))
     seed = _telling_seed(list(marks.values()))
     options = [Option(name, each.model_copy(update={"seed": seed}), marks[name]) for name, each in scenarios.items()]
-    return HowOften(questions, options, list(_notes(scenario, marks, questions)))
+    return HowOften(questions, options, list(_notes(scenario, marks)))
 
 
 def how_often_html(table: HowOften, language: Language, *, watch: bool = True) -> str:
@@ -263,7 +263,7 @@ def _telling_seed(options: list[Hundred]) -> int:
     return int(np.argmax(~as_it_is * (1 + sum(changed))))
 
 
-def _notes(scenario: Scenario, marks: Mapping[str, Hundred], questions: int) -> Iterator[Message]:
+def _notes(scenario: Scenario, marks: Mapping[str, Hundred]) -> Iterator[Message]:
     """Whose figures these are, and what they take for granted."""
     now, tools = marks["as_it_is"], story_of(scenario).tools
     if now.is_staged:
@@ -280,6 +280,6 @@ def _notes(scenario: Scenario, marks: Mapping[str, Hundred], questions: int) -> 
     if "backup" in marks:
         yield say("odds.note.backup")
     if writers := tuple(tool.label for tool in tools.values() if tool.writes):
-        resent = round(questions * max(each.resent_write for each in marks.values()))
+        resent = max(each.resent_write for each in marks.values())
         kind = "no_keys" if not scenario.defences.idempotency_keys else "keys_relied_on" if resent else "keys"
-        yield say(f"odds.note.{kind}", systems=writers, count=resent)
+        yield say(f"odds.note.{kind}", systems=writers, share=percent(round(resent, 3) or resent))

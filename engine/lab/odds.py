@@ -1,4 +1,4 @@
-"""What many runs of the agent come to."""
+"""What many runs of an agent come to: as figures, as sentences and as CSV, whose headings have no language."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..simulation import Estimate, Percentiles, mean, percentiles, share
 from ..stories import Story, friendly_name
-from ..text import Message, literal, say
+from ..text import Message, literal, say, to_csv
 from ..trace import Layer, Outcome
 from .runs import Cause, Result, Runs
 from .wording import percent, percent_range
@@ -200,3 +200,36 @@ def time_histogram(seconds: Sequence[float], ended: Sequence[Outcome]) -> list[B
         for index, runs in enumerate(np.histogram(durations[outcomes == outcome], edges)[0])
         if runs
     ]
+
+
+def runs_csv(batch: Runs) -> bytes:
+    attempts, misleading = map(int, batch.attempts), batch.each(lambda result: int(result.misleading)).tolist()
+    rows = zip(batch.seeds, batch.outcomes, batch.durations, attempts, batch.waits, misleading, strict=False)
+    return to_csv(("seed", "outcome", "duration_s", "tool_attempts", "waited_s", "misleading"), rows)
+
+
+def odds_csv(odds: Odds) -> bytes:
+    rows: list[tuple[object, ...]] = [("runs", None, odds.runs, None, None)]
+    shares: dict[str, dict[str, Estimate]] = {
+        "outcome_share": {str(outcome): share for outcome, share in odds.outcomes.items()},
+        "misleading_share": {"": odds.misleading},
+        "item_share": {name: item.confirmed for name, item in odds.items.items()},
+        "waited_s_per_run": {"": odds.waited},
+        "wrote_twice_share": {"": odds.wrote_twice},
+        "resent_write_share": {"": odds.resent_write},
+    }
+    rows += [(measure, name, *value) for measure, values in shares.items() for name, value in values.items()]
+    for name, item in odds.items.items():
+        rows += [
+            ("item_stale_share", name, item.stale, None, None),
+            ("item_missing_share", name, item.missing, None, None),
+        ]
+    rows += [("duration_s", name, value, None, None) for name, value in odds.duration._asdict().items()]
+    for name, tool in odds.tools.items():
+        measures = {
+            "tool_attempts_per_run": tool.attempts_per_run,
+            "tool_waited_s_per_run": tool.waited_per_run,
+            "tool_spoiled_share": tool.spoiled,
+        }
+        rows += [(measure, name, value, None, None) for measure, value in measures.items()]
+    return to_csv(("measure", "of", "value", "low_95", "high_95"), rows)

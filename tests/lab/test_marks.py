@@ -105,7 +105,7 @@ def test_a_write_gets_no_backup_and_more_retries_only_if_a_repeat_is_recognised(
     pay = {"<b>pay</b>": {"writes": True, "failure": "lost_reply", "failure_probability": 0.3}}
     with_keys = how_often(own(pay), 1_000)
     assert [option.name for option in with_keys.options] == ["as_it_is", "patience"]
-    assert re.search(r"Up to (29|30)\d a day send a change again", notes(with_keys))
+    assert re.search(r"up to (29|30)[.\d]*% of questions, the assistant sends a change again", notes(with_keys))
     without = how_often(own(pay, defences={"idempotency_keys": False}), 1_000)
     assert [option.name for option in without.options] == ["as_it_is"]
     page = how_often_html(without, "en")
