@@ -57,6 +57,23 @@ def _deferred_ctrl_c() -> Iterator[list[int]]:
         raise KeyboardInterrupt
 
 
+@contextlib.contextmanager
+def _in_place_of_running_loop(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    """A notebook calls us from a task on a loop of its own, and gets both back afterwards."""
+    outer_loop = asyncio._get_running_loop()
+    outer_task = asyncio.current_task() if outer_loop else None
+    # Since Python 3.14 a thread has one current task, where each loop had its own.
+    if outer_task:
+        asyncio._leave_task(outer_task.get_loop(), outer_task)
+    asyncio._set_running_loop(loop)
+    try:
+        yield
+    finally:
+        asyncio._set_running_loop(outer_loop)
+        if outer_task:
+            asyncio._enter_task(outer_task.get_loop(), outer_task)
+
+
 class _VirtualLoop(asyncio.BaseEventLoop):
     """Only the clock and the timers are replaced. Timers that tie fire in the order in which they were set."""
 
@@ -94,21 +111,18 @@ class _VirtualLoop(asyncio.BaseEventLoop):
     @contextlib.contextmanager
     def running(self) -> Iterator["_VirtualLoop"]:
         """However the block ends, the tasks that are left are cancelled and may clean up."""
-        # A notebook already runs a loop in this thread, and gets it back afterwards.
-        outer_loop = asyncio._get_running_loop()
-        asyncio._set_running_loop(self)
         self._thread_id: int | None = threading.get_ident()
-        try:
-            yield self
-        finally:
+        with _in_place_of_running_loop(self):
             try:
-                self._cancel_tasks()
+                yield self
             finally:
-                self._thread_id = None
-                asyncio._set_running_loop(outer_loop)
-                self.close()
-                # Timers point back at the loop, and would keep the whole run until the collector came.
-                self._timers.clear()
+                try:
+                    self._cancel_tasks()
+                finally:
+                    self._thread_id = None
+                    self.close()
+                    # Timers point back at the loop, and would keep the whole run until the collector came.
+                    self._timers.clear()
 
     def _cancel_tasks(self) -> None:
         tasks = asyncio.all_tasks(self)

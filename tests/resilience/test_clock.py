@@ -69,8 +69,12 @@ def test_an_endless_sleep_ends_by_a_timeout_or_is_a_deadlock():
 
 def test_it_runs_inside_a_notebooks_loop_and_gives_that_back():
     async def cell():
-        outer = asyncio.get_running_loop()
-        return run_in_virtual_time(asyncio.sleep(3600, "done")), asyncio.get_running_loop() is outer
+        outer = asyncio.get_running_loop(), asyncio.current_task()
+        result = run_in_virtual_time(asyncio.sleep(3600, "done"))
+        with pytest.raises(DeadlockError):
+            run_in_virtual_time(waits_for_ever([]))
+        given_back = (asyncio.get_running_loop(), asyncio.current_task()) == outer
+        return await asyncio.sleep(0, (result, given_back))
 
     assert asyncio.run(cell()) == ("done", True)
 
