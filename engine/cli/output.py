@@ -19,7 +19,7 @@ from ..text import printable, printable_json, say
 # A pipe has no width, and rich's default of 80 would wrap every row.
 PIPE_WIDTH = 160
 
-_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF, errno.EPIPE)
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 def print_json(data: object) -> None:
@@ -30,13 +30,13 @@ def print_text(text: str = "") -> None:
     print(printable(text))
 
 
-def print_or_save(text: str, output: Path | None, *, made_from: Path) -> None:
+def print_or_save(text: str, output: Path | None, *, made_from: Path | None) -> None:
     """For `--output`, which exists because `>` in Windows PowerShell writes UTF-16."""
     if output is None:
         print_text(text)
         return
     try:
-        if output.exists() and output.samefile(made_from):
+        if made_from and output.exists() and output.samefile(made_from):
             raise InputError(say("output.is_the_input", path=str(output)))
         output.write_text(printable(text) + "\n", "utf-8")
     except OSError as error:
@@ -74,12 +74,24 @@ def reporting_lost_output() -> Iterator[None]:
             # Short output is still in the buffer, and would fail only as Python exits.
             print(end="", flush=True)
     except OSError as error:
+        if _reader_has_left(error):
+            _discard(sys.stdout)
+            sys.exit(1)
         if error.errno not in _WRITE_ERRORS or error.filename:
             raise
         _discard(sys.stdout)
-        if error.errno == errno.EPIPE:
-            sys.exit(1)
         raise InputError(say("output.lost", reason=error.strerror)) from None
+
+
+def _reader_has_left(error: OSError) -> bool:
+    if error.errno != errno.EINVAL:
+        return error.errno == errno.EPIPE
+    # Windows says EINVAL of a closed pipe, and of much else. One more write tells which it was.
+    try:
+        os.write(sys.stdout.fileno(), b"\n")
+    except OSError:
+        return True
+    return False
 
 
 def _discard(stream: TextIO) -> None:

@@ -1,3 +1,5 @@
+import errno
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -5,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from engine.cli.commands import export
+from engine.cli.output import reporting_lost_output
 from engine.inputs import InputError
 
 FULL_DISK = Path("/dev/full")
@@ -29,3 +32,17 @@ def test_a_full_disk_on_standard_output_is_a_sentence(arguments):
         done = subprocess.run([sys.executable, "-m", "engine", *arguments], stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 2
     assert done.stderr == b"Error: The output could not be written in full: No space left on device.\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "reader_has_left", "raised"),
+    [(errno.EPIPE, True, SystemExit), (errno.EINVAL, True, SystemExit), (errno.EINVAL, False, OSError)],
+)
+def test_a_closed_pipe_is_a_quiet_exit_under_either_system_s_code(code, reader_has_left, raised, monkeypatch):
+    reading, writing = os.pipe()
+    with os.fdopen(reading) as reader, os.fdopen(writing, "w") as writer:
+        if reader_has_left:
+            reader.close()
+        monkeypatch.setattr(sys, "stdout", writer)
+        with pytest.raises(raised), reporting_lost_output():
+            raise OSError(code, "")
