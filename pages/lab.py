@@ -5,7 +5,7 @@ import streamlit as st
 from pages.ui import session
 from pages.ui.lab.advice import advice_section
 from pages.ui.lab.compare import compare_section
-from pages.ui.lab.exports import code_section, libraries_section
+from pages.ui.lab.exports import code_tab
 from pages.ui.lab.odds import odds_section
 from pages.ui.lab.own_tools import own_tools_section
 from pages.ui.lab.settings_map import map_section
@@ -33,9 +33,9 @@ def built_in_lab() -> None:
             case "advice":
                 advice_section()
             case "libraries":
-                libraries_section(session.scenario(), choose_tool())
+                code_tab(session.scenario(), choose_tool())
             case "code":
-                code_section(session.scenario(), choose_tool())
+                code_tab(session.scenario(), choose_tool())
             case "tools":
                 own_tools_section()
 

@@ -1,6 +1,6 @@
 """How well-known libraries retry, and a tool's policy written out for three of them."""
 
-from .code import EXPORT_LIBRARIES, Export, Library, export_policy
+from .code import EXPORT_LIBRARIES, Export, Library, export_policy, tool_writes
 from .schedules import LIBRARIES, Schedule, describe_waits, schedule_of
 
 __all__ = [
@@ -12,4 +12,5 @@ __all__ = [
     "describe_waits",
     "export_policy",
     "schedule_of",
+    "tool_writes",
 ]

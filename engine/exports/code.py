@@ -1,12 +1,28 @@
 """A tool's policy as a Python module for another library. The modules' text is in templates/."""
 
+import json
 import textwrap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from string import Template
 from typing import Literal, get_args
 
-from ..resilience import Jitter, Policy, WaitRange, snap, wait_ranges
+from ..resilience import (
+    BODY_PATHS,
+    BY_THE_DAY,
+    CLIENTS,
+    HEADER_PATHS,
+    STATUS_PATHS,
+    THROTTLED,
+    UNANSWERED_ERRORS,
+    UNSENT_ERRORS,
+    Jitter,
+    Policy,
+    WaitRange,
+    snap,
+    wait_ranges,
+)
 from ..scenario import Scenario
 from ..stories import story_of
 from ..text import Message, render, say
@@ -16,9 +32,13 @@ from .schedules import before_deadline, describe_waits, schedule_of
 Library = Literal["tenacity", "urllib3", "langgraph"]
 EXPORT_LIBRARIES: tuple[Library, ...] = get_args(Library)
 
-COMMENT_WIDTH = 110
-REPEATABLE_METHODS = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE")
-OTHER_METHODS = ("POST", "PATCH")
+LINE_WIDTH = 110
+METHODS = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE", "POST", "PATCH")
+RETRIED_STATUSES = (408, 429, 500, 502, 503, 504, 529)
+# A gateway may answer 503 after it has passed a request on. Only a 429 is sure to come before any work.
+RETRIED_STATUSES_OF_A_WRITE = (429,)
+# Ours, ddgs's, and that of the client under ddgs.
+OTHER_REFUSALS, OTHER_BREAKS = ("RateLimitError", "RatelimitException"), ("primp.RequestError", "primp.BodyError")
 
 _CEILING = "min(MAX_DELAY, BASE_DELAY * MULTIPLIER ** (attempt - 1))"
 _BACKOFF_LINES: dict[Jitter, tuple[str, ...]] = {
@@ -44,49 +64,72 @@ class Export:
     differences: tuple[Message, ...]
 
 
-def export_policy(scenario: Scenario, tool: str, target: Library) -> Export:
-    """Raises InputError if the scenario has no such tool."""
+def export_policy(scenario: Scenario, tool: str, target: Library, *, idempotent: bool = False) -> Export:
+    """A write repeats only what never arrived, unless it is `idempotent`. Raises InputError for an unknown tool."""
     tool = scenario.tool_named(tool)
-    policy, writes = scenario.tool_policy(tool), story_of(scenario).tools[tool].writes
-    errors = "ConnectionError, TimeoutError"
-    arguments: dict[str, float | bool] = {}
-    if target == "langgraph":
-        fit = fit_langgraph(policy)
-        errors, arguments, differences = f"{errors}, NodeTimeoutError", fit.arguments, fit.differences
-    else:
-        differences = _differences(policy, target)
-    if writes:
-        differences.append(say("exports.differs.urllib3_writes" if target == "urllib3" else "exports.differs.writes"))
-    if not scenario.defences.stop_on_permanent:
-        differences.append(say("exports.differs.permanent"))
-    if scenario.tool(tool).backup:
-        differences.append(say("exports.differs.backup_writes" if writes else "exports.differs.backup"))
-    if scenario.tool(tool).saved_copy:
-        differences.append(say("exports.differs.saved_copy"))
+    policy, writes = scenario.tool_policy(tool), tool_writes(scenario, tool)
+    fit = _fit_langgraph(policy) if target == "langgraph" else _Fit({}, _library_differences(policy, target))
+    about_writing = [say("exports.differs.idempotent" if idempotent else "exports.differs.writes")] if writes else []
+    differences = [*about_writing, *fit.differences, *_left_out(scenario, tool, writes)]
 
-    methods = REPEATABLE_METHODS if writes else REPEATABLE_METHODS + OTHER_METHODS
-    code = _filled(
-        target,
-        import_random="" if policy.jitter == "none" else "import random\n",
-        errors=_filled("errors", errors=errors),
-        methods=", ".join(f'"{method}"' for method in methods),
-        differences=_comment(differences),
-        settings=_settings(tool, policy, target),
-        is_transient=_filled("is_transient"),
-        retry_after=_filled("retry_after"),
-        backoff="\n    ".join(("def backoff(attempt, previous_wait):", *_BACKOFF_LINES[policy.jitter])),
-        **{name: _source(value) for name, value in arguments.items()},
-    )
-    return Export(code + "\n", tuple(differences))
+    parts = {
+        **_what_to_retry(target, safe_to_repeat=idempotent or not writes),
+        **_how_to_read_errors(),
+        **{name: _source(value) for name, value in fit.arguments.items()},
+        "import_random": "" if policy.jitter == "none" else "import random\n",
+        "differences": _comment(differences),
+        "settings": _settings(tool, policy, target),
+        "backoff": "\n    ".join(("def backoff(attempt, previous_wait):", *_BACKOFF_LINES[policy.jitter])),
+    }
+    shared = {name: _filled(name, parts) for name in ("errors", "is_transient", "reply")}
+    return Export(_filled(target, parts | shared) + "\n", tuple(differences))
 
 
-def _differences(policy: Policy, target: Library) -> list[Message]:
+def tool_writes(scenario: Scenario, tool: str) -> bool:
+    return story_of(scenario).tools[tool].writes
+
+
+def _what_to_retry(target: Library, *, safe_to_repeat: bool) -> dict[str, str]:
+    """The errors' names are those by which `safe_call` tells how far a request got."""
+    names = UNSENT_ERRORS + OTHER_REFUSALS + (UNANSWERED_ERRORS + OTHER_BREAKS if safe_to_repeat else ())
+    node_timeout = target == "langgraph" and safe_to_repeat
+    return {
+        "safe_to_repeat": repr(safe_to_repeat),
+        "statuses": _list("RETRY_STATUSES", RETRIED_STATUSES if safe_to_repeat else RETRIED_STATUSES_OF_A_WRITE),
+        "methods": _list("RETRY_METHODS", METHODS),
+        "error_names": _list("RETRY_ERROR_NAMES", names),
+        "own_errors": "NodeTimeoutError" if node_timeout else "",
+        "import_node_timeout": "from langgraph.errors import NodeTimeoutError\n" if node_timeout else "",
+    }
+
+
+def _how_to_read_errors() -> dict[str, str]:
+    return {
+        "clients": _list("CLIENTS", sorted(CLIENTS)),
+        "status_paths": _list("STATUS_PATHS", STATUS_PATHS),
+        "header_paths": _list("HEADER_PATHS", HEADER_PATHS),
+        "body_paths": _list("BODY_PATHS", BODY_PATHS),
+        "throttled": THROTTLED.pattern,
+        "by_the_day": BY_THE_DAY.pattern,
+    }
+
+
+def _library_differences(policy: Policy, target: Library) -> list[Message]:
     points = ["timeout"]
     if policy.deadline is not None:
         points.append("deadline")
     if target == "urllib3":
-        points += ["quota", "body", "redirects"]
+        points += ["body", "redirects"]
     return [say(f"exports.differs.{target}_{point}") for point in points]
+
+
+def _left_out(scenario: Scenario, tool: str, writes: bool) -> Iterator[Message]:
+    if not scenario.defences.stop_on_permanent:
+        yield say("exports.differs.permanent")
+    if scenario.tool(tool).backup:
+        yield say("exports.differs.backup_writes" if writes else "exports.differs.backup")
+    if scenario.tool(tool).saved_copy:
+        yield say("exports.differs.saved_copy")
 
 
 def _settings(tool: str, policy: Policy, target: Library) -> str:
@@ -106,13 +149,17 @@ def _source(value: float | None) -> str:
 
 def _comment(differences: list[Message]) -> str:
     points = (
-        textwrap.fill(render(point, "en"), COMMENT_WIDTH, initial_indent="# - ", subsequent_indent="#   ")
+        textwrap.fill(render(point, "en"), LINE_WIDTH, initial_indent="# - ", subsequent_indent="#   ")
         for point in differences
     )
     return "\n".join((f"# {render(say('exports.differences'), 'en')}:", *points))
 
 
-def _filled(template: str, /, **parts: str) -> str:
+def _list(name: str, entries: Iterable[str | int]) -> str:
+    return textwrap.fill(f"{name} = {json.dumps(list(entries))}", LINE_WIDTH, subsequent_indent="    ")
+
+
+def _filled(template: str, parts: dict[str, str]) -> str:
     text = (Path(__file__).parent / "templates" / f"{template}.txt").read_text("utf-8")
     return Template(text).substitute(parts).rstrip()
 
@@ -124,12 +171,13 @@ DECORRELATED_GROWTH = 1.5
 
 
 @dataclass(frozen=True)
-class Fit:
+class _Fit:
     arguments: dict[str, float | bool]
     differences: list[Message]
 
 
-def fit_langgraph(policy: Policy) -> Fit:
+def _fit_langgraph(policy: Policy) -> _Fit:
+    """The nearest that LangGraph's five numbers come to a policy."""
     jitter = policy.jitter != "none" and policy.backoff(1) > 0
     added = ADDED_JITTER if jitter else 0
     steady = replace(
@@ -157,4 +205,4 @@ def fit_langgraph(policy: Policy) -> Fit:
         "max_interval": steady.max_delay,
         "jitter": jitter,
     }
-    return Fit(arguments, differences)
+    return _Fit(arguments, differences)

@@ -50,7 +50,8 @@ def before_deadline(waits: list[WaitRange], deadline: float | None) -> tuple[Wai
 
 
 def _doubling(first: float, retries: int) -> list[float]:
-    return [first * 2**doublings for doublings in range(retries)]
+    policy = Policy(base_delay=first, max_delay=math.inf)
+    return [policy.backoff(attempt) for attempt in range(1, retries + 1)]
 
 
 def _library(

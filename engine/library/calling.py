@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NoReturn, TypedDict, TypeVar
 
-from ..resilience import TRANSIENT_ERRORS, Diagnosis, GiveUp, Policy, diagnose, leaves_of, message_of, raised_to_pause
+from ..resilience import Diagnosis, GiveUp, Policy, diagnose, leaves_of, message_of, raised_to_pause
 from ..text import Message, render, say
 from ..text.masking import redact
 from ..trace import Recorder, Row, Trace, log_attempt
@@ -45,9 +45,10 @@ def safe_call(
 ) -> CallResult:
     """Call `func(*args, **kwargs)` up to `tries` times, and return what happened in place of raising.
 
-    The n-th wait is base_delay × 2^(n−1) seconds, or longer if the server asks. Retried are ConnectionError,
-    TimeoutError, RateLimitError, the classes named in `transient`, and an HTTP client's passing error where sending
-    the request again can do no harm. KeyboardInterrupt, SystemExit and a framework's pause pass through.
+    The n-th wait is base_delay × 2^(n−1) seconds, or longer if the server asks. An error is retried if waiting can
+    cure it and sending the request again can do no harm, as with a bare ConnectionError, TimeoutError or
+    RateLimitError. A POST that may have gone through is not, whatever its error's class, unless that class is named in
+    `transient`. KeyboardInterrupt, SystemExit and a framework's pause pass through.
     """
     return _logged_call(func, RetryRules(tries, base_delay, transient)).run(args, kwargs)
 
@@ -78,15 +79,11 @@ class FailedAttempt:
         remarks = []
         if causes := dict.fromkeys(type(cause).__name__ for cause in _causes_of(self.error)):
             remarks.append(say("library.remark.caused_by", errors=tuple(causes)))
-        if self.may_have_gone_through:
+        if not self.diagnosis.safe_to_repeat:
             remarks.append(say("library.remark.may_have_gone_through"))
         if self.diagnosis.detail == "no_results":
             remarks.append(say("library.remark.may_be_a_block"))
         return remarks
-
-    @property
-    def may_have_gone_through(self) -> bool:
-        return not all(diagnose(error).safe_to_repeat for error in (self.error, *_causes_of(self.error)))
 
 
 class RetryRules:
@@ -102,20 +99,26 @@ class RetryRules:
             raise TypeError(f"transient must name exception classes, not {transient!r}")
         cap = max(SHORTEST_CAP, Policy(base_delay=base_delay, max_delay=LONGEST_WAIT).backoff(tries - 1))
         self._policy = Policy(attempts=tries, base_delay=base_delay, max_delay=cap, timeout=None)
-        self._always_retried = TRANSIENT_ERRORS + named
+        self._always_retried = named
 
     def judge(self, error: Exception, attempt: int) -> FailedAttempt:
         diagnosis = diagnose(error)
         retryable = isinstance(error, self._always_retried) or all(map(self._is_retried, leaves_of(error)))
-        if not retryable and (diagnosis.transient or diagnosis.detail == "no_results"):
-            return FailedAttempt(error, diagnosis, retryable, "uncertain")
+        if not retryable:
+            return FailedAttempt(error, diagnosis, retryable, _why_not_retried(diagnosis))
         asked = max(diagnose(each).retry_after or 0 for each in (error, *_causes_of(error)))
-        decision = self._policy.decide(attempt, retryable=retryable, retry_after=asked)
+        decision = self._policy.decide(attempt, retry_after=asked)
         return FailedAttempt(error, diagnosis, retryable, decision)
 
     def _is_retried(self, error: BaseException) -> bool:
         diagnosis = diagnose(error)
         return isinstance(error, self._always_retried) or (diagnosis.transient and diagnosis.safe_to_repeat)
+
+
+def _why_not_retried(diagnosis: Diagnosis) -> GiveUp:
+    if diagnosis.transient or not diagnosis.safe_to_repeat or diagnosis.detail == "no_results":
+        return "uncertain"
+    return "unknown" if diagnosis.kind == "other" else "permanent"
 
 
 def _causes_of(error: Exception) -> list[BaseException]:

@@ -173,7 +173,7 @@ def _why(row: Row, failure: FailedAttempt) -> Message:
 
     told = say("text.sentences", parts=(_what_happened(row.target, failure), *failure.remarks))
     # "Trying again would not help" is not ours to say of an error that wraps others.
-    return told if failure.remarks and row.gave_up == "permanent" else with_ending(told, row)
+    return told if failure.remarks and row.gave_up in ("permanent", "unknown") else with_ending(told, row)
 
 
 def _what_happened(who: str, failure: FailedAttempt) -> Message:
@@ -187,15 +187,15 @@ def _what_happened(who: str, failure: FailedAttempt) -> Message:
         return say("library.cause.status", who=who, status=str(diagnosis.status))
     if diagnosis.kind == "refusal":
         return cause(literal(who), ToolError(short_text(" ".join(map(message_of, leaves_of(error))))))
-    if diagnosis.kind == "other" and (failure.retryable or failure.remarks):
-        # An error that the caller named as transient, or raised from one, is not the bug that it looks like.
+    # An error that the caller named as transient, or raised from one, is not the bug that it looks like.
+    if diagnosis.kind == "other" or (diagnosis.kind == "bug" and (failure.retryable or failure.remarks)):
         return say("traces.recorded.failed", who=who, error=type(error).__name__)
     return cause(literal(who), error)
 
 
 def _reason(failure: FailedAttempt) -> Reason:
-    if failure.may_have_gone_through:
+    if not failure.diagnosis.safe_to_repeat:
         return "outcome_unknown"
     if failure.diagnosis.kind == "refusal":
         return "refused"
-    return "permanent_error" if failure.decision == "permanent" else "gave_up"
+    return "permanent_error" if failure.decision in ("permanent", "unknown") else "gave_up"

@@ -1,7 +1,18 @@
 """Retrying, and making things fail on purpose. From the outside in: retry, timeout, injected fault, work."""
 
 from .clock import run_in_virtual_time, snap
-from .diagnosis import diagnose, leaves_of, message_of, raised_to_pause
+from .diagnosis import (
+    BODY_PATHS,
+    CLIENTS,
+    HEADER_PATHS,
+    STATUS_PATHS,
+    UNANSWERED_ERRORS,
+    UNSENT_ERRORS,
+    diagnose,
+    leaves_of,
+    message_of,
+    raised_to_pause,
+)
 from .durations import JUST_OVER, LONGEST_LATENCY, Latency, LogNormal, PercentileCurve, varies
 from .errors import TRANSIENT_ERRORS, QuotaError, RateLimitError, ToolError, requested_wait, retry_after
 from .faults import (
@@ -24,16 +35,30 @@ from .faults import (
     act_out,
     edges,
 )
-from .kinds import Diagnosis, Kind, diagnose_reply, is_pause, kind_of, kind_of_status, names_bad_key
+from .kinds import (
+    BY_THE_DAY,
+    THROTTLED,
+    Diagnosis,
+    Kind,
+    diagnose_reply,
+    is_pause,
+    kind_of,
+    kind_of_status,
+    names_bad_key,
+)
 from .luck import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Luck, Purpose, fingerprint, new_seed, scramble
 from .rate_limits import STREAM_CALLS, Fate, Stream, calls_per_entry, stream_of
 from .retrying import GiveUp, Jitter, Policy, WaitRange, retry, wait_ranges
 
 __all__ = [
     "BETWEEN",
+    "BODY_PATHS",
+    "BY_THE_DAY",
+    "CLIENTS",
     "FIRST_BRANCH",
     "HANGING_FAILURES",
     "HANG_WITHOUT_TIMEOUT",
+    "HEADER_PATHS",
     "JUST_OVER",
     "LASTING",
     "LONGEST_LATENCY",
@@ -41,11 +66,15 @@ __all__ = [
     "MULTIPLIERS",
     "PURPOSES",
     "SHIFTS",
+    "STATUS_PATHS",
     "STREAM_CALLS",
     "STRIDE",
+    "THROTTLED",
     "TRANSIENT_ERRORS",
     "TRANSIENT_FAILURES",
+    "UNANSWERED_ERRORS",
     "UNDER_WAY",
+    "UNSENT_ERRORS",
     "Diagnosis",
     "Ending",
     "Failure",

@@ -2,8 +2,12 @@
 
 Classes are known by package and name. So no client is imported, and a second copy of this engine is understood too.
 Reading an error never raises another.
+
+An error's class does not say whether the request may be sent again: urllib raises the same TimeoutError for a GET and
+for a payment. The request does, and it is found on the error or in the client's frames of its traceback.
 """
 
+import asyncio
 import errno
 import re
 import socket
@@ -11,7 +15,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from types import SimpleNamespace
+from types import FrameType
 from typing import Any, Literal
 
 from .errors import requested_wait
@@ -24,38 +28,65 @@ from .kinds import (
     is_pause,
     kind_of,
     names_bad_certificate,
+    status_named_in,
 )
 
 # How far a request got, or that it could never have been sent.
 Event = Literal["no_connection", "connect_timeout", "no_reply", "broken_reply", "bad_request"]
 
-CLIENTS = frozenset(
-    {"requests", "urllib3", "urllib", "http", "httpx", "httpcore", "aiohttp", "openai", "anthropic", "ddgs", "primp"}
-)
-LONGEST_CHAIN = 12
-
-_METHODS = {"GET", "HEAD", "OPTIONS", "PUT", "DELETE", "POST", "PATCH"}
-_METHOD_PATHS = ("method", "_method", "request.method", "response.request.method", "request_info.method", "fp._method")
-# Twilio's /Messages sends a text, so the vaguer paths count only when a model's own client was used.
-_ANY_MODEL_PATH = re.compile(r"/chat/completions(?:\?|$)|:(?:streamG|g)enerateContent(?:\?|$)")
-_MODEL_CLIENT_PATH = re.compile(r"/(?:completions|embeddings|responses|moderations|v1/messages)(?:\?|$)")
-# A proxy's refusal, a Retry that ran out and ddgs all give the status in words alone.
-_STATUS_IN_WORDS = re.compile(r"(?:^|^too many |^Tunnel connection failed: |: HTTP )([45]\d\d)(?: |$)")
-_OWN_KINDS: dict[str, Kind] = {"RateLimitError": "rate_limit", "QuotaError": "quota", "ToolError": "refusal"}
 _CLASSES: dict[Event, str] = {
     "no_connection": "ConnectionRefusedError gaierror ConnectError NewConnectionError ClientConnectorError DNSError"
-    " ProxyError",
+    " ProxyError EndpointConnectionError",
     "connect_timeout": "ConnectTimeout ConnectTimeoutError ConnectionTimeoutError PoolTimeout",
-    "no_reply": "TimeoutError Timeout TimeoutException APITimeoutError",
+    "no_reply": "TimeoutError Timeout TimeoutException APITimeoutError ServerTimeoutError",
     "broken_reply": "ConnectionError NetworkError RemoteProtocolError ProtocolError ChunkedEncodingError IncompleteRead"
-    " BadStatusLine SSLEOFError SSLZeroReturnError ClientConnectionError ClientPayloadError APIConnectionError",
+    " BadStatusLine SSLEOFError SSLZeroReturnError ClientConnectionError ClientPayloadError APIConnectionError"
+    " ConnectionClosedError ResponseStreamingError IncompleteReadError",
     "bad_request": "UnsupportedProtocol LocalProtocolError InvalidURL",
 }
 _EVENTS = {name: event for event, names in _CLASSES.items() for name in names.split()}
-_KNOWN_PACKAGES = CLIENTS | {"builtins", "socket", "ssl"}
+_UNSENT_EVENTS = ("no_connection", "connect_timeout")
+# The classes, by name, for a request that never left, and for one that left and got no whole reply.
+UNSENT_ERRORS = tuple(name for name, event in _EVENTS.items() if event in _UNSENT_EVENTS)
+UNANSWERED_ERRORS = tuple(name for name, event in _EVENTS.items() if event in ("no_reply", "broken_reply"))
+
+_MODEL_CLIENTS = {"openai", "anthropic", "google", "botocore"}
+CLIENTS = {"requests", "urllib3", "urllib", "http", "httpx", "httpcore", "aiohttp", "ddgs", "primp", *_MODEL_CLIENTS}
+_KNOWN_PACKAGES = {*CLIENTS, "builtins", "socket", "ssl"}
+_OWN_KINDS: dict[str, Kind] = {"RateLimitError": "rate_limit", "QuotaError": "quota", "ToolError": "refusal"}
+_BUGS = (KeyError, IndexError, TypeError, AttributeError, NameError, ZeroDivisionError, AssertionError)
 _NO_ROUTE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTDOWN, errno.EHOSTUNREACH)
 # What asyncio and anyio say, in a plain OSError, when every address of a host has failed.
 _EVERY_ADDRESS_FAILED = ("Multiple exceptions: [Errno", "All connection attempts failed")
+_LONGEST_CHAIN = 12
+
+# Where clients keep the parts of a reply and of a request.
+STATUS_PATHS = (
+    "status_code",
+    "status",
+    "code",
+    "http_status",
+    "body.code",
+    "response.status_code",
+    "response.status",
+    "response.ResponseMetadata.HTTPStatusCode",
+)
+HEADER_PATHS = ("response.headers", "headers", "response.ResponseMetadata.HTTPHeaders")
+BODY_PATHS = ("body", "response._content", "details", "response.Error", "message")
+_METHOD_PATHS = ("method", "_method", "request.method", "response.request.method", "request_info.method", "fp._method")
+_ADDRESS_PATHS = ("request.url", "response.url", "request_info.url", "url")
+_REQUEST_VARIABLES = ("self", "fp", "request", "http_request", "request_dict")
+
+_METHODS = {*IDEMPOTENT_METHODS, "POST", "PATCH"}
+# Twilio's /Messages sends a text, so the vaguer paths count only when a model's own client was used.
+_ANY_MODEL_PATH = re.compile(r"(?:/chat/completions|:(?:streamG|g)enerateContent|:(?:batchE|e)mbedContents?)(?:\?|$)")
+_MODEL_CLIENT_PATH = re.compile(
+    r"/(?:completions|embeddings|responses|moderations|v1/messages|model/[^/]+/(?:converse|invoke)[a-z-]*)(?:\?|$)"
+)
+# botocore's error in a stream knows the operation, and no address.
+_MODEL_STREAMS = ("ConverseStream", "InvokeModelWithResponseStream")
+# A proxy's refusal, a Retry that ran out and ddgs all give the status in words alone.
+_STATUS_IN_WORDS = re.compile(r"(?:^|^too many |^Tunnel connection failed: |: HTTP )([45]\d\d)(?: |$)")
 
 
 def diagnose(error: BaseException) -> Diagnosis:
@@ -66,6 +97,8 @@ def diagnose(error: BaseException) -> Diagnosis:
         return replace(worst, safe_to_repeat=all(leaf.safe_to_repeat for leaf in leaves))
     kind = _own_kind(error)
     diagnosis = Diagnosis(kind) if kind else _diagnose_request(error)
+    if any(map(_may_have_gone_through, _errors_behind(error))):
+        diagnosis = replace(diagnosis, safe_to_repeat=False)
     if diagnosis.retry_after is None:
         return replace(diagnosis, retry_after=requested_wait(error))
     return diagnosis
@@ -82,46 +115,61 @@ def raised_to_pause(error: BaseException) -> bool:
     return any(is_pause(kind.__name__) for leaf in leaves_of(error) for kind in type(leaf).__mro__)
 
 
+def message_of(error: BaseException) -> str:
+    """`str(error)`, which a class may have broken."""
+    try:
+        return str(error)
+    except Exception:
+        return f"<unprintable {type(error).__name__}>"
+
+
 def _diagnose_request(error: BaseException) -> Diagnosis:
-    packages = packages_of(error)
-    from_a_client = bool(packages & CLIENTS)
-    chain = wrapped_errors(error) if from_a_client else [error]
-    if not from_a_client and not _event_of(error) and "ssl" not in packages:
-        return Diagnosis("other")
+    packages = _packages_of(error)
+    chain = _wrapped_errors(error) if packages & CLIENTS else [error]
     if packages & {*CLIENTS, "ssl"} and names_bad_certificate(message_of(chain[-1])):
         return Diagnosis("bug", detail="bad_certificate")
 
-    methods = methods_of(chain)
-    idempotent = methods.issubset(IDEMPOTENT_METHODS) if methods else _method_is_needless(chain)
-    idempotent = idempotent or "ddgs" in packages or (from_a_client and asks_a_model(error))
-    if from_a_client and (status := status_of(chain)):
-        diagnosis = diagnose_reply(status, headers_of(error), body_of(error), idempotent=idempotent)
-    else:
-        diagnosis = _diagnose_connection(chain, idempotent)
-    if "ddgs" in packages and diagnosis.kind == "other":
-        return _diagnose_search(error)
+    methods = _methods_of(chain)
+    idempotent = _is_idempotent(chain, methods)
+    diagnosis = _diagnose_answer(chain, idempotent) or _diagnose_connection(chain, idempotent)
+    if diagnosis is None:
+        if "ddgs" in packages:
+            return _diagnose_search(error)
+        return Diagnosis("bug" if isinstance(error, _BUGS) else "other")
     # A POST that was answered by a redirect has been carried out, whatever became of the GET that followed.
     redirected = len(methods) > 1 and not idempotent
     return replace(diagnosis, safe_to_repeat=False) if redirected else diagnosis
 
 
-def _method_is_needless(chain: list[BaseException]) -> bool:
-    """A bare ConnectionError or TimeoutError is how a caller says "try again"."""
+def _diagnose_answer(chain: list[BaseException], idempotent: bool) -> Diagnosis | None:
+    """None unless the server answered with an error. A status is believed on any class, of a known client or not."""
     error = chain[0]
-    return isinstance(error, ConnectionError | TimeoutError) or (
-        type(error).__name__ == "ConnectionError" and len(chain) == 1
-    )
+    statuses = (_attribute(error, path) for path in STATUS_PATHS)
+    status = next((int(each) for each in statuses if isinstance(each, int) and 400 <= each < 600), None)
+    if status is None and not _packages_of(error) & CLIENTS:
+        return None
+    body = _body_of(error)
+    if status is None and (worded := _STATUS_IN_WORDS.search(message_of(chain[-1])[:LONGEST_SEARCHED])):
+        status = int(worded[1])
+    if status:
+        return diagnose_reply(status, _headers_of(error), body, idempotent=idempotent)
+    if status := status_named_in(body):
+        # An error inside a stream follows a 200. The server did not decline the request, and may have acted on it.
+        return replace(diagnose_reply(status, {}, body, idempotent=idempotent), safe_to_repeat=idempotent)
+    return None
 
 
-def _diagnose_connection(chain: list[BaseException], idempotent: bool) -> Diagnosis:
+def _diagnose_connection(chain: list[BaseException], idempotent: bool) -> Diagnosis | None:
     events = set(map(_event_of, chain)) - {None}
-    if not events or "bad_request" in events:
-        return Diagnosis("other")
+    if not events:
+        return None
+    if "bad_request" in events:
+        return Diagnosis("bug")
     if isinstance(root := chain[-1], socket.gaierror) and root.errno != socket.EAI_AGAIN:
         return Diagnosis("connection", detail="unknown_host")
     kind: Kind = "timeout" if events & {"connect_timeout", "no_reply"} else "connection"
     # urllib wraps an error only while it is still connecting or sending.
-    if idempotent or events & {"no_connection", "connect_timeout"} or type(chain[0]).__name__ == "URLError":
+    if idempotent or not events.isdisjoint(_UNSENT_EVENTS) or type(chain[0]).__name__ == "URLError":
         return Diagnosis(kind)
     return Diagnosis(kind, safe_to_repeat=False, detail="broken_reply" if kind == "connection" else None)
 
@@ -134,10 +182,89 @@ def _diagnose_search(error: BaseException) -> Diagnosis:
     return Diagnosis(kind_of(type(error).__name__, message))
 
 
+def _errors_behind(error: BaseException) -> Iterator[BaseException]:
+    """What was caught on the way to this error. It ends at a client's, which has weighed its own causes."""
+    for _ in range(_LONGEST_CHAIN):
+        inner = error.__cause__ or error.__context__
+        if inner is None or _packages_of(error) & CLIENTS or _client_frames(error):
+            return
+        # An error that was being handled before the call began is some other request's.
+        if not error.__cause__ and set(_frames(inner)[:1]).isdisjoint(_frames(error)):
+            return
+        yield from leaves_of(inner)
+        error = inner
+
+
+def _may_have_gone_through(error: BaseException) -> bool:
+    if isinstance(error, asyncio.CancelledError):  # As `asyncio.timeout` leaves it, with the frames that it cut short.
+        return bool(_client_frames(error)) and not _is_idempotent([error], _methods_of([error]))
+    return not _diagnose_request(error).safe_to_repeat
+
+
+def _is_idempotent(chain: list[BaseException], methods: set[str]) -> bool:
+    error = chain[0]
+    if "ddgs" in _packages_of(error) or _asks_a_model(error):
+        return True
+    if methods:
+        return methods.issubset(IDEMPOTENT_METHODS)
+    # A bare ConnectionError or TimeoutError, with no request behind it, is how a caller says "try again".
+    says_try_again = isinstance(error, ConnectionError | TimeoutError) or type(error).__name__ == "ConnectionError"
+    return says_try_again and len(chain) == 1 and not _client_frames(error)
+
+
+def _asks_a_model(error: BaseException) -> bool:
+    packages = _packages_of(error) | {_package_of(frame.f_globals.get("__name__")) for frame in _frames(error)}
+    paths = (_ANY_MODEL_PATH, _MODEL_CLIENT_PATH) if packages & _MODEL_CLIENTS else (_ANY_MODEL_PATH,)
+    with suppress(Exception):
+        addresses = [str(_attribute(request, *_ADDRESS_PATHS)) for request in _requests_around(error)]
+        in_a_stream = _attribute(error, "operation_name") in _MODEL_STREAMS
+        return in_a_stream or any(path.search(address) for path in paths for address in addresses)
+    return False
+
+
+def _methods_of(chain: list[BaseException]) -> set[str]:
+    """The request's method, and that of any request which was redirected to it."""
+    with suppress(Exception):
+        named = (_attribute(request, *_METHOD_PATHS) for error in chain for request in _requests_around(error))
+        return {name.upper() for name in named if isinstance(name, str)} & _METHODS
+    return set()
+
+
+def _requests_around(error: BaseException) -> Iterator[object]:
+    yield error
+    yield from _attribute(error, "response.history", "history") or ()
+    # After a broken reply or a redirect, most clients raise errors that hold no request. Their frames still do.
+    for frame in _client_frames(error):
+        names = frame.f_locals
+        yield {"method": names.get("method"), "url": names.get("url")}
+        yield from (names.get(name) for name in _REQUEST_VARIABLES)
+        yield from names.get("history") or ()
+
+
+def _frames(error: BaseException) -> list[FrameType]:
+    """From where the error was caught to where it was raised."""
+    return [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+
+
+def _client_frames(error: BaseException) -> list[FrameType]:
+    return [frame for frame in _frames(error) if _package_of(frame.f_globals.get("__name__")) in CLIENTS]
+
+
+def _wrapped_errors(error: BaseException) -> list[BaseException]:
+    """From a client's error down to the socket's. Never by `__context__`, which may be another request's error."""
+    chain = [error]
+    while len(chain) < _LONGEST_CHAIN:
+        held = (_attribute(chain[-1], "reason", "kwargs.error"), *reversed(chain[-1].args), chain[-1].__cause__)
+        if (inner := next((each for each in held if isinstance(each, BaseException)), None)) is None:
+            break
+        chain.append(inner)
+    return chain
+
+
 def _event_of(error: BaseException) -> Event | None:
     if type(error) is OSError and (error.errno in _NO_ROUTE or message_of(error).startswith(_EVERY_ADDRESS_FAILED)):
         return "no_connection"
-    known = (base.__name__ for base in type(error).__mro__ if package_of(base.__module__) in _KNOWN_PACKAGES)
+    known = (base.__name__ for base in type(error).__mro__ if _package_of(base.__module__) in _KNOWN_PACKAGES)
     return next((_EVENTS[name] for name in known if name in _EVENTS), None)
 
 
@@ -146,92 +273,38 @@ def _own_kind(error: BaseException) -> Kind | None:
     return next((_OWN_KINDS[name] for name in own if name in _OWN_KINDS), None)
 
 
-def message_of(error: BaseException) -> str:
-    """`str(error)`, which a class may have broken."""
-    try:
-        return str(error)
-    except Exception:
-        return f"<unprintable {type(error).__name__}>"
-
-
-def attribute(thing: object, *paths: str) -> Any:
-    """The first of these dotted paths that leads to a value. A property may raise anything: httpx's `request` does."""
-    for path in paths:
-        value = thing
-        try:
-            for name in path.split("."):
-                value = getattr(value, name, None)
-        except Exception:
-            continue
-        if value is not None:
-            return value
-    return None
-
-
-def package_of(module: object) -> str:
-    """httpx2 and httpcore2 count as the packages whose names and errors they took over."""
-    return str(module).partition(".")[0].removesuffix("2")
-
-
-def packages_of(error: BaseException) -> set[str]:
-    return {package_of(kind.__module__) for kind in type(error).__mro__}
-
-
-def wrapped_errors(error: BaseException) -> list[BaseException]:
-    """From a client's error down to the socket's. Never by `__context__`, which may be another request's error."""
-    chain = [error]
-    while len(chain) < LONGEST_CHAIN:
-        held = (attribute(chain[-1], "reason"), *reversed(chain[-1].args), chain[-1].__cause__)
-        if (inner := next((each for each in held if isinstance(each, BaseException)), None)) is None:
-            break
-        chain.append(inner)
-    return chain
-
-
-def status_of(chain: list[BaseException]) -> int | None:
-    status = attribute(chain[0], "response.status_code", "status_code", "status")
-    if isinstance(status, int):
-        return status
-    worded = _STATUS_IN_WORDS.search(message_of(chain[-1])[:LONGEST_SEARCHED])
-    return int(worded[1]) if worded else None
-
-
-def headers_of(error: BaseException) -> dict[str, str]:
+def _headers_of(error: BaseException) -> dict[str, str]:
     with suppress(Exception):
-        return {str(name): str(value) for name, value in attribute(error, "response.headers", "headers").items()}
+        return {str(name): str(value) for name, value in _attribute(error, *HEADER_PATHS).items()}
     return {}
 
 
-def body_of(error: BaseException) -> str:
+def _body_of(error: BaseException) -> str:
     """Only what has arrived, since a streamed body may never end."""
     with suppress(Exception):
-        body = attribute(error, "body", "response._content") or ""
-        if not body and attribute(error, "fp.length") != 0:
-            body = attribute(error, "fp").peek(LONGEST_SEARCHED)  # urllib's error is the reply itself.
+        body = _attribute(error, *BODY_PATHS) or ""
+        if not body and _attribute(error, "fp.length") != 0:
+            body = _attribute(error, "fp").peek(LONGEST_SEARCHED)  # urllib's error is the reply itself.
         return body[:LONGEST_SEARCHED].decode(errors="replace") if isinstance(body, bytes) else str(body)
     return ""
 
 
-def methods_of(chain: list[BaseException]) -> set[str]:
-    """The request's method, and that of any request which was redirected to it."""
-    with suppress(Exception):
-        named = (attribute(request, *_METHOD_PATHS) for error in chain for request in _requests_around(error))
-        return {name.upper() for name in named if isinstance(name, str)} & _METHODS
-    return set()
+def _attribute(thing: object, *paths: str) -> Any:
+    """The first of these dotted paths that leads to a value. A property may raise anything: httpx's `request` does."""
+    for path in paths:
+        value = thing
+        with suppress(Exception):
+            for name in path.split("."):
+                value = value[name] if isinstance(value, dict) else getattr(value, name)
+            if value is not None:
+                return value
+    return None
 
 
-def _requests_around(error: BaseException) -> Iterator[object]:
-    yield error
-    yield from attribute(error, "response.history", "history") or ()
-    # After a broken reply or a redirect, most clients raise errors that hold no request. Their frames still do.
-    for frame, _ in traceback.walk_tb(error.__traceback__):
-        if package_of(frame.f_globals.get("__name__")) in CLIENTS:
-            names = frame.f_locals
-            yield from (SimpleNamespace(method=names.get("method")), names.get("self"), names.get("fp"))
-            yield from names.get("history") or ()
+def _package_of(module: object) -> str:
+    """httpx2 and httpcore2 count as the packages whose names and errors they took over."""
+    return str(module).partition(".")[0].removesuffix("2")
 
 
-def asks_a_model(error: BaseException) -> bool:
-    address = str(attribute(error, "request.url", "response.url", "request_info.url", "url"))
-    by_a_model_client = bool(packages_of(error) & {"openai", "anthropic"})
-    return bool(_ANY_MODEL_PATH.search(address) or (by_a_model_client and _MODEL_CLIENT_PATH.search(address)))
+def _packages_of(error: BaseException) -> set[str]:
+    return {_package_of(kind.__module__) for kind in type(error).__mro__}

@@ -56,7 +56,7 @@ _BAD_KEY = re.compile(
     r"api.?key.(?:is.|has.)?(?:invalid|not.valid|expired)|(?:invalid|incorrect|expired|missing|a.valid).api.?key"
 )
 _BY_THE_MINUTE = re.compile(r"per.?(?:\d+.?)?(?:min|sec)|/\s?(?:min(?:ute)?|sec(?:ond)?)\b|\b[rtq]p[ms]\b|분당|초당")
-_BY_THE_DAY = re.compile(r"per.?(?:day|month)|daily|monthly|일일|하루|월간")
+BY_THE_DAY = re.compile(r"per.?(?:day|month)|daily|monthly|일일|하루|월간")
 # The words of an address name the service, and not what went wrong with it.
 _ADDRESS = re.compile(r"""(?:://|host=["']?|(?<!\S)/)[^\s"',]*""")
 # A number counts as a status only where the text presents it as one: "order 429 is missing" is no rate limit.
@@ -117,7 +117,7 @@ def names_bad_key(text: str) -> bool:
 def _kind_of_limit(kind: Kind, text: str) -> Kind:
     """Services call both a "quota" and both a "rate limit". The period tells whether waiting helps."""
     text = _ADDRESS.sub("", text.lower())
-    by_the_minute, by_the_day = _BY_THE_MINUTE.search(text), _BY_THE_DAY.search(text)
+    by_the_minute, by_the_day = _BY_THE_MINUTE.search(text), BY_THE_DAY.search(text)
     if by_the_day:
         return kind if by_the_minute else "quota"
     return "rate_limit" if by_the_minute or wait_named_in(text) is not None else kind
@@ -145,9 +145,17 @@ Detail = Literal["bad_certificate", "unknown_host", "broken_reply", "no_results"
 # Sending one of these twice has the effect of sending it once.
 IDEMPOTENT_METHODS = ("GET", "HEAD", "OPTIONS", "PUT", "DELETE")
 # The server declined for now, and did nothing. After any other 5xx, or a 408, it may have done the work.
-DECLINED_STATUSES = (429, 503, 529)
+_DECLINED_STATUSES = (429, 503, 529)
 _STATUSES_OF_A_QUOTA = (400, 403, 429)
-_CODES = re.compile(r"""["'](?:code|type)["']: ?["'](\w{1,60})["']""")
+_CODES = re.compile(r"""["'](?:[cC]ode|type)["']: ?["']?(\w{1,60})""")
+# AWS's codes for "too many requests", which often come with a 400.
+THROTTLED = re.compile(r"[tT]hrottl|TooManyRequests|RequestLimitExceeded|ThroughputExceeded")
+# An error inside a stream has a code in place of a status.
+_STATUSES_OF_CODES = {
+    429: re.compile(rf"rate_limit|insufficient_quota|{THROTTLED.pattern}"),
+    503: re.compile(r"[oO]verloaded|[sS]erviceUnavailable"),
+    500: re.compile(r"server_error|api_error|[iI]nternalServer|[mM]odelStreamError"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,12 +177,22 @@ def diagnose_reply(status: int, headers: Mapping[str, str], body: str, *, idempo
     """`body` is the reply's text in any form. A model's request is always `idempotent`."""
     body = body[:LONGEST_SEARCHED]
     kind, wait = kind_of_status(status) or "other", retry_after(headers)
+    if status == 400 and THROTTLED.search(" ".join(_CODES.findall(body))):
+        status, kind = 429, "rate_limit"
     if status in _STATUSES_OF_A_QUOTA and _quota_is_spent(status, body, wait):
         kind = "quota"
     if kind not in TRANSIENT_KINDS:
         return Diagnosis(kind, status=status)
-    safe = idempotent or status in DECLINED_STATUSES
+    safe = idempotent or status in _DECLINED_STATUSES
     return Diagnosis(kind, safe, status, wait_named_in(body) if wait is None else wait)
+
+
+def status_named_in(body: str) -> int | None:
+    """The status that an error's body stands for, from a code such as 502 or `overloaded_error`, or its message."""
+    body = body[:LONGEST_SEARCHED]
+    if number := _THREE_DIGITS.search(" ".join(_CODES.findall(body))):
+        return int(number[0])
+    return next((status for status, pattern in _STATUSES_OF_CODES.items() if pattern.search(body)), None)
 
 
 def _quota_is_spent(status: int, body: str, wait: float | None) -> bool:

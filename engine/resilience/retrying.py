@@ -9,7 +9,7 @@ from .clock import snap
 from .errors import TRANSIENT_ERRORS, requested_wait
 
 Jitter = Literal["none", "full", "equal", "decorrelated"]
-GiveUp = Literal["attempts", "deadline", "retry_after", "permanent", "uncertain"]
+GiveUp = Literal["attempts", "deadline", "retry_after", "permanent", "uncertain", "unknown"]
 
 
 @dataclass(frozen=True, slots=True)

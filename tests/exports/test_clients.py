@@ -28,14 +28,15 @@ class State(TypedDict):
     done: bool
 
 
-def load(target):
+def load(target, writes=False):
     module, retry = {}, {"attempts": 2, "base_delay": 0.001}
-    exec(export_policy(make_scenario({"retry": retry}), "search_web", target).code, module)
+    scenario = make_scenario({"story": "custom", "tools": {"api": {"writes": writes}}, "retry": retry})
+    exec(export_policy(scenario, "api", target).code, module)
     return module
 
 
-def attempts(target, client, *request):
-    policy, made = load(target)["policy"], []
+def attempts(target, client, *request, writes=False):
+    policy, made = load(target, writes)["policy"], []
 
     def ordinary(_):
         made.append(1)
@@ -72,6 +73,35 @@ def test_each_client_s_failures(service, target, client):
         assert attempts(target, client, "GET", f"http://127.0.0.1:{closed.getsockname()[1]}/") == 2
 
 
+@pytest.mark.parametrize("client", CLIENTS)
+def test_each_client_s_write_is_repeated_only_if_it_never_arrived(service, client):
+    def after(*replies, url=service.url):
+        service.replies, service.requests = replies, 0
+        return attempts("tenacity", client, "POST", url, 0.05 if "hang" in replies else 10, writes=True)
+
+    def moved(address):
+        return 303, {"Location": address}, b""
+
+    cut_short = (200, {"Content-Length": 99}, b"half")
+    assert [after(reply) for reply in (429, 500, 503, "drop", cut_short)] == [2, 1, 1, 1, 1]
+    assert after(moved("/done"), 429) == 1
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        nowhere = f"http://127.0.0.1:{closed.getsockname()[1]}/"
+        assert (after(url=nowhere), after(moved(nowhere))) == (2, 1)
+    assert after("hang") == 1
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_bad_certificate_is_not_retried(service, client, monkeypatch):
+    def refuse(_):
+        raise ssl.SSLCertVerificationError(1, "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed")
+
+    monkeypatch.setattr(ssl.SSLSocket, "do_handshake", refuse)
+    monkeypatch.setattr(ssl.SSLObject, "do_handshake", refuse)
+    assert attempts("tenacity", client, "GET", service.url.replace("http", "https")) == 1
+
+
 def test_tenacity_awaits_a_function_that_does_not_say_that_it_is_async(service):
     async def ask():
         async with openai.AsyncOpenAI(base_url=service.url, api_key="none", max_retries=0) as client:
@@ -92,6 +122,7 @@ def test_tenacity_awaits_a_function_that_does_not_say_that_it_is_async(service):
         (urllib.error.URLError(ssl.SSLCertVerificationError()), False),
         (TimeoutException(), True),
         (DDGSException(primp.ConnectError()), True),
+        (DDGSException(primp.RequestError()), True),
         (DDGSException("No results found."), False),
         (ExceptionGroup("", [TimeoutError(), ConnectionError()]), True),
         (ExceptionGroup("", [TimeoutError(), KeyError()]), False),

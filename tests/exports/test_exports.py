@@ -2,9 +2,9 @@
 
 import ast
 import asyncio
+import gzip
 import random
 import socket
-import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -14,11 +14,15 @@ from typing import TypedDict
 import httpx
 import pytest
 import requests
+import typer
 import urllib3
 from langgraph.errors import NodeTimeoutError
 from langgraph.graph import START, StateGraph
+from typer.testing import CliRunner
 
+from engine.cli.commands import export
 from engine.exports import EXPORT_LIBRARIES, export_policy
+from engine.inputs import InputError
 from engine.scenario import make_scenario
 from engine.text import render
 
@@ -35,9 +39,9 @@ def scenario(name="api", writes=False, **retry):
     return make_scenario({"story": "custom", "tools": {name: {"writes": writes}}, "retry": retry})
 
 
-def load(target, settings):
+def load(target, settings, idempotent=False):
     module = {}
-    exec(export_policy(settings, settings.tool_names[0], target).code, module)
+    exec(export_policy(settings, settings.tool_names[0], target, idempotent=idempotent).code, module)
     return module
 
 
@@ -45,10 +49,10 @@ def graph_of(node, **options):
     return StateGraph(State).add_node("tool", node, **options).add_edge(START, "tool").compile()
 
 
-def call(stack, url, settings, method="GET"):
+def call(stack, url, settings, method="GET", idempotent=False):
     """The final status, or None if the call raised."""
     target, client = stack.split("+")
-    module = load(target, settings)
+    module = load(target, settings, idempotent)
     policy, timeout = module["policy"], module["TIMEOUT"]
 
     def fetch():
@@ -151,11 +155,20 @@ def test_retry_after_is_honoured_or_ignored(service, waits, stack, header, expec
 
 
 @pytest.mark.parametrize("stack", EXACT + LANGGRAPH)
-def test_a_used_up_quota_is_not_retried_or_the_comment_says_so(service, waits, stack):
-    service.replies = [(429, {}, b'{"error": {"code": "insufficient_quota"}}')]
+@pytest.mark.parametrize(
+    ("body", "requests_made"),
+    [
+        (b'{"error": {"code": "insufficient_quota"}}', 1),
+        (b'{"error": {"message": "Rate limit reached on requests per day (RPD)"}}', 1),
+        (b'{"quotaId": "RequestsPerMinute"}, {"quotaId": "RequestsPerDay"}', 1),
+        (b'{"quotaId": "RequestsPerMinute"}', 3),
+        (b"Slow down: 60 per minute, 1,000 per day", 3),
+    ],
+)
+def test_a_used_up_quota_is_not_retried(service, waits, stack, body, requests_made):
+    service.replies = [(429, {"Content-Encoding": "gzip"}, gzip.compress(body))]
     call(stack, service.url, scenario())
-    admitted = "used-up quota is retried" in export_policy(scenario(), "api", stack.split("+")[0]).code
-    assert service.requests == (3 if admitted else 1)
+    assert service.requests == requests_made
 
 
 @pytest.mark.parametrize("jitter", ["full", "equal", "decorrelated"])
@@ -176,8 +189,9 @@ def test_langgraph_admits_that_it_ignores_a_short_retry_after(service, waits):
     assert "Retry-After cannot lengthen" in export_policy(scenario(), "api", "langgraph").code
 
 
-def test_langgraph_retries_its_own_node_timeout():
-    module, started = load("langgraph", scenario(base_delay=0, timeout=0.05)), []
+@pytest.mark.parametrize(("writes", "attempts"), [(False, 3), (True, 1)])
+def test_langgraph_retries_its_own_node_timeout_unless_the_node_writes(writes, attempts):
+    module, started = load("langgraph", scenario(writes=writes, base_delay=0, timeout=0.05)), []
 
     async def hang(_):
         started.append(True)
@@ -185,13 +199,24 @@ def test_langgraph_retries_its_own_node_timeout():
 
     with pytest.raises(NodeTimeoutError):
         asyncio.run(graph_of(hang, retry_policy=module["policy"], timeout=module["TIMEOUT"]).ainvoke({"status": 0}))
-    assert len(started) == 3
+    assert len(started) == attempts
 
 
-@pytest.mark.parametrize(("writes", "requests_made"), [(False, 3), (True, 1)])
-def test_urllib3_repeats_a_post_only_for_a_tool_that_does_not_write(service, waits, writes, requests_made):
-    call("urllib3+requests", service.url, scenario(writes=writes), "POST")
-    assert service.requests == requests_made
+@pytest.mark.parametrize("stack", EXACT + LANGGRAPH)
+@pytest.mark.parametrize("method", ["POST", "GET"])
+def test_a_write_is_repeated_only_if_it_never_arrived_or_has_a_key(service, waits, stack, method):
+    def attempts(reply, url=service.url, *, writes=True, idempotent=False):
+        service.replies = [reply]
+        waits.clear()
+        call(stack, url, scenario(writes=writes, timeout=0.05 if reply == "hang" else 10), method, idempotent)
+        return len(waits) + 1
+
+    assert [attempts(reply) for reply in ("hang", "drop", 408, 500, 502, 503, 429)] == [1] * 6 + [3]
+    assert [attempts(reply, idempotent=True) for reply in ("drop", 502, 404)] == [3, 3, 1]
+    assert attempts("drop", writes=False) == 3
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        assert attempts(None, f"http://127.0.0.1:{closed.getsockname()[1]}/") == 3
 
 
 def test_urllib3_keeps_no_state_between_calls_and_does_not_wait_for_redirects(service, waits):
@@ -239,26 +264,18 @@ def test_retry_after_ms_comes_first(service, waits, stack):
 
 
 def test_the_command_prints_the_module_and_names_the_tools_it_knows(tmp_path):
-    (tmp_path / "empty.toml").touch()
+    (file := tmp_path / "leave.toml").write_text('story = "leave"')
+    application = typer.Typer()
+    application.command()(export.command)
 
-    def export(tool):
-        command = [
-            sys.executable,
-            "-m",
-            "engine",
-            "export",
-            tmp_path / "empty.toml",
-            "--tool",
-            tool,
-            "--to",
-            "LangGraph",
-        ]
-        return subprocess.run(command, capture_output=True, encoding="utf-8")
+    def exported(tool, *flags):
+        return CliRunner().invoke(application, [str(file), "--tool", tool, "--to", "LangGraph", *flags])
 
-    assert export(" Search_Web").stdout == export_policy(make_scenario({}), "search_web", "langgraph").code
-    refused = export("serch")
-    assert refused.returncode == 2
-    assert "search_web" in refused.stderr
+    code = export_policy(make_scenario({"story": "leave"}), "request_leave", "langgraph").code
+    assert exported(" Request_Leave").stdout == code and "SAFE_TO_REPEAT = False" in code
+    assert "SAFE_TO_REPEAT = True" in exported("request_leave", "--idempotent").stdout
+    refused = exported("reqest").exception
+    assert isinstance(refused, InputError) and "request_leave" in str(refused)
 
 
 @pytest.mark.parametrize("library", ["tenacity", "urllib3", "langgraph"])

@@ -7,6 +7,7 @@ import ssl
 import sys
 from pathlib import Path
 
+import aiohttp
 import openai
 import pytest
 import requests
@@ -65,9 +66,7 @@ def test_a_lost_reply_is_retried_only_where_that_is_harmless(client, reply, serv
     timeout = 0.1 if reply is HANG else 10
     read, written = (call(client, method, server.url, timeout, tries=2) for method in ("GET", "POST"))
     assert (read["attempts"], MAY_HAVE in read["error"], MAY_HAVE in written["error"]) == (2, False, True)
-    # These are Python's own TimeoutError and ConnectionError, which are always retried.
-    built_in = written["error_type"] in ("TimeoutError", "SocketTimeoutError", "RemoteDisconnected")
-    assert written["attempts"] == 1 + built_in
+    assert written["attempts"] == 1
 
 
 @every_client
@@ -126,6 +125,64 @@ def test_an_earlier_error_that_is_being_handled_does_not_count(server, closed_po
 
     server.reply = lambda _: RESET
     assert safe_call(second_address)["attempts"] == 1
+
+
+@pytest.mark.parametrize("client", ASYNC_CLIENTS)
+@pytest.mark.parametrize(("method", "attempts"), [("GET", 2), ("POST", 1)])
+def test_a_request_that_asyncio_cut_short(client, method, attempts, server):
+    async def impatient():
+        await asyncio.wait_for(CLIENTS[client](method, server.url), 0.2)
+
+    server.reply = lambda _: HANG
+    assert asyncio.run(safe_call_async(impatient, tries=2))["attempts"] == attempts
+
+
+@pytest.mark.parametrize(("method", "attempts"), [("GET", 2), ("POST", 1)])
+def test_aiohttp_s_total_timeout(method, attempts, server):
+    async def send():
+        async with aiohttp.request(method, server.url, timeout=aiohttp.ClientTimeout(total=0.1)):
+            pass
+
+    server.reply = lambda _: HANG
+    result = asyncio.run(safe_call_async(send, tries=2))
+    assert (result["error_type"], result["attempts"]) == ("TimeoutError", attempts)
+
+
+@pytest.mark.parametrize("own", [TimeoutError, ConnectionError, engine.RateLimitError])
+def test_a_lost_post_is_not_repeated_under_another_class(own, server):
+    def send(method):
+        try:
+            with_requests(method, server.url)
+        except requests.ConnectionError:
+            raise own from None
+
+    server.reply = lambda _: RESET
+    assert [safe_call(send, method)["attempts"] for method in ("GET", "POST")] == [3, 1]
+    assert safe_call(send, "POST", transient=own)["attempts"] == 3
+
+
+def test_a_call_made_while_a_lost_post_is_handled_is_judged_by_itself(server):
+    server.reply = lambda _: RESET
+    try:
+        with_requests("POST", server.url)
+    except requests.ConnectionError:
+        result = safe_call(raising, TimeoutError())
+    assert result["attempts"] == 3
+
+
+def test_a_status_is_read_from_a_client_that_is_not_known():
+    class ServiceError(Exception):
+        def __init__(self, status):
+            self.status_code = status
+
+    assert [safe_call(raising, ServiceError(status))["attempts"] for status in (429, 503, 500, 404)] == [3, 3, 1, 1]
+
+
+def test_an_unknown_error_is_only_called_unknown(caplog):
+    assert recorded(raising, RuntimeError())[1] == (
+        "raising failed with RuntimeError. This error is unknown, so it was not tried again."
+    )
+    assert "the error is unknown" in caplog.text and "cannot cure" not in caplog.text
 
 
 def test_a_model_s_request_is_always_safe(server):

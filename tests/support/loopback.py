@@ -45,7 +45,8 @@ class Handler(BaseHTTPRequestHandler):
     do_POST = do_PUT = do_GET
 
     def send(self, response):
-        payload = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
+        body = response.body if isinstance(response.body, str | bytes) else json.dumps(response.body)
+        payload = body if isinstance(body, bytes) else body.encode()
         self.send_response_only(response.status)
         usual = {"Content-Type": "application/json; charset=utf-8", "Content-Length": len(payload)}
         for name, value in (usual | response.headers).items():

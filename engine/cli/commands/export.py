@@ -14,6 +14,10 @@ def command(
     tool: Annotated[str, typer.Option("--tool", metavar="NAME", help="The tool whose policy is exported.")],
     to: Annotated[Library, typer.Option("--to", case_sensitive=False, help="The library to write it for.")],
     output: OutputFile = None,
+    idempotent: Annotated[
+        bool, typer.Option("--idempotent", help="The tool's write carries an idempotency key, so it may be repeated.")
+    ] = False,
 ) -> None:
     """Print a Python module that defines `policy` for tenacity, urllib3 or LangGraph."""
-    print_or_save(export_policy(scenario_from(file), tool, to).code.rstrip(), output, made_from=file)
+    export = export_policy(scenario_from(file), tool, to, idempotent=idempotent)
+    print_or_save(export.code.rstrip(), output, made_from=file)

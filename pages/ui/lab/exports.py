@@ -1,4 +1,4 @@
-"""The Lab's sections on libraries: their default schedules beside the visitor's, and the visitor's as code."""
+"""The Lab's code tab: the visitor's policy as code for a library, and beside the libraries' own defaults."""
 
 import math
 from functools import cache, partial
@@ -7,7 +7,15 @@ from typing import Any
 import altair as alt
 import streamlit as st
 
-from engine.exports import EXPORT_LIBRARIES, LIBRARIES, Schedule, describe_waits, export_policy, schedule_of
+from engine.exports import (
+    EXPORT_LIBRARIES,
+    LIBRARIES,
+    Schedule,
+    describe_waits,
+    export_policy,
+    schedule_of,
+    tool_writes,
+)
 from engine.scenario import Scenario
 from engine.text import Language, render, say, to_csv
 
@@ -23,7 +31,34 @@ COLUMNS = ("name", "attempts", "waits", "waiting", "worst", "note")
 CHART_HEIGHT, CODE_HEIGHT = 310, 460
 
 
-def libraries_section(scenario: Scenario, tool: str) -> None:
+def code_tab(scenario: Scenario, tool: str) -> None:
+    _code_section(scenario, tool)
+    _libraries_section(scenario, tool)
+
+
+def _code_section(scenario: Scenario, tool: str) -> None:
+    st.subheader(t("exports.export_heading"), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        target = st.segmented_control(
+            t("exports.target"),
+            EXPORT_LIBRARIES,
+            format_func=lambda name: render(LIBRARIES[name].name, "en"),
+            required=True,
+            label_visibility="collapsed",
+            **remembered("libraries-target", EXPORT_LIBRARIES[0]),
+        )
+        # Each tool has its own box: that one write carries a key says nothing of the next.
+        idempotent = tool_writes(scenario, tool) and st.checkbox(
+            t("exports.idempotent"), **remembered(f"libraries-idempotent-{tool}", False)
+        )
+        export = export_policy(scenario, tool, target or EXPORT_LIBRARIES[0], idempotent=idempotent)
+        # Not the library's own name: a tenacity.py would be imported in place of tenacity.
+        download(t("exports.download_code"), lambda: export.code, f"retry_{target}.py", "libraries-code")
+    notice("\n".join([t("exports.differences"), *(f"• {words(point)}" for point in export.differences)]))
+    st.code(export.code, language="python", height=CODE_HEIGHT)
+
+
+def _libraries_section(scenario: Scenario, tool: str) -> None:
     policy = scenario.tool_policy(tool)
     timeout = policy.timeout or math.inf
     schedules = [schedule_of(policy), *LIBRARIES.values()]
@@ -39,24 +74,6 @@ def libraries_section(scenario: Scenario, tool: str) -> None:
     text_table(headings, rows)
     cells = [[cell if isinstance(cell, int | float) else cell_text(cell) for cell in row] for row in rows]
     download(t("exports.download_table"), partial(to_csv, headings, cells), "libraries.csv", "libraries-csv")
-
-
-def code_section(scenario: Scenario, tool: str) -> None:
-    st.subheader(t("exports.export_heading"), anchor=False)
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        target = st.segmented_control(
-            t("exports.target"),
-            EXPORT_LIBRARIES,
-            format_func=lambda name: render(LIBRARIES[name].name, "en"),
-            required=True,
-            label_visibility="collapsed",
-            **remembered("libraries-target", EXPORT_LIBRARIES[0]),
-        )
-        export = export_policy(scenario, tool, target or EXPORT_LIBRARIES[0])
-        # Not the library's own name: a tenacity.py would be imported in place of tenacity.
-        download(t("exports.download_code"), lambda: export.code, f"retry_{target}.py", "libraries-code")
-    notice("\n".join([t("exports.differences"), *(f"• {words(point)}" for point in export.differences)]))
-    st.code(export.code, language="python", height=CODE_HEIGHT)
 
 
 def _row(schedule: Schedule, timeout: float) -> tuple[Cell, ...]:
