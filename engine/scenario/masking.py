@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..inputs import SettingsTable, name_key
-from ..text.masking import redact
+from ..text import redact, redact_wording
 from . import limits
 from .model import Scenario, make_scenario
 from .tables import wordings
@@ -16,10 +16,11 @@ def masked(scenario: Scenario) -> Scenario:
     if all(redact(text) == text for text in (*_texts_in(scenario), *scenario.team)):
         return scenario
     data = scenario.model_dump(exclude_defaults=True)
+    # Texts are cut to their limits again, since a mask can be longer than the secret that it replaces.
     for table, key in wordings(scenario, data):
-        table[key] = {language: _masked_text(text, limits.MAX_TEXT_LENGTH) for language, text in table[key].items()}
+        table[key] = {language: redact_wording(text)[: limits.MAX_TEXT_LENGTH] for language, text in table[key].items()}
     if scenario.question:
-        data["question"] = _masked_text(scenario.question, limits.MAX_QUESTION_LENGTH)
+        data["question"] = redact(scenario.question)[: limits.MAX_QUESTION_LENGTH]
     if scenario.story == "custom":
         tool_names, worker_names = _masked_names(list(scenario.tools)), _masked_names(list(scenario.team))
         for worker, tools in scenario.team.items():
@@ -42,11 +43,6 @@ def _texts_in(value: object) -> Iterator[str]:
         for name, entry in value.items():
             yield name
             yield from _texts_in(entry)
-
-
-def _masked_text(text: str, longest: int) -> str:
-    # A mask can be longer than the secret that it replaces.
-    return redact(text)[:longest]
 
 
 def _masked_names(names: list[str]) -> dict[str, str]:

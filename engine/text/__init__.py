@@ -1,7 +1,7 @@
 """Sentences as keys and values, turned into English or Korean only when they are shown."""
 
 from .escaping import original_text, printable, printable_json, to_csv
-from .masking import redact
+from .masking import redact, redact_wording
 from .messages import (
     LANGUAGES,
     Language,
@@ -33,6 +33,7 @@ __all__ = [
     "printable",
     "printable_json",
     "redact",
+    "redact_wording",
     "render",
     "say",
     "shortened",

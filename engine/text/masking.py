@@ -1,16 +1,31 @@
-"""Masks keys, passwords, tokens, resident registration numbers and card numbers. Dates, prices and ids stay."""
+"""Masks keys, passwords, tokens, resident registration numbers and card numbers. Dates, prices and ids stay.
+
+People paste secrets into questions, and services repeat keys in their errors, so there any word after "password is"
+goes. An author's own sentence, such as a tool's fact, is written to be shown: its ordinary words stay.
+
+It goes by patterns, in time proportional to the text's length, and misses a password that has no name before it.
+"""
 
 import dataclasses
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
-from .messages import Message
-from .named_secrets import MASK, argument_secrets, field_secrets, holds_a_secret, named_secrets, secret_arguments
+from .messages import BILINGUAL, Message
+from .named_secrets import (
+    MASK,
+    argument_secrets,
+    field_secrets,
+    holds_a_secret,
+    is_prose,
+    named_secrets,
+    secret_arguments,
+)
 from .shaped_secrets import address_secrets, is_labelled_number, keys, personal_numbers
 
 T = TypeVar("T")
 
-_FINDERS = (named_secrets, field_secrets, address_secrets, argument_secrets, keys, personal_numbers)
+_FINDERS_BY_NAME = (named_secrets, field_secrets)
+_OTHER_FINDERS = (address_secrets, argument_secrets, keys, personal_numbers)
 _LONGEST_CACHED = 400
 _MOST_PASSES = 5
 
@@ -20,6 +35,11 @@ def redact(value: T) -> T:
     return cast("T", _redact(value))
 
 
+def redact_wording(text: str) -> str:
+    """For an author's own sentence: "Prior authorization: approved" stays, and "password: hunter2" does not."""
+    return (_redact_short_text if len(text) <= _LONGEST_CACHED else _redact_text)(text, True)
+
+
 def _redact(value: Any) -> Any:
     kind = type(value)
     if kind is str:
@@ -27,6 +47,8 @@ def _redact(value: Any) -> Any:
     if kind is Message:
         if not value.values:
             return value
+        if value.key == BILINGUAL:
+            return Message(value.key, {language: redact_wording(str(text)) for language, text in value.values.items()})
         return Message(value.key, {gap: _redact(entry) for gap, entry in value.values.items()})
     if value is None or kind is float or kind is bool:
         return value
@@ -67,20 +89,21 @@ def _given_away_by_neighbours(entries: list[Any]) -> set[int]:
     return secret_arguments([entry if isinstance(entry, str) else "?" for entry in entries])
 
 
-def _redact_text(text: str) -> str:
+def _redact_text(text: str, authored: bool = False) -> str:
     # A mask changes what its neighbours see, so go on until masking again would change nothing.
     for _ in range(_MOST_PASSES):
-        before, text = text, _mask_once(text)
+        before, text = text, _mask_once(text, authored)
         if text == before:
             break
     return text
 
 
-def _mask_once(text: str) -> str:
+def _mask_once(text: str, authored: bool) -> str:
     """Secrets that overlap or touch get one mask."""
+    named = [span for finder in _FINDERS_BY_NAME for span in finder(text) if not (authored and is_prose(text, span))]
     pieces: list[str] = []
     position = 0
-    for start, end in sorted([span for finder in _FINDERS for span in finder(text)]):
+    for start, end in sorted([*named, *(span for finder in _OTHER_FINDERS for span in finder(text))]):
         if start > position or not pieces:
             pieces += [text[position:start], MASK]
         position = max(position, end)

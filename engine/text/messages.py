@@ -31,6 +31,9 @@ class Message:
 Value = Message | str | int | float | tuple[Message | str | int | float, ...] | None
 
 
+BILINGUAL = "text.bilingual"
+
+
 def say(key: str, /, **values: Value) -> Message:
     return Message(key, values)
 
@@ -41,8 +44,8 @@ def literal(text: str) -> Message:
 
 
 def bilingual(en: str, ko: str) -> Message:
-    """Data that comes with its own translation."""
-    return Message("text.bilingual", {"en": en, "ko": ko})
+    """An author's own wording, with its translation. Masking leaves its ordinary words as they were typed."""
+    return Message(BILINGUAL, {"en": en, "ko": ko})
 
 
 Language = Literal["en", "ko"]

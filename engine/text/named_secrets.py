@@ -106,6 +106,7 @@ _VALUES = [
     )
 ]
 _LONGEST_SIGN = 2
+_LONGEST_GAP = 10
 
 # "ID/PW: kim / kim1234": the first value is not the password. Both go, in case they are the other way round.
 _USER_AND = re.compile(r"(?:(?<![a-z])id|user(?:\ ?name)?|login|아이디|계정)\ ?(?:[/,&·와과]|이?랑|and)\ ?$", FLAGS)
@@ -140,6 +141,23 @@ def named_secrets(text: str) -> Iterator[Span]:
             yield from (word.span() for word in _MIXED_WORD.finditer(text, *words.span()))
 
 
+# A word, a date, a time, an amount, a small number, or a reference such as PA-20417.
+_ORDINARY_WORD = re.compile(
+    rf"""[(*_]* (?:
+          (?-i: (?:[A-Za-z][a-z]{{0,14}} | [A-Z]{{2,15}}) (?:[-/'’][A-Za-z][a-z]{{0,14}})* | [A-Z]{{1,4}}-\d{{1,8}} )
+        | [$€£₩]? (?:{_FIGURE} | \d\d?(?:[.:/~–-]\d\d?)* (?:%|st|nd|rd|th)?) [가-힣]* | [$€£₩][\d.]{{1,9}} | [가-힣]+
+    ) [)*_,;:.!?…]*""",
+    FLAGS,
+)
+
+
+def is_prose(text: str, span: Span) -> bool:
+    """Whether what follows a secret's name reads on as a sentence. After "=" it is a setting, whatever its value."""
+    start, end = span
+    is_setting = text[max(0, start - _LONGEST_GAP) : start].rstrip().endswith(("=", ">"))
+    return not is_setting and all(map(_ORDINARY_WORD.fullmatch, text[start:end].split()))
+
+
 @lru_cache(maxsize=1024)
 def ends_in_a_secret_s_name(name: str) -> bool:
     """True of a field's name such as "db_password"."""
@@ -160,6 +178,8 @@ _ALWAYS = re.compile(
     re.VERBOSE,
 )
 _IF_RANDOM = re.compile(r"\b(?:tokens?|keys?|auth|authorization|authentication|signature|jwt|session$)\b")
+# Many services take an application's "id" as its key.
+_APPLICATION_ID = re.compile(r"\b(?:app|api)\ ?(?:id|code)$")
 # A field that is about a secret, and a key that is no secret.
 _NEVER = re.compile(
     r"""\b(?:count|type|length|len|policy|url|uri|endpoint|file|path|dir|name|id|arn|limit|usage|at|in|on|date|ttl|age
@@ -236,6 +256,8 @@ def _is_one_key(value: str) -> bool:
 @lru_cache(maxsize=1024)
 def secrecy_of(name: str) -> Secrecy:
     words = " ".join(_WORDS.findall(name[-LONGEST_NAME:])).lower()
+    if _APPLICATION_ID.search(words):
+        return "if_random"
     if _NEVER.search(words):
         return "never"
     return "always" if _ALWAYS.search(words) else "if_random" if _IF_RANDOM.search(words) else "never"

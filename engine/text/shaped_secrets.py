@@ -143,12 +143,16 @@ _VERSION = re.compile(r"v\d+")
 # Words run together, as in "oauth2callback" or "GetOrderStatus", and a UUID, which after a version is an id.
 _ROUTE_OR_ID = re.compile(r"(?:[A-Z]?[a-z]{2,20}+\d?|By|Id|Of|To){1,8}|[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}")
 _SIGNATURE = re.compile(r"(?:[?&;]|\b(?=sig=))(?:[\w-]{0,20}[_-])?sig(?:nature)?=(?P<secret>[\w%+/=.~-]+)", FLAGS)
-# These names have everyday meanings too.
-_DOUBTFUL_PARAMETER = re.compile(
-    r"[?&](?:code|appid|ticket|sid|jwt|hmac|[a-z]{1,9}key)=(?P<secret>[\w%+/=.~-]+)", FLAGS
-)
+# These names have everyday meanings too. Many services take an application's "id" as its key.
+_DOUBTFUL_NAME = r"""(?:
+      (?:x[_-])? (?:app|application|api|client|consumer|access|auth|developer|license|subscription|partner)
+      [_.-]? (?:id|code)?
+    | code | ticket | sid | jwt | hmac | ak | [a-z]{1,9}key
+)"""
+_DOUBTFUL_PARAMETER = re.compile(rf"[?&;]{_DOUBTFUL_NAME}=(?P<secret>[\w%+/=.~-]+)", FLAGS)
 # In an address that is itself a parameter, ? and & are %3F and %26, and = is %3D.
 _ENCODED_PARAMETER = re.compile(r"%(?:3F|26)(?P<name>[\w-]{1,40}+)%3D(?P<secret>(?:[\w.~-]|%(?!26))++)", FLAGS)
+_ENCODED_DOUBTFUL_PARAMETER = re.compile(rf"%(?:3F|26){_DOUBTFUL_NAME}%3D(?P<secret>(?:[\w.~-]|%(?!26))++)", FLAGS)
 
 
 def address_secrets(text: str) -> Iterator[Span]:
@@ -162,6 +166,7 @@ def address_secrets(text: str) -> Iterator[Span]:
     if "%" in text:
         encoded = _ENCODED_PARAMETER.finditer(text)
         yield from (found.span("secret") for found in encoded if holds_a_secret(found["name"], found["secret"]))
+        yield from _if_random(_ENCODED_DOUBTFUL_PARAMETER.finditer(text))
     if "/" in text and _WORTH_READING.search(text):
         for address in _ADDRESS.finditer(text):
             yield from _path_secrets(address)

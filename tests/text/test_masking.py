@@ -1,12 +1,18 @@
+import json
 import random
+import re
 import uuid
 
 import pytest
 
 from benchmarks.masking_cost import PIECES, hard_text
-from engine.text import MASK, redact, say
+from engine.agent import run
+from engine.scenario import dump_scenario, make_scenario
+from engine.store.runs import pack, unpack
+from engine.text import MASK, bilingual, redact, redact_wording, say
 from engine.trace import Link
 from engine.trace.recorder import LogLine
+from engine.views import trace_as_json
 
 # What is between « and » has to become one mask, and the rest has to stay.
 SECRETS = [
@@ -146,6 +152,9 @@ SECRETS = [
     '[{"name": "Authorization", "value": «"Custom abc"»}, {"name": "Accept", "value": "text"}]',
     "next=https%3A%2F%2Fa.test%3Ftoken%3D«abc»%26page%3D2",
     "https://books.test/search?ttbkey=«Zq7Lm2Xv9Rt4Kp8W»&q=a",
+    "https://rates.test/latest.json?app_id=«9944b09199c62bcf9418ad84»&base=USD",
+    "https://photos.test/?client_id=«Zq7Lm2Xv9Rt4Kp8W»&App-Code=«Zq7Lm2Xv9Rt4Kp8W»&applicationId=«9944b09199c62bcf»",
+    "next=%2Fa%3Fappid%3D«9944b09199c62bcf»%26b%3D1 with {'app_id': '«9944b09199c62bcf»'}",
     "ALTER USER kim IDENTIFIED BY «'swordfish'»",
     "my token is «abc.def» and the pin is «4821»",
     "주문번호 20417, 카드 «4111111111111111»",
@@ -159,6 +168,7 @@ ORDINARY = [
     "https://github.test/a/b/commit/9944b09199c62bcf9418ad846dd0e4bbdfc6ee4b",
     "https://api.test/v1/orders/0f8fad5b-d9cb-469f-a165-70867728950e?code=KR&design=flat",
     "https://docs.test/webhooks/getting-started-in-2026 and /v1/chat/completions",
+    "https://shop.test/?app_id=42&client_id=web-shop&order_id=9944b09199c62bcf9418ad84",
     "mailto:kim@shop.test, git@github.test:a/b.git, at 10:30@home",
     "token_count=12 password_policy: strict project_key=SHOP auth: failed author=kim pass_rate=0.9",
     "idempotency_key=0f8fad5b-d9cb-469f-a165-70867728950e has_password_set: true",
@@ -217,6 +227,40 @@ def test_a_secret_is_masked_and_its_surroundings_stay(case):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_stays(text):
     assert redact(text) == text
+
+
+SENTENCES = [
+    "Prior authorization: approved",
+    "Prior authorization: Approved 2026-11-10 for 3 visits",
+    "Prior authorization: PA-20417, approved.",
+    "Prior authorization: $1,200 approved. Token: 3 left. PIN: N/A",
+    "Your password is unchanged.",
+    "Your password was updated, and your passcode is up-to-date!",
+    "**Password:** unchanged. Credentials: verified (2 of 2). Cookie: chocolate-chip",
+    "비밀번호: 변경되지 않았습니다. 비밀번호는 동일입니다. 인증번호: 발송됨. 토큰: 3개입니다",
+]
+
+
+@pytest.mark.parametrize("text", SENTENCES)
+def test_an_authors_sentence_stays_and_a_visitors_does_not(text):
+    assert redact_wording(text) == text != redact(text)
+    assert redact(say("text.message", message=bilingual(text, text))).values["message"] == bilingual(text, text)
+
+
+def test_an_authors_sentence_keeps_no_secret_that_is_more_than_words():
+    for case in SECRETS:
+        for secret in re.findall(r"«([^»]*)»", case):
+            is_words = re.fullmatch(r"[a-zA-Z가-힣 ,/:]{1,20}", secret) and f"=«{secret}»" not in case
+            assert is_words or redact_wording(typed(case)).count(secret) < typed(case).count(secret), case
+
+
+def test_an_authors_sentence_travels_as_typed():
+    fact, question = SENTENCES[0], "My password is disabled, what now?"
+    tools = {"a": {"fact": fact}, "b": {"fact": "Your password is hunter2"}}
+    scenario = make_scenario({"story": "custom", "default_question": question, "tools": tools})
+    trace = unpack(pack(run(scenario, listener=None)))
+    for shown in (json.dumps(trace_as_json(trace)), dump_scenario(scenario), dump_scenario(trace.scenario)):
+        assert fact in shown and question in shown and "hunter2" not in shown
 
 
 def test_ids_stay_even_when_they_hold_a_run_of_digits():

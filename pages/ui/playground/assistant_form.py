@@ -9,7 +9,7 @@ import streamlit as st
 from engine.inputs import InputError, checked_text
 from engine.presets import System, presets, starters
 from engine.scenario import MAX_TEXT_LENGTH, MAX_TOOLS
-from engine.text.masking import redact
+from engine.text import redact_wording
 
 from .. import session
 from ..markup import caption, notice
@@ -101,7 +101,7 @@ def _text(
     **options: Any,
 ) -> None:
     def take(text: str) -> None:
-        edit(**{name: redact(checked_text(text, MAX_TEXT_LENGTH))})
+        edit(**{name: redact_wording(checked_text(text, MAX_TEXT_LENGTH))})
 
     bound = mirror(f"{key}-{name}", value, take, keep_refused=True)
     box(t(f"ours.{table}.{name}"), placeholder=t(f"ours.{table}_example.{name}"), **options, **bound)
