@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 
-from engine.text.masking import redact
+from engine.text import redact
 
 from .measure import least_cpu, verdict
 

@@ -29,8 +29,7 @@ from ..lab import (
 )
 from ..scenario import Scenario
 from ..simulation import MAX_CALLS, Estimate, Progress, check_runs, run_seeds, summarize_many, tool_call
-from ..text import Language, Message, figure, render, say
-from ..text.masking import redact
+from ..text import Language, Message, figure, redact, render, say
 from .output import print_json, print_table, print_text
 
 

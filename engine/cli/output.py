@@ -8,11 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from ..inputs import InputError
 from ..text import printable, printable_json, say
 
@@ -44,6 +39,12 @@ def print_or_save(text: str, output: Path | None, *, made_from: Path | None) -> 
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    # Imported here, so that a command with no table starts sooner.
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in headings:
         table.add_column(Text(printable(heading)), overflow="fold")

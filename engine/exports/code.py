@@ -25,8 +25,7 @@ from ..resilience import (
 )
 from ..scenario import Scenario
 from ..stories import story_of
-from ..text import Message, render, say
-from ..text.masking import redact
+from ..text import Message, redact, render, say
 from .schedules import before_deadline, describe_waits, schedule_of
 
 Library = Literal["tenacity", "urllib3", "langgraph"]
@@ -40,6 +39,11 @@ RETRIED_STATUSES_OF_A_WRITE = (429,)
 # Ours, ddgs's, and that of the client under ddgs.
 OTHER_REFUSALS, OTHER_BREAKS = ("RateLimitError", "RatelimitException"), ("primp.RequestError", "primp.BodyError")
 
+_MODULES: dict[Library, str] = {
+    "tenacity": "errno inspect re socket time traceback",
+    "urllib3": "re time",
+    "langgraph": "errno re socket time traceback",
+}
 _CEILING = "min(MAX_DELAY, BASE_DELAY * MULTIPLIER ** (attempt - 1))"
 _BACKOFF_LINES: dict[Jitter, tuple[str, ...]] = {
     "none": ('"""The wait after this attempt, without jitter."""', f"return {_CEILING}"),
@@ -68,25 +72,42 @@ def export_policy(scenario: Scenario, tool: str, target: Library, *, idempotent:
     """A write repeats only what never arrived, unless it is `idempotent`. Raises InputError for an unknown tool."""
     tool = scenario.tool_named(tool)
     policy, writes = scenario.tool_policy(tool), tool_writes(scenario, tool)
+    pace = scenario.tool(tool).pace
     fit = _fit_langgraph(policy) if target == "langgraph" else _Fit({}, _library_differences(policy, target))
     about_writing = [say("exports.differs.idempotent" if idempotent else "exports.differs.writes")] if writes else []
-    differences = [*about_writing, *fit.differences, *_left_out(scenario, tool, writes)]
+    about_pacing = (
+        [say("exports.differs.urllib3_pace" if target == "urllib3" else "exports.differs.pace")] if pace else []
+    )
+    differences = [*about_writing, *about_pacing, *fit.differences, *_left_out(scenario, tool, writes)]
 
     parts = {
         **_what_to_retry(target, safe_to_repeat=idempotent or not writes),
         **_how_to_read_errors(),
         **{name: _source(value) for name, value in fit.arguments.items()},
-        "import_random": "" if policy.jitter == "none" else "import random\n",
+        "imports": _imports(target, policy, paced=pace is not None),
         "differences": _comment(differences),
         "settings": _settings(tool, policy, target),
         "backoff": "\n    ".join(("def backoff(attempt, previous_wait):", *_BACKOFF_LINES[policy.jitter])),
     }
     shared = {name: _filled(name, parts) for name in ("errors", "is_transient", "reply")}
-    return Export(_filled(target, parts | shared) + "\n", tuple(differences))
+    code = _filled(target, parts | shared)
+    if pace:
+        numbers = ", ".join(map(_source, (pace.calls, pace.per, pace.longest_wait)))
+        code += "\n\n\n" + _filled("pace", {"pace_numbers": numbers})
+    return Export(code + "\n", tuple(differences))
 
 
 def tool_writes(scenario: Scenario, tool: str) -> bool:
     return story_of(scenario).tools[tool].writes
+
+
+def _imports(target: Library, policy: Policy, *, paced: bool) -> str:
+    modules = set(_MODULES[target].split())
+    if policy.jitter != "none" and target != "langgraph":
+        modules.add("random")
+    if paced:
+        modules.update(("asyncio", "collections", "functools", "inspect", "threading"))
+    return "\n".join(f"import {module}" for module in sorted(modules))
 
 
 def _what_to_retry(target: Library, *, safe_to_repeat: bool) -> dict[str, str]:

@@ -20,8 +20,7 @@ from numpy.typing import NDArray
 from ..inputs import InputError, name_key
 from ..resilience import GiveUp, Kind, kind_of
 from ..stories import friendly_name
-from ..text import Message, render, say, shortened
-from ..text.masking import redact
+from ..text import Message, redact, render, say, shortened
 
 if TYPE_CHECKING:
     from .columns import Layout

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..resilience import TRANSIENT_FAILURES
-from ..text import literal
-from ..text.masking import redact
+from ..text import literal, redact
 from ..trace import Row
 from .calls import Calls, ImportedCall, shown
 from .outcomes import as_text, parsed

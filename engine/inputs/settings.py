@@ -20,8 +20,7 @@ from typing import Any, ClassVar, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, model_validator
 
-from ..text import Message, render, say
-from ..text.masking import redact
+from ..text import Message, redact, render, say
 from .spreadsheets import AmbiguousNumberError, Numbers
 
 
@@ -201,7 +200,7 @@ def checked_text(value: object, longest: int) -> str:
     return composed
 
 
-def text(longest: int) -> BeforeValidator:
+def optional_text(longest: int) -> BeforeValidator:
     """Text, where a blank one counts as not given."""
     return BeforeValidator(lambda value: checked_text(value, longest) or None)
 

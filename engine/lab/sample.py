@@ -7,8 +7,7 @@ from typing import Any
 from ..resilience import JUST_OVER, Faults, PercentileCurve, RecurringOutages
 from ..scenario import ENOUGH_CALLS, Sample, Scenario, ToolSettings, checksum, may_write
 from ..simulation import Z_95, SimulatedCall, share, simulate_calls
-from ..text import Language, Message, render, say
-from ..text.masking import redact
+from ..text import Language, Message, redact, render, say
 from .wording import percent, points
 
 CALLS = 50_000

@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from ..inputs import InputError, SettingsTable, VersionedTable, checked_text, choice, number, quote, text
+from ..inputs import InputError, SettingsTable, VersionedTable, checked_text, choice, number, optional_text, quote
 from ..scenario import MAX_TEXT_LENGTH, Translations
 from ..text import Language, Message, say
 
 Bound = Annotated[float | None, number(-sys.maxsize, sys.maxsize)]
-Phrase = Annotated[str | None, text(MAX_TEXT_LENGTH)]
+Phrase = Annotated[str | None, optional_text(MAX_TEXT_LENGTH)]
 
 
 class Expectation(SettingsTable):
@@ -125,7 +125,7 @@ def _table(value: object) -> object:
 
 
 Settings = Annotated[dict[str, Any], BeforeValidator(_table)]
-Name = Annotated[str, text(LONGEST_NAME)]
+Name = Annotated[str, optional_text(LONGEST_NAME)]
 Code = Annotated[str, BeforeValidator(lambda value: checked_text(value, LONGEST_CODE))]
 
 

@@ -12,8 +12,7 @@ from typing import Any, Literal
 from ..inputs import InputError, VersionedTable, name_key, parse_toml, validate
 from ..scenario import Scenario, make_scenario, masked
 from ..storm import Contention, Overload, Storm, make_storm
-from ..text import LANGUAGES, Language, Message, render, say
-from ..text.masking import redact
+from ..text import LANGUAGES, Language, Message, redact_wording, render, say
 from .file_format import LessonFile, SideTable, Words
 
 SideName = Literal["left", "right"]
@@ -61,7 +60,7 @@ def parse_lesson(lesson_id: str, content: bytes | str) -> Lesson:
 
 def _side(name: SideName, table: SideTable, file: LessonFile) -> Side:
     settings = merged(file.storm or file.scenario or {}, table.settings)
-    changes = tuple(map(redact, _lines(table.settings)))
+    changes = tuple(map(redact_wording, _lines(table.settings)))
     return Side(name, table.label.message, settings, changes, is_storm=file.storm is not None)
 
 

@@ -9,8 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..text import Language, Message, say
-from ..text.masking import redact
+from ..text import Language, Message, redact, say
 from .file_format import Snippet
 
 MOST_SECONDS = 15

@@ -15,8 +15,7 @@ from functools import partial
 from typing import Any, NoReturn, TypedDict, TypeVar
 
 from ..resilience import Diagnosis, GiveUp, Policy, diagnose, leaves_of, message_of, raised_to_pause
-from ..text import Message, render, say
-from ..text.masking import redact
+from ..text import Message, redact, render, say
 from ..trace import Recorder, Row, Trace, log_attempt
 
 LONGEST_WAIT = 86_400

@@ -13,8 +13,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
-from ..text import shortened
-from ..text.masking import redact
+from ..text import redact, shortened
 
 LONGEST_TEXT = 200
 MOST_ENTRIES = 10

@@ -1,7 +1,6 @@
 """Text from a web page or a model, made fit to keep."""
 
-from ..text import shortened
-from ..text.masking import redact
+from ..text import redact, shortened
 
 # A secret that straddles the cut is masked whole first.
 _MARGIN = 500

@@ -18,9 +18,9 @@ from ..inputs import (
     naming,
     number,
     number_between,
+    optional_text,
     quote,
     switch,
-    text,
     unknown_name,
 )
 from ..resilience import (
@@ -173,7 +173,7 @@ class OutageSettings(Shapes):
     between: Stretch = 60
     lasting: Stretch = 5
     failure_probability: Probability = 1
-    shared: Annotated[str | None, text(limits.MAX_NAME_LENGTH)] = None
+    shared: Annotated[str | None, optional_text(limits.MAX_NAME_LENGTH)] = None
 
     def recurring(self, usual: Faults, place: int) -> RecurringOutages:
         during = self.over(dataclasses.replace(usual, failure_probability=self.failure_probability))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, model_validator
 
-from ..inputs import InputError, VersionedTable, choice, name_key, number, quote, text, unknown_name, validate
+from ..inputs import InputError, VersionedTable, choice, name_key, number, optional_text, quote, unknown_name, validate
 from ..resilience import Policy
 from ..text import Language, say
 from ..trace import Trace
@@ -101,7 +101,7 @@ class Scenario(VersionedTable):
     max_steps: Annotated[int, number(1, limits.MAX_STEPS, whole=True)] = 5
     # The scripted model asks again for a read that failed, until it works or `max_steps` ends it.
     repeat_failed_calls: Switch = False
-    question: Annotated[str | None, text(limits.MAX_QUESTION_LENGTH)] = None
+    question: Annotated[str | None, optional_text(limits.MAX_QUESTION_LENGTH)] = None
     default_question: Wording = Translations()
     assistant: AssistantSettings = AssistantSettings()
     retry: RetrySettings = RetrySettings()

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from ..inputs import InputError, SettingsTable, checked_text, choice, number, quote, switch, text
+from ..inputs import InputError, SettingsTable, checked_text, choice, number, optional_text, quote, switch
 from ..resilience import Faults, Jitter, Policy
 from ..text import Message, bilingual, say
 from . import limits
@@ -50,7 +50,7 @@ class Sample(SettingsTable):
     outages: _Count = 0
     overstated: Probability = 0
     doubts: tuple[Annotated[Doubt, choice(Doubt)], ...] = ()
-    checksum: Annotated[str | None, text(limits.MAX_NAME_LENGTH)] = None
+    checksum: Annotated[str | None, optional_text(limits.MAX_NAME_LENGTH)] = None
 
 
 def checksum(settings: FaultSettings) -> str:
@@ -77,7 +77,7 @@ def checked_worker_name(value: object) -> str:
 PositiveSeconds = Annotated[float, number(0, limits.MAX_SECONDS, above=True, unit="seconds")]
 Seed = Annotated[int, number(0, limits.MAX_SEED, whole=True)]
 Switch = Annotated[bool, switch()]
-Text = Annotated[str | None, text(limits.MAX_TEXT_LENGTH)]
+Text = Annotated[str | None, optional_text(limits.MAX_TEXT_LENGTH)]
 
 
 class RetrySettings(SettingsTable):

@@ -13,8 +13,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..resilience import TRANSIENT_ERRORS, GiveUp, requested_wait, snap
-from ..text import Message, printable, render, say
-from ..text.masking import redact
+from ..text import Message, printable, redact, render, say
 from .record import Answer, Layer, Report, Row, RowOutcome, Source, Trace, moments
 
 # Hears of the trace as the run starts and as it ends, and of each row as it starts and as it ends.

@@ -23,6 +23,7 @@ from typer.testing import CliRunner
 from engine.cli.commands import export
 from engine.exports import EXPORT_LIBRARIES, export_policy
 from engine.inputs import InputError
+from engine.resilience.rate_limits import Pace, Pacer
 from engine.scenario import make_scenario
 from engine.text import render
 
@@ -244,6 +245,27 @@ def test_a_tools_name_stays_text(target, name):
 
     assert load(target, scenario(name))["TOOL"] == name
     assert shape(scenario(name)) == shape(scenario())
+
+
+@pytest.mark.parametrize("target", EXPORT_LIBRARIES)
+def test_pacing_gives_the_simulated_turns(target, monkeypatch):
+    pace = {"calls": 2, "per": 10, "longest_wait": 15}
+    module = load(target, make_scenario({"story": "custom", "tools": {"api": {"pace": pace}}}))
+    pacer, slept = Pacer(Pace(**pace), weight=1), []
+
+    async def note(seconds):
+        slept.append(seconds)
+
+    monkeypatch.setattr(time, "monotonic", lambda: 0)
+    monkeypatch.setattr(time, "sleep", slept.append)
+    monkeypatch.setattr(asyncio, "sleep", note)
+    ordinary = module["paced"](str.upper)
+    assert [ordinary(word) for word in "abc"] == list("ABC")
+    asyncio.run(module["paced"](note)("sent"))
+    assert slept == [*(pacer.turn(0) for _ in range(4)), "sent"] == [0, 0, 10, 10, "sent"]
+    with pytest.raises(module["RateLimitError"]) as refused:
+        ordinary("e")
+    assert target == "urllib3" or module["is_transient"](refused.value)
 
 
 def test_a_secret_in_a_name_is_masked():

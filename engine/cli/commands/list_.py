@@ -10,7 +10,7 @@ from ..options import JsonFlag
 from ..output import print_json, print_text
 
 COLUMNS = ("id", "time", "source", "outcome", "failures", "question")
-# Plain lines: a table would wrap the ids in a narrow terminal, and takes long for a full store.
+# Plain lines: rich's table would wrap the ids in a narrow terminal, and take half a minute for a full store.
 LINE = "{:<32}  {:<16}  {:<15}  {:<17}  {:>15}  {}"
 LONGEST_QUESTION = 50
 

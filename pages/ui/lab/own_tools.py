@@ -12,8 +12,7 @@ from engine.inputs import InputError, as_typed
 from engine.lab import ToolRow, carried_over, rows_of, starter, with_rows
 from engine.scenario import FAILURES, Scenario, kind_name
 from engine.stories import with_story
-from engine.text import Message
-from engine.text.masking import redact
+from engine.text import Message, redact
 
 from .. import session
 from ..markup import caption, notice
