@@ -100,9 +100,11 @@ def _tell_results_from_statuses(table: Table) -> None:
     layout = table.layout
     if word(layout.heading("status")) not in ("result", "결과"):
         return
-    cells = set(table.cells("status"))
+    cells = Counter(table.cells("status"))
     has_data = any(cell.startswith(("{", "[")) for cell in cells)
-    if has_data or (table.has("args") and not all(read_status(cell, "") for cell in cells)):
+    if has_data or (
+        table.has("args") and sum(cells[cell] for cell in cells if read_status(cell, "")) <= len(table) / 2
+    ):
         layout.columns["output"], layout.by_result = layout.columns.pop("status"), True
 
 
@@ -136,11 +138,9 @@ def _records(table: Table, record: NDArray[np.int32], own_export: bool) -> list[
         if not (call.failure or own_export) and (reported := error_in(table.cell(position, output))):
             call.error, call.result = leading_name(reported.text), reported.text
             call.failure = kind_of(call.error, reported.text)
-            if call.failure == "other":
-                call.failure = kind_of("", as_text(parsed(table.cell(position, output))))
             rows["guessed"] += count * (reported.guess and not table.layout.by_result)
         if table.layout.by_result:
-            call.args, call.result = table.cell(position, "args"), call.result or table.cell(position, output)
+            _add_result(call, table, position)
         if own_export:
             _add_details(call, table, position)
         records.append(call)
@@ -199,6 +199,13 @@ def _attempts(table: Table) -> NDArray[np.int32]:
     numbers, _ = table.amounts("attempt")
     first = 0 if (numbers == 0).any() else 1
     return np.asarray(np.nan_to_num(numbers + 1 - first).clip(0, MAX_ATTEMPT), np.int32)
+
+
+def _add_result(call: ImportedCall, table: Table, position: int) -> None:
+    call.args, call.result = table.cell(position, "args"), table.cell(position, "output")
+    # The cause may stand under another key than the error's.
+    if call.failure == "other":
+        call.failure = kind_of("", as_text(parsed(call.result)))
 
 
 def _add_details(call: ImportedCall, table: Table, position: int) -> None:

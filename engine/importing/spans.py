@@ -83,29 +83,16 @@ class Collector:
         """Raises InputError."""
         if self.broken:
             raise self.broken
-        exported = len(self.tools)
-        if self._ids_repeat:
-            self.tools = _without_copies(self.tools)
         if self._agents:
             agent_above = self._nearest(dict(self._agents))
             for span in self.tools:
                 span.call.worker = span.call.worker or agent_above(span)
-        if any(span.parent for span in self.tools):
-            # A tool that starts an agent is not the same call as that agent's tools.
-            tools: dict[SpanKey, ToolSpan | None] = {(span.call.run, span.id): span for span in self.tools if span.id}
-            _mark_nested(self.tools, self._nearest(tools | dict.fromkeys(self._agents)))
-        _mark_simultaneous(self.tools)
-        single = [span for span in self.tools if not span.is_double]
+        single = self._without_doubles()
         _mark_resumed(single)
         calls = [span.call for span in single if span.remark != "paused"]
         if not calls:
             raise InputError(say("importing.file.no_calls", count=self.spans))
         self.remarks.update(span.remark for span in single if span.remark)
-        self.remarks["copies"] = exported - len(self.tools)
-        if self._ids_repeat:
-            ids = [(span.call.run, span.id) for span in single if span.id]
-            self.remarks["repeats"] = len(ids) - len(set(ids))
-        self.remarks["doubles"] = len(self.tools) - len(single)
         self.remarks["untimed"] = sum(call.duration_ms is None and not call.failure for call in calls)
         notes = [say(f"importing.note.{key}", count=count) for key, count in sorted(self.remarks.items()) if count]
         return Imported(Calls.of(calls), notes)
@@ -129,6 +116,20 @@ class Collector:
                 self._ids_repeat = True
         if own:
             self._parents[run, own] = parent
+
+    def _without_doubles(self) -> list[ToolSpan]:
+        spans = _without_copies(self.tools) if self._ids_repeat else self.tools
+        if any(span.parent for span in spans):
+            # A tool that starts an agent is not the same call as that agent's tools.
+            tools: dict[SpanKey, ToolSpan | None] = {(span.call.run, span.id): span for span in spans if span.id}
+            _mark_nested(spans, self._nearest(tools | dict.fromkeys(self._agents)))
+        _mark_simultaneous(spans)
+        single = [span for span in spans if not span.is_double]
+        self.remarks.update(copies=len(self.tools) - len(spans), doubles=len(spans) - len(single))
+        if self._ids_repeat:
+            ids = [(span.call.run, span.id) for span in single if span.id]
+            self.remarks["repeats"] = len(ids) - len(set(ids))
+        return single
 
     def _nearest(self, known: dict[SpanKey, Found | None]) -> Callable[[ToolSpan], Found | None]:
         """Finds the entry of a span's nearest ancestor in `known`."""

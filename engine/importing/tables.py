@@ -31,7 +31,7 @@ _NULL = re.compile(r"\\{1,2}N|[-–—]*|[(<\[#]?(?:null|none|nil|nan|nat|n/?a|u
 # In the other columns such a word may be meant, or is worth quoting in a message.
 _NULLABLE = ("verdict", "code", "error", "message", "call_id", "trace_id", "attempt", "start", "end", "date")
 _THOUSANDS_OR_DECIMALS = re.compile(r"([1-9]\d{0,2})([.,])(\d{3})(\D*)")
-_WHOLE_AMOUNT = re.compile(r"(\d{1,30}) ?(\D*)")
+_WHOLE_AMOUNT = re.compile(r"(?P<number>\d{1,30}) ?(?P<unit>\D*)")
 _PLAIN_NUMBER = re.compile(r"(?:\d{1,30}(?:\.\d+)?)?")
 
 MOST_FIELDS = 200
@@ -109,11 +109,9 @@ class Table:
 
     def _counts_whole_units(self, column: str) -> bool:
         """Beside 413 ms, 1,064 is a thousand and more. Beside 2 s, or 7 ms in a European file, it may be about one."""
-        readings = map(_WHOLE_AMOUNT.fullmatch, set(self.cells(column)))
-        wholes = [
-            (int(each[1]), UNITS.get(each[2], self.layout.units.get(column, math.inf))) for each in readings if each
-        ]
-        return any(number >= 10 or self.separator == "," for number, unit in wholes if unit <= 1)
+        column_unit, least = self.layout.units.get(column, math.inf), 0 if self.separator == "," else 10
+        wholes = filter(None, map(_WHOLE_AMOUNT.fullmatch, self.cells(column)))
+        return any(int(each["number"]) >= least and UNITS.get(each["unit"], column_unit) <= 1 for each in wholes)
 
     def amounts(self, column: str, cells: list[str] | None = None) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each cell's number, and the milliseconds in its own unit or the column's. NaN where there is none."""

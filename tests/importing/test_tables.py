@@ -193,3 +193,10 @@ def test_the_rows_of_a_wrapper_that_logs_arguments_and_results(content):
 
 def test_a_result_may_also_be_a_status():
     assert figures("도구,인자,결과,ms\na,x,성공,100\na,y,실패,200") == ONE_OF_TWO
+    with pytest.raises(InputError, match="'대기' does not say"):
+        read("도구,인자,결과,ms\na,x,성공,100\na,y,실패,200\na,z,대기,5")
+
+
+def test_a_result_may_give_its_cause_under_another_key():
+    rows = [{"도구": "a", "결과": {"오류": "HTTPError", "내용": "429 Too Many Requests"}, "ms": 5}]
+    assert read(rows).calls[0].failure == read(as_csv(rows)).calls[0].failure == "rate_limit"

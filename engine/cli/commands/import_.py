@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...inputs import InputError
+from ...inputs import InputError, name_key, naming, quote
 from ...text import Message, figure, render, say
 from ..options import JsonFlag, OutputFile
 from ..output import print_aside, print_json, print_or_save, print_table, print_text
-from ..read_options import ColumnsOption, DecimalOption, EncodingOption, TimesOption, UnitOption, read_options
 from ..trace_output import print_rows
 
 if TYPE_CHECKING:
@@ -24,6 +23,23 @@ TraceFile = Annotated[Path, typer.Argument(metavar="FILE", help="A trace in JSON
 ScenarioFlag = Annotated[bool, typer.Option("--scenario", help="Print a scenario fitted to the calls.")]
 WritesOption = Annotated[
     str | None, typer.Option(metavar="A,B", help="With --scenario: the tools that change something, or none.")
+]
+ColumnsOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="NAME=HEADING",
+        help="Which column is the tool, status, duration, start, end, error, call_id or attempt. Repeat it for each.",
+    ),
+]
+UnitOption = Annotated[str | None, typer.Option("--unit", metavar="UNIT", help="The duration's: ms, s, us or ns.")]
+EncodingOption = Annotated[str | None, typer.Option("--encoding", metavar="NAME", help="Such as cp1252 or shift_jis.")]
+TimesOption = Annotated[
+    str | None,
+    typer.Option("--times", metavar="FORM", help="Where times can be read two ways: day-first, minutes-seconds, …"),
+]
+DecimalOption = Annotated[
+    str | None, typer.Option("--decimal", metavar="MARK", help="Where 1,234 can be read two ways: point or comma.")
 ]
 
 
@@ -48,7 +64,7 @@ def command(
         raise InputError(say("importing.one_form"))
     if output and not as_scenario:
         raise InputError(say("importing.output_needs_scenario"))
-    imported = _read(file, read_options(columns, encoding, unit=unit, times=times, decimal=decimal))
+    imported = _read(file, _read_options(columns, encoding, unit=unit, times=times, decimal=decimal))
     tools = summarise(imported.calls)
     if as_json:
         print_json(summary_as_json(tools, imported.notes))
@@ -62,6 +78,29 @@ def command(
     print(end="", flush=True)
     for note in imported.notes:
         print_aside(f"Note: {_english(note)}")
+
+
+def _read_options(columns: list[str] | None, encoding: str | None, **answers: str | None) -> ReadOptions:
+    from ...importing import ANSWERS, PICKABLE, ReadOptions
+
+    picks: dict[str, str] = {}
+    for pick in columns or ():
+        written, equals, heading = pick.partition("=")
+        name = name_key(written)
+        if name == "duration_ms":
+            name, answers["unit"] = "duration", answers["unit"] or "ms"
+        with naming("--column"):
+            if not equals or name not in PICKABLE:
+                raise InputError(say("importing.bad_pick", value=quote(pick), allowed=PICKABLE))
+            if name in picks:
+                raise InputError(say("input.twice", name=quote(name)))
+        picks[name] = heading.strip()
+    for option, answer in answers.items():
+        with naming(f"--{option}"):
+            if answer and answer.strip().lower() not in ANSWERS[option]:
+                raise InputError(say("input.choice", allowed=ANSWERS[option], value=quote(answer)))
+        answers[option] = answer and answer.strip().lower()
+    return ReadOptions(encoding, picks, **answers)
 
 
 def _read(file: Path, options: ReadOptions) -> Imported:
@@ -114,3 +153,7 @@ def _print_tools(tools: list[ToolSummary]) -> None:
 
 def _english(message: Message) -> str:
     return render(message, "en")
+
+
+if TYPE_CHECKING:
+    from ...importing import ReadOptions
