@@ -250,7 +250,7 @@ def test_a_tools_name_stays_text(target, name):
 @pytest.mark.parametrize("target", EXPORT_LIBRARIES)
 def test_pacing_gives_the_simulated_turns(target, monkeypatch):
     pace = {"calls": 2, "per": 10, "longest_wait": 15}
-    module = load(target, make_scenario({"story": "custom", "tools": {"api": {"pace": pace}}}))
+    module = load(target, make_scenario({"story": "custom", "tools": {"api": {"pace": pace, "rate_limit": {}}}}))
     pacer, slept = Pacer(Pace(**pace), weight=1), []
 
     async def note(seconds):
