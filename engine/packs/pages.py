@@ -82,7 +82,7 @@ def situations_html(
 
     def body(on_paper: bool) -> str:
         def player(showing: _Showing) -> str:
-            return embedded_player(showing.trace, language, plain=True, on_paper=on_paper and showing.is_situation)
+            return embedded_player(showing.trace, language, plain=True, on_paper=on_paper)
 
         return FILES.fill(
             "situations.html",

@@ -4,8 +4,9 @@ import base64
 import gzip
 import html
 import json
-import random
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 import typer
@@ -18,7 +19,7 @@ from engine.cli.commands import pack
 from engine.inputs import InputError
 from engine.packs import report_html, situations_html
 from engine.presets import situations, starters
-from engine.scenario import MAX_TEXT_LENGTH, MAX_TOOLS, dump_scenario, make_scenario
+from engine.scenario import dump_scenario, make_scenario
 from engine.store import new_visit, shared_store
 
 SECRET = "sk-proj-abcdefghijklmnopqrstuvwxyz0123456789ABCD"
@@ -79,14 +80,25 @@ def test_the_largest_run_is_whole_in_the_player_and_under_2_mb():
     assert f"나머지 {len(trace.rows) - 1_000:,}줄" in without_scripts(page)
 
 
-def test_the_wordiest_assistant_gives_up_its_paper_copies_to_stay_under_2_mb():
-    chance = random.Random(1)
-    words = ["".join(chr(chance.randrange(ord("가"), ord("힣"))) for _ in range(3)) for _ in range(300)]
-    facts = (" ".join(chance.choices(words, k=MAX_TEXT_LENGTH // 4)) for _ in range(MAX_TOOLS))
-    tools = {f"system_{number}": {"fact": fact} for number, fact in enumerate(facts)}
-    page = situations_html(make_scenario({"story": "custom", "tools": tools}), "en")
-    assert len(page.encode()) < 2_000_000
-    assert "too large to print" in without_scripts(page)
+def test_a_pack_that_would_be_too_large_gives_up_its_paper_copies_and_still_plays(monkeypatch):
+    scenario = make_scenario({})
+    whole = situations_html(scenario, "en")
+    monkeypatch.setattr("engine.views.player.page.MOST_BYTES", len(whole.encode()) - 10_000)
+    page = situations_html(scenario, "en")
+    assert len(page.encode()) < len(whole.encode()) - 10_000
+    assert len(runs_in(page)) == len(runs_in(whole))
+    assert "too large to print" in without_scripts(page) and "too large" not in without_scripts(whole)
+
+
+def test_the_runs_that_the_first_release_stored_all_play(tmp_path):
+    store = shared_store()
+    store.path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "store/fixtures/format-1.sqlite3", store.path)
+    entries = store.all_runs()
+    assert entries
+    for entry in entries:
+        (data,) = runs_in(play(entry.trace_id).html)
+        assert len(data["rows"]) == len(store.find(entry.trace_id).trace.rows)
 
 
 @pytest.fixture
