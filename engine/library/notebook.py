@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-from ..inputs import InputError, quote
 from ..text import LANGUAGES, Language, say
 from ..trace import Trace
 
@@ -39,6 +38,7 @@ def play(
     stored. A file or an id that cannot be opened raises a ValueError that says why.
     """
     # Imported only now: a program that just retries its calls should not wait for the agent and the player to load.
+    from ..inputs import InputError, quote
     from ..views.player import player_page
 
     if language not in (None, *LANGUAGES):

@@ -40,4 +40,4 @@ def command(
         page = situations_html(scenario, language, QUESTIONS_A_DAY if questions is None else questions, thorough=True)
     else:
         page = report_html(run(scenario, listener=None), language, plain=plain, show_id=False)
-    print_or_save(page, output, made_from=file or Path())
+    print_or_save(page, output, made_from=file)

@@ -30,6 +30,8 @@ THINNEST = 0.1
 # The axis is stretched to show an outage's end or a deadline, but never to more than this many times the run.
 MOST_STRETCH = 2
 MOST_TICKS = 8
+# A call that ended for any other reason was not retried.
+RAN_OUT = ("attempts", "deadline", "retry_after")
 
 
 @dataclass(slots=True)
@@ -185,7 +187,7 @@ class _Drawing:
             return f"{row_sign(row)} {self._say('player.old')}"
         if not row.gave_up or row.layer == "model":
             return ""
-        return self._say("names.gave_up.permanent" if row.gave_up == "permanent" else "player.gave_up")
+        return self._say("player.gave_up" if row.gave_up in RAN_OUT else "names.gave_up.permanent")
 
     def _outage(self, start: float, end: float) -> str:
         self._needs_key.add("outage")
