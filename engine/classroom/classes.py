@@ -6,14 +6,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from ..inputs import InputError
+from ..lessons import course
 from ..store import DatabaseFile, GroupCommit, data_folder
-from ..text import say
-from .file_format import CLASSES_FORMAT, hashed
+from ..text import render, say
+from .file_format import CLASSES_FORMAT, hidden, seat_of
 from .joining import check_may_try, code_in, grouped, new_code, note_wrong_code
 
 
@@ -30,19 +31,22 @@ class Member:
     step: str
     round: int
     revealed: int
-    choice: str | None
     moves: int
     activity: int
+    choice: str | None = None
 
 
 def _find_member(database: sqlite3.Connection, seat: str) -> Member | None:
     found = database.execute(
-        """SELECT seat, code, is_teacher, roaming, expires_at, lesson, step, round, revealed, choice, moves, activity
-        FROM members JOIN classes USING (code) JOIN polls USING (code, lesson)
-        LEFT JOIN votes USING (code, lesson, round, seat) WHERE seat = ?""",
+        """SELECT code, is_teacher, roaming, expires_at, lesson, step, round, revealed, moves, activity
+        FROM members JOIN classes USING (code) JOIN polls USING (code, lesson) WHERE seat = ?""",
         (seat,),
     ).fetchone()
-    return found and Member(found[0], found[1], bool(found[2]), bool(found[3]), *found[4:])
+    if found is None:
+        return None
+    code, is_teacher, roaming, *where_the_class_is = found
+    member = Member(seat, code, bool(is_teacher), bool(roaming), *where_the_class_is)
+    return replace(member, choice=_standing_vote(database, member))
 
 
 def _count_students(database: sqlite3.Connection, code: str) -> int:
@@ -77,24 +81,56 @@ class _Ballot:
 def _cast(database: sqlite3.Connection, ballot: _Ballot) -> None:
     """It counts for the round that the student saw, even if the teacher has just moved on."""
     member = ballot.member
-    key = (member.code, member.lesson, member.round, member.seat)
-    database.execute(
-        """INSERT OR IGNORE INTO votes SELECT ?1, ?2, ?3, ?4, ?5 FROM polls JOIN members USING (code)
-        WHERE code = ?1 AND lesson = ?2 AND round >= ?3 AND seat = ?4 AND NOT is_teacher""",
-        (*key, ballot.choice),
-    )
-    query = "SELECT max(choice) FROM votes WHERE code = ? AND lesson = ? AND round = ? AND seat = ?"
-    (ballot.counted,) = database.execute(query, key).fetchone()
+    choices = _choices(member.lesson)
+    if ballot.choice in choices and not _standing_vote(database, member):
+        database.execute(
+            """REPLACE INTO votes SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 FROM polls JOIN members USING (code)
+            WHERE code = ?1 AND lesson = ?2 AND round >= ?3 AND seat = ?4 AND NOT is_teacher""",
+            (
+                member.code,
+                member.lesson,
+                member.round,
+                member.seat,
+                ballot.choice,
+                choices[ballot.choice],
+                len(choices),
+            ),
+        )
+    ballot.counted = _standing_vote(database, member)
     _note_activity(database, member.code)
+
+
+def _standing_vote(database: sqlite3.Connection, member: Member) -> str | None:
+    query = "SELECT choice, text, choices FROM votes WHERE code = ? AND lesson = ? AND round = ? AND seat = ?"
+    vote = database.execute(query, (member.code, member.lesson, member.round, member.seat)).fetchone()
+    return _letter_now(member.lesson, *vote) if vote else None
+
+
+def _letter_now(lesson: str, letter: str, text: str | None, offered: int | None) -> str | None:
+    """A teacher may edit a lesson after a vote. The vote follows its choice, and is void if that was removed."""
+    choices = _choices(lesson)
+    if choices.get(letter) != text and text in choices.values():
+        return next(moved_to for moved_to in choices if choices[moved_to] == text)
+    # With as many choices as before, other words in the same place are a rewording.
+    is_there = letter in choices and (choices[letter] == text or offered in (None, len(choices)))
+    return letter if is_there else None
+
+
+def _choices(lesson: str) -> dict[str, str]:
+    """Their texts by letter, as the lesson's file has them now."""
+    found = course().lessons.get(lesson)
+    choices = found.file.prediction.by_letter if found else {}
+    return {letter: render(choice.message, "en") for letter, choice in choices.items()}
 
 
 def _read_polls(database: sqlite3.Connection, member: Member, lesson: str | None = None) -> dict[str, Poll]:
     """By lesson, for one or for all. A round stays hidden until it is revealed or the class has left its lesson."""
     counts: dict[tuple[str, int], Counter[str]] = {}
     where, values = "WHERE code = ? AND lesson = coalesce(?, lesson)", (member.code, lesson)
-    query = f"SELECT lesson, round, choice, count(*) FROM votes {where} GROUP BY lesson, round, choice"
-    for name, number, choice, count in database.execute(query, values):
-        counts.setdefault((name, number), Counter())[choice] = count
+    query = f"SELECT lesson, round, choice, text, choices, count(*) FROM votes {where} GROUP BY 1, 2, 3, 4, 5"
+    for name, number, *vote, count in database.execute(query, values):
+        if letter := _letter_now(name, *vote):
+            counts.setdefault((name, number), Counter())[letter] += count
     polls = {}
     for name, rounds, revealed in database.execute(f"SELECT lesson, round, revealed FROM polls {where}", values):
         tallies = tuple(counts.get((name, number), Counter()) for number in range(1, rounds + 1))
@@ -135,7 +171,7 @@ class Classes:
 
     def member(self, visit: str) -> Member | None:
         with self._file.opened() as database:
-            member = _find_member(database, hashed(visit))
+            member = _find_member(database, seat_of(visit))
         if member and member.expires_at <= self._clock():
             with self._changing():
                 return None
@@ -144,7 +180,7 @@ class Classes:
     def start(self, visit: str, address: str, lesson: str, step: str) -> None:
         """Makes the visit the teacher of a new class, unless it is in a class already."""
         with self._changing() as database:
-            if _find_member(database, hashed(visit)):
+            if _find_member(database, seat_of(visit)):
                 return
             if database.execute("SELECT count(*) FROM classes").fetchone()[0] >= MOST_CLASSES:
                 raise InputError(say("classroom.too_many_classes", most=MOST_CLASSES))
@@ -152,12 +188,12 @@ class Classes:
             database.execute("INSERT INTO classes VALUES (?, ?, ?, ?, 0, 0)", (code, self._expiry(), lesson, step))
             database.execute("INSERT INTO polls (code, lesson) VALUES (?, ?)", (code, lesson))
             database.execute(
-                "INSERT INTO members VALUES (?, ?, ?, TRUE, FALSE)", (hashed(visit), code, hashed(address))
+                "INSERT INTO members VALUES (?, ?, ?, TRUE, FALSE)", (seat_of(visit), code, hidden(address))
             )
 
     def join(self, visit: str, address: str, typed_code: str) -> None:
         """A student leaves any other class by this. A teacher does not, since that would strand the students."""
-        code, seat, address = code_in(typed_code), hashed(visit), hashed(address)
+        code, seat, address = code_in(typed_code), seat_of(visit), hidden(address)
         with self._changing() as database:
             member = _find_member(database, seat)
             if member and member.code == code:

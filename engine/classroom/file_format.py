@@ -1,6 +1,8 @@
-"""The format of the file of classes. It holds no name, and visits and addresses only as hashes."""
+"""The format of the file of classes. It holds no name, and nothing that gives away a visit or a network address."""
 
 import hashlib
+import hmac
+import secrets
 
 from ..store import FileFormat
 
@@ -30,12 +32,15 @@ _SCHEMA = (
         revealed INTEGER NOT NULL DEFAULT 0,
         PRIMARY KEY (code, lesson)
     ) WITHOUT ROWID""",
+    # `choice` is a letter. Its `text`, and the number of `choices` offered, find it again after a lesson is edited.
     """CREATE TABLE votes (
         code TEXT NOT NULL,
         lesson TEXT NOT NULL,
         round INTEGER NOT NULL,
         seat TEXT NOT NULL,
         choice TEXT NOT NULL,
+        text TEXT,
+        choices INTEGER,
         PRIMARY KEY (code, lesson, round, seat)
     ) WITHOUT ROWID""",
     """CREATE TABLE passes (
@@ -52,9 +57,26 @@ _SCHEMA = (
         DELETE FROM passes WHERE code = OLD.code;
     END""",
 )
-CLASSES_FORMAT = FileFormat(b"RsCl", 1, _SCHEMA)
+_FROM_VERSION_1 = (
+    # Its hashes of addresses had no key. They served only the limit on guessing codes, which starts afresh.
+    "UPDATE members SET address = ''",
+    "DELETE FROM wrong_codes",
+    "ALTER TABLE votes ADD COLUMN text TEXT",
+    "ALTER TABLE votes ADD COLUMN choices INTEGER",
+)
+CLASSES_FORMAT = FileFormat(b"RsCl", 2, _SCHEMA, upgrades=(_FROM_VERSION_1,))
+
+_ADDRESS_KEY = secrets.token_bytes(32)
 
 
-def hashed(text: str) -> str:
+def seat_of(visit: str) -> str:
     """A visit's id is its secret, so whoever reads the file must not learn it."""
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+    return hashlib.sha256(visit.encode()).hexdigest()[:32]
+
+
+def hidden(address: str) -> str:
+    """There are so few IPv4 addresses that a reader could hash them all, with any salt that the file held.
+
+    So the key never leaves this process's memory, and each copy of the app counts an address's guesses by itself.
+    """
+    return hmac.new(_ADDRESS_KEY, address.encode(), "sha256").hexdigest()[:32]

@@ -49,11 +49,15 @@ def explained(path: Path) -> Iterator[None]:
 
 
 class FileFormat(NamedTuple):
-    """`tag` is four bytes that tell this kind of file from any other database."""
+    """`tag` is four bytes that tell this kind of file from any other database.
+
+    `upgrades` has the statements that turn version 1 into 2, then those that turn 2 into 3, and so on.
+    """
 
     tag: bytes
     version: int
     schema: tuple[str, ...]
+    upgrades: tuple[tuple[str, ...], ...] = ()
 
 
 class DatabaseFile:
@@ -73,10 +77,12 @@ class DatabaseFile:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if create or self.path.exists():
                 with closing(sqlite3.connect(self.path, timeout=timeout, isolation_level=None)) as database:
-                    if (ready := self._has_schema(database)) or create:
+                    if (version := self._version(database)) or create:
                         database.execute("PRAGMA secure_delete = ON")
-                        if not ready:
+                        if not version:
                             self._set_up(database)
+                        elif version < self._format.version:
+                            self._upgrade(database)
                         yield database
                         return
             with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
@@ -97,29 +103,39 @@ class DatabaseFile:
                 raise
             self._found_sound = True
 
-    def _has_schema(self, database: sqlite3.Connection) -> bool:
-        """False for a blank file. Raises for one that this release must leave alone."""
+    def _version(self, database: sqlite3.Connection) -> int:
+        """0 for a blank file. Raises for one that this release must leave alone."""
         application, version, tables = database.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if (application, version, tables) == (0, 0, 0):
-            return False
+            return 0
         ours, known = int.from_bytes(self._format.tag), self._format.version
         if application == ours and version > known:
             raise StoreError(self.path, say("traces.problem.newer", found=version, known=known))
-        if (application, version) != (ours, known):
+        if application != ours or version < 1:
             raise StoreError(self.path, say("traces.problem.foreign"))
-        return True
+        return int(version)
 
     def _set_up(self, database: sqlite3.Connection) -> None:
         database.execute(f"PRAGMA page_size = {PAGE_BYTES}")
         database.execute("PRAGMA auto_vacuum = FULL")  # The file shrinks when rows leave it.
         with _transaction(database):
-            if not self._has_schema(database):  # Another process may have got here first.
+            if not self._version(database):  # Another process may have got here first.
                 for statement in self._format.schema:
                     database.execute(statement)
                 database.execute(f"PRAGMA application_id = {int.from_bytes(self._format.tag)}")
                 database.execute(f"PRAGMA user_version = {self._format.version}")
+
+    def _upgrade(self, database: sqlite3.Connection) -> None:
+        check_sound(database, self.path)
+        with _transaction(database):
+            # The version is read again, since another process may have got here first.
+            for upgrade in self._format.upgrades[self._version(database) - 1 :]:
+                for statement in upgrade:
+                    database.execute(statement)
+            database.execute(f"PRAGMA user_version = {self._format.version}")
+        database.execute("VACUUM")  # What the upgrade erased may still lie in a page's unused space.
 
 
 @contextmanager

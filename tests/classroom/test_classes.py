@@ -1,8 +1,10 @@
 import csv
+import hashlib
 import io
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -10,9 +12,10 @@ from engine.classroom import CLASSES_FILE, Classes, most_wrong, reachable_url, r
 from engine.classroom.joining import MOST_WRONG_PER_ADDRESS, MOST_WRONG_PER_SEAT
 from engine.inputs import InputError
 from engine.lessons import course
-from engine.store import StoreError
+from engine.store import StoreError, data_folder
 
 SCHOOL, HOUR = "192.0.2.1", 3_600
+PLAIN_HASH = hashlib.sha256(SCHOOL.encode()).hexdigest()[:16].encode()
 
 
 class Room:
@@ -184,10 +187,61 @@ def test_the_file_holds_no_visit_or_address_and_a_newer_one_is_left_alone(room):
     path = room.folder / CLASSES_FILE
     assert b"secret visit" not in path.read_bytes()
     assert SCHOOL.encode() not in path.read_bytes()
+    assert PLAIN_HASH not in path.read_bytes()
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(StoreError, match="newer release"):
         room.seat("ann")
+
+
+def test_a_file_of_version_1_opens_whole_and_loses_its_plain_hashes_of_addresses(tmp_path):
+    path = tmp_path / CLASSES_FILE
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript((Path(__file__).parent / "version-1.sql").read_text("utf-8"))
+    assert PLAIN_HASH in path.read_bytes()
+    classes = Classes(tmp_path, clock=lambda: 0)
+    ann, teacher = classes.member("ann"), classes.member("teacher")
+    assert PLAIN_HASH not in path.read_bytes()
+    assert (ann.lesson, ann.round, ann.choice, ann.roaming) == ("two-layers", 2, "D", True)
+    assert classes.vote(classes.member("ben"), "A") == "A"
+    classes.reveal(teacher)
+    overview = classes.overview(teacher)
+    assert (overview.students, overview.passes) == (2, {"challenge-six-calls": 1})
+    assert overview.polls["two-layers"].tallies == ({"A": 1, "B": 1}, {"A": 1, "D": 1})
+
+
+def test_a_vote_that_arrives_after_ask_again_counts_in_the_round_that_the_student_saw(room):
+    ann = room.seat("ann")
+    room.classes.reveal(room.teacher)
+    room.classes.ask_again(room.teacher)
+    assert room.classes.vote(ann, "A") == "A"
+    assert room.classes.member("ann").choice is None
+    assert room.poll(room.teacher).tallies == ({"A": 1},)
+    assert room.vote(ann="D") == ["D"]
+
+
+@pytest.mark.parametrize(
+    ("edited", "letters"),
+    [
+        (["red", "green"], ["A", "B", None]),
+        (["green", "blue"], [None, "A", "B"]),
+        (["blue", "red", "green"], ["B", "C", "A"]),
+        (["red", "Green!", "blue"], ["A", "B", "C"]),
+        (["red", "green", "blue", "grey"], ["A", "B", "C"]),
+    ],
+)
+def test_a_vote_follows_its_choice_when_the_lesson_is_edited(room, edited, letters):
+    def write(choices):
+        lesson = 'title = "?"\nsetup = "?"\nnotice = "?"\ncode.source = "1"\n[prediction]\nquestion = "?"\nanswer = "A"'
+        (data_folder() / "lessons").mkdir(parents=True, exist_ok=True)
+        (data_folder() / "lessons" / "two-layers.toml").write_text(f"{lesson}\nchoices = {choices}")
+
+    write(["red", "green", "blue"])
+    room.vote(ann="A", ben="B", cho="C")
+    room.classes.reveal(room.teacher)
+    write(edited)
+    assert [room.classes.member(visit).choice for visit in ("ann", "ben", "cho")] == letters
+    assert room.poll(room.teacher).tallies == (dict.fromkeys(filter(None, letters), 1),)
 
 
 def test_the_summary_puts_the_most_wrong_lesson_first(room):
