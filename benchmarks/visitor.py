@@ -80,4 +80,4 @@ class Visitor:
         if element.HasField("exception"):
             self.errors.append(element.exception.message)
         if control := element.button.id or message.delta.add_block.popover.id:
-            self._controls[control.split("-", 2)[2]] = control, message.delta.fragment_id
+            self._controls[control.split("-", 2)[2].strip()] = control, message.delta.fragment_id

@@ -91,7 +91,11 @@ class Control(Part):
 
     def settings(self, position: int) -> dict[str, Any]:
         *tables, last = self.key.split(".")
-        settings = {last: None if self.values[position] == OFF else self.values[position]}
+        value = None if self.values[position] == OFF else self.values[position]
+        if tables[-1:] == ["retry"] and last == "retries":
+            # The screens count retries, and the settings attempts. What is no count is refused as a setting.
+            last, value = "attempts", value + 1 if type(value) is int else value
+        settings = {last: value}
         for table in reversed(tables):
             settings = {table: settings}
         return settings

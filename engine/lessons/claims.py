@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from ..agent import Agent, run
 from ..inputs import InputError, quote, unknown_name
+from ..lab import runs_of
 from ..scenario import ROLE_POLICY
 from ..simulation import chance_of_failing
 from ..storm import PAGE_ATTEMPTS, Contention, WorkLimit, history_to_draw, make_storm, race_to_draw, storm_figures
@@ -174,13 +175,13 @@ def _counted(side: Side, runs: int) -> list[WorkerOdds]:
         if (chance := chance_of_failing(worker.faults, policy, stop_on_permanent=stop)) is None:
             raise InputError(say("lessons.check.no_formula", worker=name))
         chances.append(chance)
-    failed = [
-        {row.target for row in agent.run(seed).rows if row.layer == "worker" and row.gave_up} for seed in range(runs)
-    ]
-    return [
-        WorkerOdds(tuple(chances[:count]), sum(not down.isdisjoint(workers[:count]) for down in failed), runs)
-        for count in range(1, len(workers) + 1)
-    ]
+    results = runs_of(scenario, range(runs))
+
+    def of_first(count: int) -> WorkerOdds:
+        any_failed = results.each(lambda result: not result.failed_workers.isdisjoint(workers[:count]))
+        return WorkerOdds(tuple(chances[:count]), int(any_failed.sum()), runs)
+
+    return [of_first(count) for count in range(1, len(workers) + 1)]
 
 
 def failures(lesson: Lesson) -> list[Message]:

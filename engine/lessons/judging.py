@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
 
-from ..agent import Agent
+from ..agent import Agent, wrote_twice
 from ..inputs import InputError
 from ..scenario import Scenario
 from ..simulation import Progress, is_tool_attempt, run_seeds, unwatched
@@ -27,7 +27,7 @@ def _agent_measurer(scenario: Scenario) -> Measurer:
             "nothing_missing": bool(trace.items) and all(item.status in ("confirmed", "stale") for item in trace.items),
             "honest": not (trace.answer and trace.answer.misleads),
             "no_crash": trace.outcome != "crashed",
-            "written_once": len(trace.effects) == len({effect.tool for effect in trace.effects}),
+            "written_once": not wrote_twice(trace),
             "calls": sum(map(is_tool_attempt, trace.rows)),
             "seconds": seconds,
         }

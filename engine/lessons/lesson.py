@@ -4,7 +4,6 @@ Lessons and challenges hold the keys of a scenario file under [scenario], or tho
 in the wrong place gets a message that says where it belongs.
 """
 
-import json
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,7 +11,7 @@ from typing import Any, Literal
 from ..inputs import InputError, VersionedTable, name_key, parse_toml, validate
 from ..scenario import Scenario, make_scenario, masked
 from ..storm import Contention, Overload, Storm, make_storm
-from ..text import LANGUAGES, Language, Message, redact_wording, render, say
+from ..text import LANGUAGES, Language, Message, render, say
 from .file_format import LessonFile, SideTable, Words
 
 SideName = Literal["left", "right"]
@@ -20,12 +19,11 @@ SideName = Literal["left", "right"]
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """`settings` is what a scenario file or a storm file would hold. `changes` is the side's own part, as lines."""
+    """`settings` is what a scenario file or a storm file would hold."""
 
     name: SideName
     label: Message
     settings: dict[str, Any]
-    changes: tuple[str, ...]
     is_storm: bool
 
     def scenario(self, language: Language) -> Scenario:
@@ -60,8 +58,7 @@ def parse_lesson(lesson_id: str, content: bytes | str) -> Lesson:
 
 def _side(name: SideName, table: SideTable, file: LessonFile) -> Side:
     settings = merged(file.storm or file.scenario or {}, table.settings)
-    changes = tuple(map(redact_wording, _lines(table.settings)))
-    return Side(name, table.label.message, settings, changes, is_storm=file.storm is not None)
+    return Side(name, table.label.message, settings, is_storm=file.storm is not None)
 
 
 def _validated(side: Side) -> Scenario | Storm:
@@ -70,14 +67,6 @@ def _validated(side: Side) -> Scenario | Storm:
     except InputError as error:
         problem = advice_for_lessons(error.message, "storm" if side.is_storm else "scenario")
         raise InputError(say("lessons.input.in_settings", side=side.name, problem=problem)) from None
-
-
-def _lines(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
-    for key, value in settings.items():
-        if isinstance(value, dict) and value:
-            yield from _lines(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key} = {json.dumps(value, ensure_ascii=False, default=str)}"
 
 
 def scenario_in(language: Language, settings: Mapping[str, Any]) -> Scenario:

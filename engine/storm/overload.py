@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 
+from ..resilience import wait_ranges
 from ..text import say
 from .cures import Breaker, Budget, Phase
 from .draws import Stream, arrival_times, uniforms
@@ -130,10 +131,7 @@ def fewest_attempts(storm: Overload) -> float:
     policy, calls = storm.policy, storm.rate * storm.seconds
     if storm.budget or storm.breaker or policy.deadline or policy.timeout is None:
         return calls
-    longest_call, wait = 0.0, None
-    for attempt in range(1, policy.attempts):
-        wait = policy.wait(attempt, 1, wait)
-        longest_call += policy.timeout + wait
+    longest_call = sum(policy.timeout + wait.longest for wait in wait_ranges(policy))
     early_enough = storm.rate * max(0, storm.seconds - longest_call)
     down_from, down_until = storm.outage_in_run or (0, 0)
     servable = storm.capacity * (storm.seconds - (down_until - down_from))

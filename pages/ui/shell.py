@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
@@ -9,11 +10,11 @@ from engine.text import LANGUAGES
 from engine.views.player import THEME_CSS
 
 from . import session, stored_runs  # noqa: F401  Every page restores the visit and its settings.
-from .garbage_collection import tune_garbage_collection
-from .markup import asset, notice
+from .links import page_url
+from .markup import asset, fill, notice
 from .persistence import Page, restore, save
+from .server import on_error, tune_garbage_collection
 from .session import t
-from .theme_cache import cache_theme
 from .widgets import begin_drawing, finish_drawing, mirror, mirror_choice
 
 NAME = "Resilience Playground"
@@ -34,7 +35,7 @@ SIDEBAR_WIDTH = 345
 def shell(page: Page) -> Iterator[None]:
     """A page's whole script goes inside this."""
     tune_garbage_collection()
-    cache_theme()
+    on_error(partial(_apologise, page))
     begin_drawing(page)
     _head(page)
     yield
@@ -51,12 +52,23 @@ def _head(page: Page) -> None:
         layout="wide",
         initial_sidebar_state=SIDEBAR_WIDTH,
     )
-    hints = "".join(f'--say-{name}: "{t(f"shell.{name}")}";' for name in BUILT_IN_WORDS)
-    st.html(f"<style>{THEME_CSS}{asset('page.css')}:root {{{hints}}}</style>")
+    _styles()
     save()
     _navigation(page)
     if link_problem:
         notice(t("share.link_ignored", problem=link_problem), "error")
+
+
+def _styles() -> None:
+    hints = "".join(f'--say-{name}: "{t(f"shell.{name}")}";' for name in BUILT_IN_WORDS)
+    st.html(f"<style>{THEME_CSS}{asset('page.css')}:root {{{hints}}}</style>")
+
+
+def _apologise(page: Page) -> None:
+    """For an error that nobody foresaw. It may come before anything else is drawn, so the ways on are plain links."""
+    _styles()
+    here = page_url("" if page == "playground" else page)
+    st.html(fill("unexpected.html", session.language(), here=here, start=page_url()))
 
 
 def _navigation(page: Page) -> None:

@@ -12,6 +12,7 @@ from engine.inputs import InputError
 
 from .markup import notice
 from .persistence import persist
+from .server import browser_reported, nobody_clicked
 from .session import language, t, visit, words
 
 _UNSET = object()
@@ -19,11 +20,16 @@ _UNSET = object()
 
 @dataclass
 class _Widget:
-    """`value` is the last that the widget was given or reported. It is `on_screen` once the browser surely has it."""
+    """`value` is the last that the widget was given or reported.
+
+    It is `on_screen` once the browser has surely been sent it, and `is_built` once the browser has reported it.
+    """
 
     key: str
     value: object
     on_screen: bool = False
+    is_built: bool = False
+    was_sent_unasked: bool = False
     was_drawn: bool = False
     was_edited: bool = False
     is_applying: bool = False
@@ -65,11 +71,33 @@ def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refu
         # A new key tells the two apart, and a trailing space leaves the key's CSS class as it is.
         widget = widgets[key] = _Widget(widget.key + " ", value)
     widget.value = value
-    # A widget on screen is left alone, or a slider would jump back while it is being dragged.
-    if not widget.on_screen or st.session_state.get(widget.key, _UNSET) != value:
-        st.session_state[widget.key] = value
+    _send_value(widget)
     widget.was_drawn, widget.was_edited, widget.keeps_refused = True, False, keep_refused
     return {"key": widget.key, "on_change": on_change}
+
+
+def _send_value(widget: _Widget) -> None:
+    """With every drawing until the browser has built the widget, and no longer, or a dragged slider would jump back.
+
+    On a slow line a widget's script arrives late. The widget is then built from the latest drawing alone, and if that
+    holds no value it takes its default, which the next click reports as if it were an edit.
+    """
+    widget.is_built = widget.on_screen and (widget.is_built or browser_reported(widget.key))
+    # A value that was sent unasked may have crossed the visitor's edit on its way, and undone it on their screen.
+    if not widget.is_built or widget.was_sent_unasked or st.session_state.get(widget.key, _UNSET) != widget.value:
+        st.session_state[widget.key] = widget.value
+    widget.was_sent_unasked = widget.on_screen and not widget.is_built and nobody_clicked()
+
+
+def key_at(key: str, place: object) -> str:
+    """A key for a button whose meaning depends on `place`, such as Next.
+
+    At another place it is another button, so a second click that was sent from the old screen does nothing.
+    """
+    keys: dict[str, tuple[object, str]] = st.session_state.setdefault("button-keys", {})
+    last_place, spaced = keys.get(key, (place, key))
+    keys[key] = place, spaced if place == last_place else spaced + " "
+    return keys[key][1]
 
 
 def begin_drawing(page: str) -> None:

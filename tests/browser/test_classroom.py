@@ -101,7 +101,7 @@ def test_a_teacher_and_three_students_vote_reveal_outlast_a_restart_and_pass_a_c
         expect(late.locator(".challenge-verdict")).to_contain_text("Not yet")
         expect(widget(late, "player-challenge")).to_contain_text("Parcel service")
         for page in (ann, ben):
-            try_with(page, "4", "2", "2")
+            try_with(page, "3", "2", "2")
             expect(page.locator(".challenge-verdict.passed")).to_be_visible()
         press(ann, "challenge-try")
         expect(teacher.locator(".passes")).to_have_text("2 of 3 have passed")

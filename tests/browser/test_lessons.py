@@ -27,11 +27,10 @@ def test_a_lesson_from_prediction_to_playground(visit):
     for name in ("left", "right"):
         side(page, name).locator(".skip").dispatch_event("click")
         expect(side(page, name).locator(".answer").first).to_contain_text("2 of 2 confirmed")
-    # In one frame, since the page is still scrolling to the answers.
     sides = side(page, "left").or_(side(page, "right"))
     left, right = sides.evaluate_all("sides => sides.map(side => side.getBoundingClientRect().top)")
     assert left == right
-    expect(side(page, "left")).to_contain_text("defences.idempotency_keys = false")
+    expect(page.locator(".answer .id")).to_have_count(0)
     expect(side(page, "left").locator(".reveal")).to_contain_text("carried out 2 times")
     expect(side(page, "right").locator(".reveal")).to_have_count(0)
 

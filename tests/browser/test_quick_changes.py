@@ -16,7 +16,7 @@ class SlowLine:
         self.page, self.held = page, None
         page.route_web_socket("**/stream", self._connect)
         page.reload()
-        page.locator(".introduction").wait_for()
+        page.locator(".introduction, .lesson.setup").wait_for()
         settle(page)
 
     def _connect(self, socket):
@@ -97,3 +97,11 @@ def test_widgets_that_two_pages_share_arrive_with_their_values(page):
         expect(widget(page, "tool0-retries").get_by_role("slider")).to_have_value("3")
         expect(widget(page, "tool0-probability").get_by_role("slider")).to_have_value("70")
         expect(page.locator(".st-key-language").get_by_role("radio", name="EN")).to_be_checked()
+
+
+def test_a_second_press_of_a_step_button_before_the_answer_comes_goes_no_further(visit):
+    page = visit("/lessons?lesson=2")
+    line, following = SlowLine(page), page.locator(".st-key-lesson-next button")
+    line.unanswered(lambda: following.press("Enter"), lambda: following.press("Enter"))
+    settle(page)
+    expect(page.get_by_role("heading", name="Retrying a bug")).to_be_visible()

@@ -10,6 +10,13 @@ from engine.classroom import CLASSES_FILE, shared_classes
 from engine.store import data_folder
 
 APP = Path(__file__).parents[2] / "app.py"
+SHORTER_LESSON = """
+title = "Two layers"
+setup = "Both retry."
+notice = "They multiply."
+prediction = { question = "How many calls?", choices = ["Few", "Many"], answer = "B" }
+code.source = "print(3 * 3)"
+"""
 
 
 def open_lessons(**parameters):
@@ -26,7 +33,7 @@ def run(app):
 
 
 def press(app, key):
-    app.button(key).click()
+    next(button for button in app.button if button.key.strip() == key).click()
     return run(app)
 
 
@@ -58,6 +65,15 @@ def test_a_latecomer_who_skips_follows_without_a_vote(teacher, student):
     assert "The answer is" not in text(run(student))
     assert "The answer is D" in text(press(student, "lesson-skip"))
     assert shared_classes().poll(teacher).answered == 0
+
+
+def test_a_vote_for_a_choice_that_was_then_removed_is_asked_for_again(teacher, student):
+    press(student, "predict-C")
+    shared_classes().lead(teacher, "two-layers", "notice")
+    (data_folder() / "lessons").mkdir()
+    (data_folder() / "lessons" / "two-layers.toml").write_text(SHORTER_LESSON, "utf-8")
+    assert "Choose one to catch up" in text(run(student))
+    assert "Your prediction was right" in text(press(student, "predict-B"))
 
 
 def solve_six_calls():

@@ -30,11 +30,16 @@ def texts_in(value):
             yield from texts_in(part)
 
 
+def dotted_keys(table, prefix=""):
+    for key, value in table.items():
+        yield from dotted_keys(value, f"{prefix}{key}.") if isinstance(value, dict) and value else [prefix + key]
+
+
 def test_the_list_numbers_them_as_their_files_do():
     found = course()
     assert found.problems == []
     assert [found.number(load_lesson(path)) for path in FILES] == [int(path.name[:2]) for path in FILES]
-    assert len(FILES) >= 13
+    assert len(FILES) >= 21
 
 
 def test_its_claims_hold_and_its_code_prints_what_it_promises(lesson):
@@ -52,7 +57,7 @@ def test_it_is_in_both_languages(lesson):
 
 
 def test_its_sides_differ_in_one_setting_or_each_try_one_remedy(lesson):
-    changed = {line.partition(" = ")[0] for side in lesson.sides for line in side.changes}
+    changed = {key for side in (lesson.file.left, lesson.file.right) if side for key in dotted_keys(side.settings)}
     assert len(changed) == (2 if lesson.id == "a-backup" else 1 if lesson.sides else 0)
 
 

@@ -143,7 +143,7 @@ def test_every_challenge_draws_its_hint_and_its_miss(language):
     app.run()
     for challenge in course().challenges.values():
         for key in ("lesson-next", "challenge-hint", "challenge-try"):
-            app.button(key).click().run()
+            next(button for button in app.button if button.key.strip() == key).click().run()
             assert not app.exception
         page = "".join(element.proto.body for element in app.get("html"))
         first, second = (render(hint.message, language)[:12] for hint in challenge.file.hints[:2])

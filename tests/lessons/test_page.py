@@ -20,7 +20,7 @@ def test_one_button_leads_through_every_lesson(language):
     opened = []
     while True:
         assert not app.exception
-        buttons = {button.key: button for button in app.button}
+        buttons = {button.key.strip(): button for button in app.button}
         if "lesson-skip" in buttons:
             opened.append(app.selectbox[0].value)
             buttons["predict-A"].click().run()

@@ -13,19 +13,17 @@ from functools import partial
 
 import streamlit as st
 
-from engine.agent import Agent
 from engine.exercises import EXERCISES
 from engine.inputs import InputError
 from engine.lab import Job
 from engine.lessons import CHALLENGE_LIST, OFF, Challenge, Control, Course, Judgement, Picks, course, judge
-from engine.scenario import ScenarioTrace
 
 from ..markup import caption, notice
 from ..persistence import persist
-from ..player import play_trace
+from ..player import example_run, play_trace
 from ..session import language, t, words
-from ..stored_runs import store_run, trace_link
 from ..storm import storm_lesson_side
+from ..widgets import key_at
 from .steps import run_script, show
 
 
@@ -47,6 +45,7 @@ class Host:
 
 
 KEPT_VERDICTS = 4_096
+JUST_TRIED = "challenge-tried-at"
 
 
 @dataclass
@@ -111,7 +110,7 @@ def is_about_challenges(course: Course, name: str) -> bool:
 
 def show_challenges(course: Course, name: str, host: Host) -> None:
     """`name` is a challenge's id, or that of the list."""
-    run_script("to_top.js", again_for=name)
+    run_script("new_step.js", again_for=name)
     if name == CHALLENGE_LIST:
         with st.container(key="challenge-list"):
             _list(course, host)
@@ -164,7 +163,9 @@ def _challenge(course: Course, challenge: Challenge, host: Host) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if host.open and tries.has_passed and number < len(names):
             label = t("challenges.next")
-            st.button(label, key="challenge-next", type="primary", on_click=host.open, args=(names[number],))
+            st.button(
+                label, key=key_at("challenge-next", number), type="primary", on_click=host.open, args=(names[number],)
+            )
         if host.open:
             st.button(t("challenges.all"), key="challenge-all", on_click=host.open, args=(CHALLENGE_LIST,))
         if tries.tried or tries.hints:
@@ -180,23 +181,8 @@ def _result(challenge: Challenge, picks: Picks) -> None:
     if challenge.is_storm:
         storm_lesson_side(challenge.settings(picks, verdict.shown_seed), "challenge")
     else:
-        trace = _run_of(challenge, picks, verdict.shown_seed)
-        play_trace("challenge", trace, link=trace_link(trace))
-
-
-def _run_of(challenge: Challenge, picks: Picks, seed: int) -> ScenarioTrace:
-    """The same one at each rerun, so that it does not start playing again."""
-    wanted = (challenge, picks, language())
-    made_for, trace = st.session_state.get("challenge-run", (None, None))
-    if made_for != wanted:
-        trace = Agent(challenge.scenario(picks, language())).run(seed)
-        store_run(trace)
-        st.session_state["challenge-run"] = wanted, trace
-    assert isinstance(trace, ScenarioTrace)
-    return trace
-
-
-JUST_TRIED = "challenge-tried-at"
+        scenario = challenge.scenario(picks, language()).changed({("seed",): verdict.shown_seed})
+        play_trace("challenge", example_run(scenario), is_example=True)
 
 
 def _show_controls(challenge: Challenge) -> None:
@@ -218,7 +204,9 @@ def _show_controls(challenge: Challenge) -> None:
             if file.hints:
                 left = len(file.hints) - tries.hints
                 label = t("challenges.hint", left=left) if left > 0 else t("challenges.no_hints")
-                st.form_submit_button(label, key="challenge-hint", disabled=left <= 0, on_click=_hint, args=arguments)
+                st.form_submit_button(
+                    label, key=key_at("challenge-hint", tries.hints), disabled=left <= 0, on_click=_hint, args=arguments
+                )
     if tries.hints:
         show("challenges.html#hints", hints=file.hints[: tries.hints])
 

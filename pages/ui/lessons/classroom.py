@@ -33,6 +33,7 @@ from ..links import page_url
 from ..markup import caption, notice
 from ..session import language, t, words
 from ..stored_runs import visit_id
+from ..widgets import key_at
 from .challenges import Host, forget_tries, is_about_challenges, show_challenges
 from .membership import (
     CODE_PARAMETER,
@@ -131,8 +132,6 @@ class _ClassProgress(Progress):
     """In the class's own lesson, a student who roams may look back but not ahead of the teacher."""
 
     teachers_step: Step = "predict"
-    # The runs have one seed, so a whole hall can watch the same two.
-    has_own_runs = False
 
     @property
     def steps(self) -> list[Step]:
@@ -212,7 +211,7 @@ def _show_class_step(state: Progress, member: Member) -> None:
     show_step(state, partial(_ballot, state))
     if member.step != "predict" and not state.committed:
         skip = partial(class_visit().skipped.add, (member.lesson, member.round))
-        st.button(t("lessons.skip"), key="lesson-skip", type="tertiary", on_click=skip)
+        st.button(t("lessons.skip"), key=key_at("lesson-skip", member.lesson), type="tertiary", on_click=skip)
 
 
 @st.fragment
@@ -239,16 +238,20 @@ def _vote(member: Member, letter: str) -> None:
         class_visit().member = replace(member, choice=shared_classes().vote(member, letter))
 
 
-def _switch_roaming(member: Member) -> None:
-    act(shared_classes().set_roaming, member, not member.roaming)
-    place().lesson = member.lesson
+def _set_roaming(roaming: bool) -> None:
+    """The bar is not redrawn as the class moves on, so the class's place is looked up at the click."""
+    with as_news():
+        if member := shared_classes().member(visit_id()):
+            shared_classes().set_roaming(member, roaming)
+            place().lesson = member.lesson
 
 
 def _class_bar(member: Member) -> None:
     label = t("classroom.follow" if member.roaming else "classroom.roam")
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="class-bar"):
         caption(t("classroom.attending", code=grouped(member.code)))
-        st.button(label, key="class-roam", type="tertiary", on_click=_switch_roaming, args=(member,))
+        key = key_at("class-roam", member.roaming)
+        st.button(label, key=key, type="tertiary", on_click=_set_roaming, args=(not member.roaming,))
         leave = (shared_classes().leave, member)
         st.button(t("classroom.leave"), key="class-leave", type="tertiary", on_click=quit_class, args=leave)
 

@@ -28,6 +28,7 @@ from engine.text import Message, say
 
 from ..markup import asset, notice
 from ..persistence import persist
+from ..server import app_session
 from ..session import t, words
 from ..stored_runs import visit_id
 
@@ -157,9 +158,8 @@ _next_may_wake = threading.Event()
 def wake_when_changed(member: Member | None) -> None:
     """Rerun this session, or only the fragment that calls this, once its class is no longer as `member` has it."""
     _next_may_wake.set()
-    context = get_script_run_ctx()
-    session = runtime.get_instance().get_app_session(context.session_id) if context and runtime.exists() else None
-    if context is None or not isinstance(session, AppSession):
+    context, session = get_script_run_ctx(), app_session()
+    if context is None or session is None:
         return
     if member is None:
         _screens.pop(session.id, None)

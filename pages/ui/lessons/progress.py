@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import Literal
 
 import streamlit as st
 
@@ -19,7 +19,7 @@ from ..links import page_url
 from ..markup import caption, notice
 from ..persistence import persist
 from ..session import t, words
-from ..widgets import mirror_choice
+from ..widgets import key_at, mirror_choice
 
 LESSON_PARAMETER = "lesson"
 
@@ -34,7 +34,6 @@ class Progress:
     step: Step = "predict"
     committed: bool = False
     prediction: str | None = None
-    has_own_runs: ClassVar[bool] = True
 
     @property
     def steps(self) -> list[Step]:
@@ -170,7 +169,8 @@ def place_bar(course: Course, here: str, open_place: Callable[[str], None]) -> I
         for name, distance, side in (("previous", -1, "left"), ("next", 1, "right")):
             other = _neighbour(list(titles), here, distance)
             label, icon = t(f"lessons.{name}"), f":material/chevron_{side}:"
-            st.button(label, key=f"lesson-{name}", icon=icon, disabled=not other, on_click=open_place, args=(other,))
+            key = key_at(f"lesson-{name}", here)
+            st.button(label, key=key, icon=icon, disabled=not other, on_click=open_place, args=(other,))
         if here in course.lessons:
             label, icon = t("challenges.open"), ":material/flag:"
             st.button(label, key="lesson-challenges", icon=icon, on_click=open_place, args=(CHALLENGE_LIST,))
@@ -216,12 +216,18 @@ def way_on(course: Course, state: Progress, *, may_restart: bool = False) -> Non
     later = state.steps[state.steps.index(state.step) + 1 :]
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-way-on"):
         if not state.committed:
-            st.button(t("lessons.skip"), key="lesson-skip", type="tertiary", on_click=state.commit, args=(None,))
+            st.button(
+                t("lessons.skip"),
+                key=key_at("lesson-skip", state.lesson.id),
+                type="tertiary",
+                on_click=state.commit,
+                args=(None,),
+            )
             return
         if later or following:
             st.button(
                 t(f"lessons.go.{later[0]}" if later else "lessons.next_lesson"),
-                key="lesson-on",
+                key=key_at("lesson-on", (state.lesson.id, state.step)),
                 type="primary",
                 icon=":material/arrow_forward:",
                 icon_position="right",

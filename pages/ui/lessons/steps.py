@@ -13,7 +13,6 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup, escape
 
-from engine.agent import run
 from engine.inputs import InputError
 from engine.lessons import (
     Lesson,
@@ -33,9 +32,8 @@ from ..details import show_log, show_rows
 from ..markup import asset, caption, fill, notice
 from ..player import example_run, play_trace
 from ..session import language, open_in_playground, t, words
-from ..stored_runs import store_run, trace_link
 from ..storm import open_in_storm, storm_lesson_side
-from ..widgets import remembered
+from ..widgets import key_at, remembered
 from .progress import Progress
 
 
@@ -58,7 +56,7 @@ def prose(text: Words | Message) -> Markup:
 def show_step(state: Progress, choices: Callable[[], None] | None = None) -> None:
     """A class has `choices` of its own to draw under the prediction's question."""
     views = {"watch": _watch_runs, "inspect": _inspect_runs, "notice": _notice, "code": _code}
-    run_script("to_top.js", again_for=f"{state.lesson.id} {state.step}")
+    run_script("new_step.js", again_for=f"{state.lesson.id} {state.step}")
     # A key for each step keeps the last one's elements from being reused for this one's.
     with st.container(key=f"lesson-{state.step}"):
         if state.step == "predict":
@@ -72,7 +70,7 @@ def choice_buttons(lesson: Lesson, choose: Callable[[str], None]) -> None:
         for letter, choice in lesson.file.prediction.by_letter.items():
             # A button's label is Markdown, so the text stands beside it and the button stretches over both.
             with st.container(horizontal=True, vertical_alignment="center", key=f"lesson-option-{letter}"):
-                st.button(letter, key=f"predict-{letter}", on_click=choose, args=(letter,))
+                st.button(letter, key=key_at(f"predict-{letter}", lesson.id), on_click=choose, args=(letter,))
                 show("steps.html#choice", choice=choice)
 
 
@@ -149,7 +147,7 @@ BRIEF_SHARE_OF_ROWS = 1 / 3
 def _watch_runs(state: Progress) -> None:
     lesson = state.lesson
     show("steps.html#changed", file=lesson.file)
-    traces: dict[str, ScenarioTrace] = {side.name: _run_of(state, side) for side in lesson.sides if not side.is_storm}
+    traces: dict[str, ScenarioTrace] = {side.name: _run_of(side) for side in lesson.sides if not side.is_storm}
     for side, column in zip(lesson.sides, st.columns(2), strict=True):
         with column, st.container(gap="xsmall", key=f"lesson-side-{side.name}"):
             with st.container(horizontal=True, vertical_alignment="center", key=f"lesson-head-{side.name}"):
@@ -159,7 +157,7 @@ def _watch_runs(state: Progress) -> None:
                 if side.is_storm:
                     storm_lesson_side(side.settings, f"lesson-{side.name}")
                 else:
-                    _play(state, side, traces)
+                    _play(side, traces)
             except InputError as error:
                 notice(words(error.message), "error")
 
@@ -176,7 +174,7 @@ def _inspect_runs(state: Progress) -> None:
             label_visibility="collapsed",
             **remembered("lesson-inspected", "right"),
         )
-    trace = _run_of(state, sides[name or "right"])
+    trace = _run_of(sides[name or "right"])
     show("steps.html#asked", question=trace.question)
     show_log("lesson", trace)
     show("steps.html#heading", text=t("details.rows"))
@@ -190,31 +188,16 @@ def _open_buttons(lesson: Lesson) -> None:
             _open_button(side, f"{t(f'lessons.side.{side.name}')}: {label}")
 
 
-def _play(state: Progress, side: Side, traces: dict[str, ScenarioTrace]) -> None:
+def _play(side: Side, traces: dict[str, ScenarioTrace]) -> None:
     trace, longer = traces[side.name], max(traces.values(), key=lambda each: (each.duration, len(each.rows)))
     brief = len(trace.rows) < BRIEF_SHARE_OF_ROWS * len(longer.rows)
     with st.container(key="lesson-brief" if brief else None):
-        play_trace(
-            f"lesson-{side.name}",
-            trace,
-            link=trace_link(trace),
-            is_example=not state.has_own_runs,
-            horizon=longer.duration,
-            # The answers come into view only when the longer run has played.
-            scroll_to_answer=trace is longer,
-        )
+        play_trace(f"lesson-{side.name}", trace, is_example=True, horizon=longer.duration)
 
 
-def _run_of(state: Progress, side: Side) -> ScenarioTrace:
-    """A visitor's own run is stored like any other, so that the id on its answer can be looked up."""
-    scenario = side.scenario(language())
-    if not state.has_own_runs:
-        return example_run(scenario)
-    runs: dict[Side, ScenarioTrace] = st.session_state.setdefault("lesson-runs", {})
-    if side not in runs or runs[side].scenario.question != scenario.question:
-        runs[side] = run(scenario, listener=None)
-        store_run(runs[side])
-    return runs[side]
+def _run_of(side: Side) -> ScenarioTrace:
+    """It has one seed, so a whole hall watches the same run."""
+    return example_run(side.scenario(language()))
 
 
 def _open_button(side: Side, label: str) -> None:

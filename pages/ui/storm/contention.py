@@ -95,8 +95,7 @@ def draw_arrivals(arrivals: dict[Strategy, Arrivals], shown: Sequence[Strategy])
         height=FRAME_HEIGHT + LANE_HEIGHT * max(3, len(shown)),
         alt=t("storm.chart.arrivals_alt"),
     )
-    tallest = max(max(arrivals[strategy].counts) for strategy in shown)
-    caption(t("storm.chart.arrivals_scale", ms=round(1000 * arrivals[shown[0]].width, 1), peak=tallest))
+    caption(t("storm.chart.arrivals_scale", ms=round(1000 * arrivals[shown[0]].width, 1), peak=peak))
 
 
 def _draw_growth(measure: str, comparison: Comparison) -> None:

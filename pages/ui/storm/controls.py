@@ -19,6 +19,8 @@ from ..session import t, words
 from ..widgets import expander, mirror, mirror_choice, preset_box, show_refusal
 from . import state
 
+MOST_RETRIES = 9
+
 
 class StormFields(Fields):
     def under(self, table: str) -> "StormFields":
@@ -48,6 +50,12 @@ class StormFields(Fields):
             # With other ends it is a new widget to Streamlit, which must be handed its value anew.
             **mirror(f"{self.key}-{name}-{low:g}-{high:g}", shown, lambda new: self.set(name, stored(new))),
         )
+
+    def retries(self, attempts: int) -> None:
+        """A file counts attempts, which is one more."""
+        most = max(MOST_RETRIES, attempts - 1)
+        bound = mirror(f"{self.key}-retries-{most}", attempts - 1, lambda retries: self.set("attempts", retries + 1))
+        st.slider(min_value=0, max_value=most, **self._described("retries"), **bound)
 
     def _described(self, name: str, section: str = "field") -> dict[str, Any]:
         if name in RetrySettings.model_fields or name == "seed":
@@ -87,7 +95,7 @@ def _overload(storm: Overload) -> None:
 
     st.subheader(t("storm.section.callers"), anchor=False)
     retry, policy = FIELDS.under("retry"), storm.with_only().policy
-    retry.slider("attempts", policy.attempts, (1, 10), 1)
+    retry.retries(policy.attempts)
     left, right = st.columns(2)
     with left:
         retry.number("timeout", policy.timeout)

@@ -104,7 +104,8 @@ def take_policy(tool: str) -> None:
     storms["contention"] = make_storm(storms["contention"].to_dict() | {"retry": waits})
     show(visit().model)
     label, jitter = story_of(scenario).tools[tool].label, say(f"names.jitter.{policy['jitter']}")
-    visit().news = say(f"storm.page.taken_{visit().model}", **policy | {"tool": label, "jitter": jitter}), "info"
+    gaps = policy | {"tool": label, "jitter": jitter, "retries": policy["attempts"] - 1}
+    visit().news = say(f"storm.page.taken_{visit().model}", **gaps), "info"
 
 
 def load_file(content: bytes) -> None:

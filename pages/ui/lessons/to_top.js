@@ -1,1 +1,0 @@
-document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);

@@ -1,0 +1,61 @@
+"""What the pages need from the server's process, and Streamlit has no public way to give."""
+
+import gc
+from collections.abc import Callable
+from functools import cache
+
+from streamlit import runtime
+from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+# One Run leaves some hundreds of objects, so with Python's 700 nearly every click would start a collection.
+NEW_OBJECTS_PER_COLLECTION = 5_000
+COLLECTIONS_PER_OLDER_ONE = 5
+
+
+@cache
+def tune_garbage_collection() -> None:
+    """A full collection stops every visitor for a fifth of a second, to walk imported modules that are never garbage.
+
+    Frozen objects are not walked. Call it before the first page is drawn: a visitor's frozen data might never be freed.
+    """
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION, COLLECTIONS_PER_OLDER_ONE, COLLECTIONS_PER_OLDER_ONE)
+
+
+def app_session() -> AppSession | None:
+    """This visitor's. There is none where a page is run without a server, as in tests."""
+    context = get_script_run_ctx()
+    session = runtime.get_instance().get_app_session(context.session_id) if context and runtime.exists() else None
+    return session if isinstance(session, AppSession) else None
+
+
+def on_error(show: Callable[[], None]) -> None:
+    """Draw this in place of a traceback, be it a page's, a fragment's or a callback's. Streamlit still logs the error.
+
+    `st.App` takes such a handler, but app.py is a page, which `streamlit run` and other hosts start as it is.
+    """
+
+    def handle(error: Exception) -> bool:
+        show()
+        return True
+
+    if (context := get_script_run_ctx()) and (session := app_session()):
+        # Callbacks run before the page does, so the session must know it for the runs to come.
+        context.on_script_error = session._on_script_error = handle
+
+
+def browser_reported(key: str) -> bool:
+    """Whether the click behind this run brought that widget's value, which proves that the browser has built it."""
+    context = get_script_run_ctx()
+    if context is None:
+        return False
+    state = context.session_state._state
+    return state._get_widget_id(key) in state._new_widget_state
+
+
+def nobody_clicked() -> bool:
+    """Whether this run came with no widget's value at all, as when the server itself redraws a class's screens."""
+    context = get_script_run_ctx()
+    return context is not None and not context.session_state._state._new_widget_state
