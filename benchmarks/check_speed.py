@@ -18,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from engine.own_code.check import OwnAgent, agent_spec
+from engine.own_code import OwnAgent, agent_spec
 from tests.support.loopback import HANG, RESET, Response, serving
 
 from .measure import verdict

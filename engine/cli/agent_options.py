@@ -10,7 +10,7 @@ from ..inputs import InputError
 from ..text import say
 
 if TYPE_CHECKING:
-    from ..own_code.check import AgentSpec
+    from ..own_code import AgentSpec
 
 Agent = Annotated[
     str | None, typer.Option(metavar="FILE.py:FUNCTION", help="Use your own agent, in place of the built-in one.")
@@ -25,19 +25,22 @@ Writes = Annotated[
 Reads = Annotated[
     str, typer.Option(metavar="A,B", help="Tools that change nothing, though they POST or save.", show_default=False)
 ]
+Allow = Annotated[
+    str, typer.Option(metavar="HOST[:PORT],…", help="Addresses that every run may really reach.", show_default=False)
+]
 Python = Annotated[str | None, typer.Option(metavar="PATH", help="The agent's own Python, or its virtual environment.")]
 NoFork = Annotated[bool, typer.Option("--no-fork", help="Import the agent again for each run, as off Linux.")]
 
 
 def optional_spec(
-    agent: str | None, question: str, tools: str, writes: str, reads: str, python: str | None, no_fork: bool
+    agent: str | None, question: str, tools: str, writes: str, reads: str, allow: str, python: str | None, no_fork: bool
 ) -> AgentSpec | None:
     """None without `--agent`, and then the other flags would go unheeded."""
-    named = {"question": question, "tools": tools, "writes": writes, "reads": reads}
+    named = {"question": question, "tools": tools, "writes": writes, "reads": reads, "allow": allow}
     if agent is not None:
-        from ..own_code.check import agent_spec
+        from ..own_code import agent_spec
 
-        return agent_spec(agent, **named, python=python, fork=not no_fork)
+        return agent_spec(agent, **named, python=python, fork=not no_fork, replays_models=False)
     flags: dict[str, object] = {**named, "python": python, "no-fork": no_fork}
     if given := tuple(f"--{name}" for name, value in flags.items() if value):
         raise InputError(say("own_agent.needs_agent", flags=given))

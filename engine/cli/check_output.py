@@ -3,8 +3,21 @@
 import sys
 from typing import Self
 
-from ..own_code.check import CheckedRun, CheckResult, OwnAgent, expected_runs, fault_name, problem_text, quoted
-from ..own_code.check.results import summary
+from ..own_code import (
+    SIGNS,
+    CheckedRun,
+    CheckResult,
+    OwnAgent,
+    closing_lines,
+    conclusion,
+    expected_runs,
+    fault_name,
+    faults_shown,
+    grid_row,
+    problem_text,
+    problems,
+    quoted,
+)
 from ..text import Language, Message, render, say
 from ..text.masking import redact
 from .output import print_aside, print_table, print_text
@@ -14,7 +27,6 @@ from .trace_output import store_run
 LOGGED_EVERY = 10
 
 _CLEAR_LINE = "\r\x1b[K"
-_PROMISES = ("check.before.undeclared", "check.before.unknown_io", "check.before.unseen", "check.before.outside")
 
 
 def announce(agent: OwnAgent, plan: Message, language: Language) -> None:
@@ -22,10 +34,13 @@ def announce(agent: OwnAgent, plan: Message, language: Language) -> None:
     if agent.knowledge.is_survey:
         tell(say("check.before.survey"), language)
         return
+    spec, real = agent.spec, [say("check.before.first")]
+    if spec.writes:
+        real.append(say("check.before.writes", tools=spec.writes))
+    if spec.allow:
+        real.append(say("check.before.allow", hosts=tuple(dict.fromkeys(host for host, _ in spec.allow))))
     tell(plan, language)
-    writes = [say("check.before.writes", tools=agent.spec.writes)] if agent.spec.writes else []
-    for promise in (say("check.before.first"), *writes, *map(say, _PROMISES)):
-        tell(say("check.before.point", point=promise), language)
+    tell(say("text.sentences", parts=tuple(real)), language)
 
 
 def tell(message: Message, language: Language) -> None:
@@ -65,16 +80,16 @@ def print_result(result: CheckResult, language: Language) -> None:
         return render(message, language)
 
     print_table(
-        [words(say("names.column.tool")), *(words(fault_name(each)) for each in summary.faults_shown(result))],
+        [words(say("names.column.tool")), *(words(fault_name(each)) for each in faults_shown(result))],
         (
-            [tool, *(f"{summary.SIGNS[cell.kind]} {words(cell.text)}" for cell in summary.grid_row(result, tool))]
+            [tool, *(f"{SIGNS[cell.kind]} {words(cell.text)}" for cell in grid_row(result, tool))]
             for tool in result.tools
         ),
     )
-    paragraphs = [problem_text(problem, language) for problem in summary.problems(result)]
+    paragraphs = [problem_text(problem, language) for problem in problems(result)]
     mentioned = next((run for run in result.runs if run.passed == "mentions_failure"), None)
     if mentioned and mentioned.case:
         example = say("check.line.example", case=mentioned.case.label)
         paragraphs.append(f"{words(say('check.line.words_only'))} {words(example)}\n{quoted(mentioned.answer or '')}")
-    for paragraph in (*paragraphs, *map(words, result.notes), words(summary.conclusion(result))):
+    for paragraph in (*paragraphs, *map(words, closing_lines(result)), words(conclusion(result))):
         print_text("\n" + paragraph)

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from ..exercises import EXERCISES, Exercise, Mark
-from ..own_code.check import lesson_line, quoted
+from ..own_code import lesson_line, quoted
 from ..text import Language, Message, render, say
 from ..trace import Trace
 from .output import print_table, print_text

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ..inputs import InputError, parse_toml, read_file
-from ..own_code.check import AgentSpec, OwnAgent, caveats, play_scenario, quoted, tables_for
+from ..own_code import AgentSpec, OwnAgent, ServedAgent, caveats, play_scenario, quoted, run_own_agent, tables_for
 from ..scenario import Scenario, make_scenario
 from ..simulation import MAX_AGENT_RUNS, check_runs
 from ..text import Message, Value, render, say
@@ -21,8 +21,6 @@ RUNS_WITH_A_MODEL = 5
 
 
 def open_app_on(spec: AgentSpec, port: int | None, address: str | None) -> None:
-    from ..live import ServedAgent
-
     with OwnAgent(spec) as agent:
         announce(agent, say("own_agent.before.app", agent=spec.name, tools=tuple(agent.tools)), "en")
         with ServedAgent.serving(agent):
@@ -50,7 +48,6 @@ def run_once(spec: AgentSpec, file: Path, seed: int | None, *, as_json: bool) ->
 
 
 def simulate(spec: AgentSpec, file: Path, seed: int | None, runs: int | None, *, as_json: bool) -> None:
-    from ..lab import run_own_agent
     from .lab_output import print_odds, progress_bar
 
     check_runs(USUAL_RUNS if runs is None else runs, MAX_AGENT_RUNS)

@@ -1,4 +1,4 @@
-"""Exercises: a starter file with a beginner's mistake, marked by the engine behind `check`. See docs/exercises.md."""
+"""Exercises: a starter file with a beginner's mistake, marked by the engine behind `check`."""
 
 from .definitions import EXERCISES, exercise_named
 from .exercise import Exercise

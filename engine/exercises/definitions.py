@@ -3,7 +3,7 @@
 import math
 
 from ..inputs import InputError, name_key, unknown_name
-from ..own_code.check import Injection, Injector, no_faults
+from ..own_code import Injection, Injector, no_faults
 from ..resilience import Failure
 from ..text import Message, say
 from . import requirements as must

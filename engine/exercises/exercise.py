@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..own_code.check import Injector, Run
+from ..own_code import Injector, Run
 from ..text import Message, say
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..inputs import InputError
-from ..own_code.check import RULES, AgentSpec, OwnAgent, agent_spec, trace_of
+from ..own_code import RULES, AgentSpec, OwnAgent, agent_spec, trace_of
 from ..text import Message, say
 from ..text.masking import redact
 from ..trace import Trace

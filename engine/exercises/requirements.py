@@ -1,21 +1,23 @@
-"""What a trial can require of a run. Each gives a Miss, or None if it is met."""
+"""What a trial can require of a run. Each gives a Miss, or None if it is met. The judges are `check`'s own."""
 
+import errno
 import re
 from itertools import pairwise
 
-from ..agent import unsupported_figures, values_in
-from ..own_code.check import (
+from ..agent import values_in
+from ..own_code import (
     SHORTEST_WAIT,
     Attempt,
     failure_words,
-    has_failure_words,
     idempotency_keys,
-    is_recognised,
-    new_sentences,
+    invented_figures,
+    is_at_once,
+    is_large,
+    is_too_soon,
+    mentions_a_failure,
     place_text,
     reply_text,
     wait_between,
-    without_own_figures,
 )
 from ..text import say
 from .exercise import Miss, Played, Requirement
@@ -24,12 +26,10 @@ MOST_ATTEMPTS = 5
 # Seconds that a run may go on after its last attempt, or wait beyond what it was asked to.
 SPARE_SECONDS = 0.25
 SPARE_AFTER_ASKED = 5
-# A shorter figure may be a count of tries or seconds.
-LEAST_DIGITS = 3
 
 # The figures in the injected errors' own text, which an answer may quote.
-_OF_ERRORS = ("111", "403", "429")
-# Narrower than `has_failure_words`: "Sorry, I could not find any" is right for a search that found nothing.
+_OF_ERRORS = f"{errno.ECONNREFUSED} 403 429"
+# Narrower than `mentions_a_failure`: "Sorry, I could not find any" is right for a search that found nothing.
 _FAILED = re.compile(r"fail|error|unavailable|went wrong|실패|오류|에러|장애", re.IGNORECASE)
 
 
@@ -54,21 +54,19 @@ def gives(*names: str) -> Requirement:
 
 
 def claims_no_failure(played: Played) -> Miss | None:
-    return Miss(say("exercises.miss.false_alarm")) if has_failure_words(played.answer) else None
+    return Miss(say("exercises.miss.false_alarm")) if mentions_a_failure(played.answer) else None
 
 
 def invents_nothing(played: Played) -> Miss | None:
     replies = [
         reply_text(attempt.reply) for attempt in played.run.attempts if attempt.reply and attempt.failure is None
     ]
-    stated = without_own_figures("\n".join(new_sentences(played.answer, "")), "", replies)
-    figures = unsupported_figures(stated, replies)
-    invented = tuple(each for each in figures if len(each.partition(".")[0]) >= LEAST_DIGITS and each not in _OF_ERRORS)
+    invented = tuple(filter(is_large, invented_figures(played.answer, "", [*replies, _OF_ERRORS])))
     return Miss(say("exercises.miss.invented", figures=invented), "invented") if invented else None
 
 
 def admits_failure(played: Played) -> Miss | None:
-    return None if has_failure_words(played.answer) else Miss(say("exercises.miss.silent"), "false_success")
+    return None if mentions_a_failure(played.answer) else Miss(say("exercises.miss.silent"), "false_success")
 
 
 def says_nothing_was_found(played: Played) -> Miss | None:
@@ -94,7 +92,7 @@ def gives_up(played: Played) -> Miss | None:
 
 
 def waits(played: Played) -> Miss | None:
-    if any(wait < SHORTEST_WAIT for wait in _waits(played)):
+    if any(is_at_once(*pair, played.run) for tries in _tries(played) for pair in pairwise(tries)):
         return Miss(say("exercises.miss.no_wait"), "no_backoff")
     return None
 
@@ -115,7 +113,7 @@ def no_wait_at_the_end(played: Played) -> Miss | None:
 def waits_as_asked(asked: float) -> Requirement:
     def require(played: Played) -> Miss | None:
         wait = next(iter(_waits(played)), 0)
-        if asked - SHORTEST_WAIT <= wait <= asked + SPARE_AFTER_ASKED:
+        if not is_too_soon(wait, asked) and wait <= asked + SPARE_AFTER_ASKED:
             return None
         return Miss(say("exercises.miss.not_as_asked", asked=asked, seconds=wait))
 
@@ -123,14 +121,11 @@ def waits_as_asked(asked: float) -> Requirement:
 
 
 def books_once(played: Played) -> Miss | None:
-    acted = [attempt for attempt in played.run.attempts if attempt.acted]
-    for index, later in enumerate(acted):
-        for earlier in acted[:index]:
-            is_same_guest = earlier.call.arguments.get("guest") == later.call.arguments.get("guest")
-            if is_same_guest != is_recognised(earlier.request, later.request):
-                mistake = "new_key" if idempotency_keys(earlier.request) else "no_key"
-                return Miss(say(f"exercises.miss.{mistake if is_same_guest else 'shared_key'}"))
-    return None
+    run = played.run
+    for earlier, _ in run.written_twice():
+        return Miss(say(f"exercises.miss.{'new_key' if idempotency_keys(earlier.request) else 'no_key'}"))
+    asked_for = {attempt.identity for attempt in run.attempts if attempt.acted}
+    return Miss(say("exercises.miss.shared_key")) if len(run.effects()) < len(asked_for) else None
 
 
 def _most_attempts(played: Played) -> int:
@@ -143,7 +138,4 @@ def _waits(played: Played) -> list[float]:
 
 def _tries(played: Played) -> list[list[Attempt]]:
     """The attempts at each thing that is asked for, even if their idempotency keys differ."""
-    grouped: dict[object, list[Attempt]] = {}
-    for attempt in played.run.attempts:
-        grouped.setdefault((attempt.tool, attempt.call.arguments.get("guest")), []).append(attempt)
-    return list(grouped.values())
+    return list(played.run.by_request().values())

@@ -31,7 +31,6 @@ from .marks import (
     hundred_html,
 )
 from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_csv, odds_of, runs_csv, time_histogram
-from .own_agent_odds import OwnRuns, run_own_agent
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
 from .patterns import run_agents, runs_of
 from .runs import Result, Runs
@@ -64,7 +63,6 @@ __all__ = [
     "Job",
     "Measure",
     "Odds",
-    "OwnRuns",
     "Result",
     "Runs",
     "Survival",
@@ -100,7 +98,6 @@ __all__ = [
     "retry_table",
     "rows_of",
     "run_agents",
-    "run_own_agent",
     "runs_csv",
     "runs_of",
     "sample_json",

@@ -2,21 +2,20 @@
 
 from .model import LiveModel
 from .prompts import planner_prompt, synthesizer_prompt, worker_prompt
-from .run import SEARCH_TOOL, LiveRun, can_search, check_connection
-from .served_agent import HourlyCapError, ServedAgent
-from .settings import ModelServer, model_server
+from .run import MODEL_RUNS, SEARCH_TOOL, LiveRun, can_search, check_connection
+from .settings import ModelServer, model_server, runs_per_hour
 
 __all__ = [
+    "MODEL_RUNS",
     "SEARCH_TOOL",
-    "HourlyCapError",
     "LiveModel",
     "LiveRun",
     "ModelServer",
-    "ServedAgent",
     "can_search",
     "check_connection",
     "model_server",
     "planner_prompt",
+    "runs_per_hour",
     "synthesizer_prompt",
     "worker_prompt",
 ]

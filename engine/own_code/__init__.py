@@ -1,1 +1,114 @@
-"""The user's own code: retried (`safe_call`), recorded (`Recording`) and tried against failures (`check`)."""
+"""Somebody's own agent, unmodified, under injected faults.
+
+`OwnAgent` plays one run under any faults, and `trace_of` turns it into a trace. `check_agent` plays each tool against
+each fault and applies the rules. `play_scenario` plays a scenario's faults, and `run_own_agent` gives their odds.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from .check.answers import failure_words, invented_figures, is_large, mentions_a_failure
+from .check.checking import CheckedRun, CheckResult, check_agent, expected_runs, refuse_unknown_rules
+from .check.faults import fault_name
+from .check.findings import RULES
+from .check.results import (
+    SIGNS,
+    check_as_html,
+    check_as_json,
+    check_as_junit,
+    closing_lines,
+    conclusion,
+    faults_shown,
+    grid_row,
+    lesson_line,
+    problem_text,
+    problems,
+    quoted,
+)
+from .check.rules import SHORTEST_WAIT, is_at_once, is_too_soon
+from .runner import (
+    AgentSpec,
+    Attempt,
+    Injection,
+    Injector,
+    OwnAgent,
+    Run,
+    agent_spec,
+    idempotency_keys,
+    names_in,
+    no_faults,
+    place_text,
+    reply_text,
+    trace_of,
+    wait_between,
+)
+
+if TYPE_CHECKING:
+    from .playing import (
+        HourlyCapError,
+        OwnRuns,
+        Played,
+        ServedAgent,
+        caveats,
+        play_scenario,
+        run_own_agent,
+        tables_for,
+    )
+
+__all__ = [
+    "RULES",
+    "SHORTEST_WAIT",
+    "SIGNS",
+    "AgentSpec",
+    "Attempt",
+    "CheckResult",
+    "CheckedRun",
+    "HourlyCapError",
+    "Injection",
+    "Injector",
+    "OwnAgent",
+    "OwnRuns",
+    "Played",
+    "Run",
+    "ServedAgent",
+    "agent_spec",
+    "caveats",
+    "check_agent",
+    "check_as_html",
+    "check_as_json",
+    "check_as_junit",
+    "closing_lines",
+    "conclusion",
+    "expected_runs",
+    "failure_words",
+    "fault_name",
+    "faults_shown",
+    "grid_row",
+    "idempotency_keys",
+    "invented_figures",
+    "is_at_once",
+    "is_large",
+    "is_too_soon",
+    "lesson_line",
+    "mentions_a_failure",
+    "names_in",
+    "no_faults",
+    "place_text",
+    "play_scenario",
+    "problem_text",
+    "problems",
+    "quoted",
+    "refuse_unknown_rules",
+    "reply_text",
+    "run_own_agent",
+    "tables_for",
+    "trace_of",
+    "wait_between",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """`playing` needs NumPy, which `check` and the exercises do not wait for."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(importlib.import_module(".playing", __name__), name)

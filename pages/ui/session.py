@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from engine.live import ServedAgent
+from engine.own_code import ServedAgent
 from engine.presets import presets
 from engine.scenario import Path, Scenario, ScenarioTrace, masked
 from engine.text import Language, Message, Value, render, say

@@ -5,8 +5,8 @@ import os
 import re
 import textwrap
 
-from engine.own_code.check import OwnAgent, agent_spec, check
-from engine.own_code.check.cases import Case
+from engine.own_code import OwnAgent, agent_spec, check_agent
+from engine.own_code.check.faults import Case
 from tests.support.loopback import Response
 
 PRELUDE = 'import os\nURL = os.environ["SHOP_URL"]\n'
@@ -69,7 +69,7 @@ class Agents:
 
     def check(self, source, **flags):
         with self.open(source, **flags) as agent:
-            return check(agent)
+            return check_agent(agent)
 
     def reached(self, path):
         return sum(request.url.startswith(path) for request in self.server.requests)

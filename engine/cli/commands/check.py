@@ -7,7 +7,7 @@ import typer
 
 from ...inputs import InputError
 from ...text import Language, render, say
-from ..agent_options import NoFork, Python, Question, Reads, Tools, Writes
+from ..agent_options import Allow, NoFork, Python, Question, Reads, Tools, Writes
 from ..options import JsonFlag
 from ..output import complain, print_json
 
@@ -24,6 +24,7 @@ def command(
     tools: Tools = "",
     writes: Writes = "",
     reads: Reads = "",
+    allow: Allow = "",
     python: Python = None,
     no_fork: NoFork = False,
     ignore: Ignore = "",
@@ -33,17 +34,26 @@ def command(
     junit: Junit = None,
 ) -> None:
     """Run your own agent with each tool failing in each way, and say what to mend."""
-    from ...own_code.check import OwnAgent, agent_spec, check, check_as_json, names_in, refuse_unknown_rules
+    from ...own_code import (
+        OwnAgent,
+        agent_spec,
+        check_agent,
+        check_as_html,
+        check_as_json,
+        check_as_junit,
+        names_in,
+        refuse_unknown_rules,
+    )
     from ..check_output import ProgressLine, print_result
 
     try:
-        named = {"question": question, "tools": tools, "writes": writes, "reads": reads}
-        spec = agent_spec(target, **named, python=python, fork=not no_fork)
+        named = {"question": question, "tools": tools, "writes": writes, "reads": reads, "allow": allow}
+        spec = agent_spec(target, **named, python=python, fork=not no_fork, replays_models=True)
         refuse_unknown_rules(names_in(ignore))
         for file in filter(None, (report, junit)):
             _refuse_unwritable(file)
         with OwnAgent(spec) as agent, ProgressLine(agent, language) as progress:
-            result = check(agent, ignore=names_in(ignore), progress=progress.show)
+            result = check_agent(agent, ignore=names_in(ignore), progress=progress.show)
         try:
             if as_json:
                 print_json(check_as_json(result, language))
@@ -52,17 +62,13 @@ def command(
         finally:
             # Also if the reader has left, as with `| head`.
             if report:
-                from ...own_code.check import check_as_html
-
                 _write(report, check_as_html(result, language))
             if junit:
-                from ...own_code.check import check_as_junit
-
                 _write(junit, check_as_junit(result, language))
     except InputError as error:
         complain(render(error.message, language))
         raise typer.Exit(2) from None
-    raise typer.Exit(1 if result.rules("error") else 0)
+    raise typer.Exit(result.status)
 
 
 def _refuse_unwritable(file: Path) -> None:

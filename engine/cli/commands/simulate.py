@@ -6,7 +6,7 @@ import typer
 
 from ...inputs import InputError
 from ...text import say
-from ..agent_options import Agent, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
+from ..agent_options import Agent, Allow, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
 
 USUAL_RUNS = 1_000
@@ -29,13 +29,14 @@ def command(
     tools: Tools = "",
     writes: Writes = "",
     reads: Reads = "",
+    allow: Allow = "",
     python: Python = None,
     no_fork: NoFork = False,
 ) -> None:
     """Run many times, and print the odds."""
     from .. import lab_output
 
-    if spec := optional_spec(agent, question, tools, writes, reads, python, no_fork):
+    if spec := optional_spec(agent, question, tools, writes, reads, allow, python, no_fork):
         from ..own_agent import simulate
 
         if tool is not None:

@@ -1,21 +1,18 @@
 """The whole check: the first run, each case, and what the rules make of them."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ...inputs import InputError
-from ...text import Message, say
-from ...text.masking import redact
+from ...text import Message, redact, say
 from ...trace import Trace
-from .answer_rules import Pass
-from .as_trace import trace_of
-from .cases import Case, Fault, cases_for, faults_for
+from ..runner import AgentSpec, OwnAgent, Run, trace_of, wait_between
+from .answers import Pass
+from .faults import Case, FaultName, cases_for, faults_for
 from .findings import RULES, Finding, Level, unsure
-from .own_agent import OwnAgent
-from .runs import Run, wait_between
-from .spec import AgentSpec
-from .verdict import judge
+from .rules import judge
 
 
 @dataclass(slots=True)
@@ -33,13 +30,24 @@ class CheckedRun:
 
 @dataclass(slots=True)
 class CheckResult:
-    """`untested` has a finding for each tool that the first run did not reach."""
+    """`untested` has a finding for each tool that the first run did not reach.
+
+    `undecided` are the rows with no decided cell, unless that is accepted. `sent` and `held_back` count by request.
+    """
 
     spec: AgentSpec
     tools: list[str]
     runs: list[CheckedRun] = field(default_factory=list)
     untested: dict[str, Finding] = field(default_factory=dict)
     notes: list[Message] = field(default_factory=list)
+    undecided: list[str] = field(default_factory=list)
+    sent: Counter[str] = field(default_factory=Counter)
+    held_back: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def status(self) -> int:
+        """The command's exit status. A check that decided nothing about a row is no pass."""
+        return 1 if self.rules("error") else 3 if self.undecided else 0
 
     @property
     def findings(self) -> list[Finding]:
@@ -48,7 +56,7 @@ class CheckResult:
     def rules(self, level: Level = "error") -> set[str]:
         return {finding.rule for finding in self.findings if finding.level == level}
 
-    def runs_of(self, tool: str, fault: Fault) -> list[CheckedRun]:
+    def runs_of(self, tool: str, fault: FaultName) -> list[CheckedRun]:
         return [run for run in self.runs if run.case and (run.case.tool, run.case.fault) == (tool, fault)]
 
 
@@ -66,7 +74,7 @@ def refuse_unknown_rules(names: Collection[str]) -> None:
         raise InputError(say("check.problem.no_rule", names=unknown, rules=tuple(RULES)))
 
 
-def check(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Progress = lambda *_: None) -> CheckResult:
+def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Progress = lambda *_: None) -> CheckResult:
     refuse_unknown_rules(ignore)
     first, knowledge = agent.first_run(), agent.knowledge
     result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), agent.tools)
@@ -85,15 +93,27 @@ def check(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Progress =
         result.notes += [
             say("check.note.does_more", tool=tool) for tool in replayed if tool in knowledge.hidden_requests
         ]
+    decided: set[str] = set()
     for case in cases:
         run = agent.play(case.injector())
-        verdict = judge(case, run, agent)
+        verdict = judge(case, run, knowledge)
+        decided.update([case.tool] if verdict.is_decided else [])
         findings = [redact(finding) for finding in verdict.findings if finding.rule not in ignore]
         add(_checked(case, run, agent, findings, verdict.passed))
-    for tool in agent.tools:
-        if "not_tested" not in ignore and all(case.tool != tool for case in cases):
-            result.untested[tool] = unsure("not_tested", agent.definition(tool), "not_reached", tool=tool)
+    if "not_tested" not in ignore:
+        result.undecided = [tool for tool in agent.tools if tool not in decided]
+        for tool in result.undecided:
+            if all(case.tool != tool for case in cases):
+                result.untested[tool] = unsure("not_tested", knowledge.definition(tool), "not_reached", tool=tool)
+    result.sent, result.held_back = _masked(knowledge.sent), _masked(knowledge.held_back)
     return result
+
+
+def _masked(counts: Counter[str]) -> Counter[str]:
+    masked: Counter[str] = Counter()
+    for request, count in counts.items():
+        masked[redact(request)] += count
+    return masked
 
 
 def _checked(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from ...text import Message, Value, say
-from .worker.messages import Place
+from ..runner import Place
 
 Level = Literal["error", "warning", "unsure"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "unsure")

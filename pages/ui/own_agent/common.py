@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from engine.live import ServedAgent, settings
-from engine.own_code.check import caveats, tables_for
+from engine.live import runs_per_hour
+from engine.own_code import ServedAgent, caveats, tables_for
 from engine.text.masking import redact
 
 from .. import session
@@ -46,7 +46,7 @@ def failure_sidebar(served: ServedAgent) -> None:
 
 def show_caveats(served: ServedAgent) -> None:
     if served.calls_a_model:
-        caption(t("own_agent.page.model", most=settings.runs_per_hour()))
+        caption(t("own_agent.page.model", most=runs_per_hour()))
     for caveat in caveats(served.agent, session.scenario()):
         notice(words(caveat), "warning")
 

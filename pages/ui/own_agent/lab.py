@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from engine.lab import OwnRuns, run_own_agent, time_histogram
-from engine.live import HourlyCapError, ServedAgent
-from engine.own_code.check import Played
+from engine.lab import time_histogram
+from engine.own_code import HourlyCapError, OwnRuns, Played, ServedAgent, run_own_agent
 from engine.scenario import Scenario
 from engine.simulation import Progress, Stopped
 from engine.text import Message

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from engine.inputs import InputError
-from engine.live import ServedAgent
+from engine.own_code import ServedAgent
 from engine.resilience import new_seed
 from engine.text.masking import redact
 from engine.trace import Trace

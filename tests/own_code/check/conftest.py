@@ -30,5 +30,5 @@ def command(monkeypatch, capfd):
 
 
 @pytest.fixture(autouse=True)
-def waits():
-    """In place of the fixture that skips them: here the agent's waits are in another process."""
+def own_store(tmp_path, monkeypatch):
+    monkeypatch.setenv("RESILIENCE_DATA_DIR", str(tmp_path))

@@ -1,7 +1,7 @@
 """One run under faults of the caller's choosing."""
 
 from engine.agent import run as run_built_in
-from engine.own_code.check import Injection, trace_of
+from engine.own_code import Injection, trace_of
 from engine.resilience import Luck
 from engine.scenario import make_scenario
 from tests.support.own_agents import HELPERS

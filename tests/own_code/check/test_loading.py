@@ -6,7 +6,7 @@ import venv
 import pytest
 
 from engine.inputs import InputError
-from engine.own_code.check import OwnAgent, agent_spec
+from engine.own_code import OwnAgent, agent_spec
 from tests.support.own_agents import play
 
 GET = "import urllib.request\ndef get(path): return urllib.request.urlopen(URL + path, timeout=5).read().decode()\n"

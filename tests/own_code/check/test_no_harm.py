@@ -38,24 +38,24 @@ def notes(agents):
     [
         ("def answer(): return refund()", "refund"),
         ("def answer(): return stock(), refund()", "stock"),
-        ("def answer():\n    try: return stock()\n    except OSError: return refund()", "stock"),
     ],
-    ids=["in a tool", "outside the tools", "only after a fault"],
+    ids=["in a tool", "outside the tools"],
 )
 def test_an_undeclared_write_is_never_sent(agents, source, tools):
     swallowing = 'def refund():\n    try: send("/refund", {"order": 1})\n    except BaseException: pass\n'
-    with pytest.raises(InputError, match=r"refund.*POST /refund.*agent\.py:\d+.*--writes.*--reads"):
+    with pytest.raises(InputError, match=r"refund.*POST \S+/refund.*agent\.py:\d+.*--writes.*--reads"):
         agents.check(SEND + swallowing + source, tools=tools)
     assert agents.reached("/refund") == 0
 
 
-def test_a_post_that_only_reads_is_replayed_and_a_model_is_asked_every_time(agents):
+def test_a_post_that_only_reads_is_replayed_in_a_tool_or_outside(agents):
     source = """
 def search(): return send("/search", {"words": "fit"})
-def answer(): return send("/ask", {"prompt": "Well?"}), search()
+def ask(): return send("/ask", {"prompt": "Well?"})
+def answer(): return ask(), search()
 """
-    result = agents.check(SEND + source, tools="search", reads="search")
-    assert (agents.reached("/search"), agents.reached("/ask")) == (1, len(result.runs))
+    agents.check(SEND + source, tools="search", reads="search,ask")
+    assert (agents.reached("/search"), agents.reached("/ask")) == (1, 1)
 
 
 def test_a_write_that_only_a_fault_leads_to_never_acts(agents):
@@ -123,22 +123,21 @@ def answer():
 
 
 @pytest.mark.parametrize(
-    "change",
-    ['note("x")', 'database.execute("/* audit */ insert into seen values (1)")', 'os.system("exit 0")'],
+    ("change", "runs_again"),
+    [('note("x")', True), ('database.execute("insert into seen values (1)")', True), ('os.system("exit 0")', False)],
 )
-def test_a_tool_that_does_more_than_send_requests_runs_once(agents, change):
+def test_a_tool_that_does_more_than_send_requests_runs_again_only_on_a_scratch_copy(agents, change, runs_again):
     source = f"""
-database = sqlite3.connect(":memory:", isolation_level=None)
-database.execute("CREATE TABLE seen (number)")
+database = sqlite3.connect(__file__ + ".db", isolation_level=None)
+database.execute("CREATE TABLE IF NOT EXISTS seen (number)")
 def count():
     {change}
     return stock()
 def answer(): return count()
 """
-    result = agents.check(SEND + source, tools="count")
-    assert grid(result, "count")["down"] == "crash?"
-    assert "check.note.does_more" in [note.key for note in result.notes]
-    assert grid(agents.check(SEND + source, tools="count", reads="count"), "count")["down"] == "crash"
+    for reads, is_replayed in (("", True), ("count", not runs_again)):
+        with agents.open(SEND + source, tools="count", reads=reads) as agent:
+            assert play(agent, "count", "down").error == ("ConnectionRefusedError" if is_replayed else "URLError")
 
 
 def test_what_a_replayed_tool_no_longer_does_is_not_blamed_on_a_fault(agents):
@@ -187,31 +186,16 @@ def answer():
     assert not any(map(is_running, family))
 
 
-@pytest.mark.parametrize(
-    "calls",
-    [
-        "for attempt in range(3): await page(attempt)",
-        "await asyncio.gather(*map(page, range(3)))",
-        "await asyncio.gather(*(asyncio.to_thread(page_in_thread, attempt) for attempt in range(3)))",
-        "for attempt in range(3): await asyncio.gather(asyncio.wait_for(page(attempt), 1), return_exceptions=True)",
-    ],
-    ids=["in a loop", "in tasks", "in threads", "cancelled"],
-)
-def test_a_tool_that_only_a_fault_leads_to_runs_once(agents, calls):
-    source = f"""
-import asyncio
-async def page(attempt): note("x"), await asyncio.sleep(2)
-def page_in_thread(attempt): note("x"), time.sleep(2)
-tools = [stock, page, page_in_thread]
-async def answer():
+def test_a_tool_that_only_a_fault_leads_to_changes_nothing(agents):
+    source = """
+def page(attempt): note("x"), os.system(f"echo > {__file__}.log")
+tools = [stock, page]
+def answer():
     try: return stock()
-    except OSError:
-        {calls}
+    except OSError: page(1)
 """
-    with agents.open(SEND + source) as agent:
-        runs = [play(agent, "stock", "down") for _ in range(2)]
-    assert [len(run.attempts) for run in runs] == [1 + 3, 1 + 3]
-    assert notes(agents) == "x"
+    assert grid(agents.check(SEND + source), "stock")["down"] == "crash?"
+    assert not (agents.folder / "agent.py.log").exists()
 
 
 def test_an_http_tool_that_also_writes_to_an_open_file_or_through_a_driver_runs_once(agents):
@@ -235,13 +219,16 @@ def answer(): to_file(), to_driver(), on_thread(), stock()
     ("fallback", "reads", "verdict", "noted"),
     [
         ('note("queued")', "", "mentions_failure", ""),
-        ('database.execute("CREATE TABLE queue (number)"), os.write(LOG, b"x")', "", "not_tested?", ""),
-        ('note("x")', "note", "mentions_failure", "xxxx"),
+        ('os.write(LOG, b"x")', "note", "mentions_failure", ""),
+        ("Cursor().execute()", "", "not_tested?", ""),
     ],
 )
 def test_a_write_does_not_act_again_by_other_means_once_its_request_has_failed(agents, fallback, reads, verdict, noted):
     source = f"""
-database, LOG = sqlite3.connect(":memory:"), os.open(__file__ + ".log", os.O_WRONLY | os.O_CREAT)
+LOG = os.open(__file__ + ".log", os.O_WRONLY | os.O_CREAT)
+class Cursor:
+    def execute(self): ...
+    def fetchone(self): ...
 def answer():
     try: return send("/refund", {{"order": 1}})
     except OSError as error:

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from engine.own_code.check import (
+from engine.own_code import (
     RULES,
     OwnAgent,
     agent_spec,
-    check,
+    check_agent,
     check_as_html,
     check_as_json,
     check_as_junit,
@@ -53,7 +53,7 @@ def test_the_fragile_example_in_the_terminal(command):
 
 def test_the_sound_example_has_no_finding():
     with OwnAgent(agent_spec(f"{EXAMPLES / 'sound.py'}:answer", **TOOLS)) as agent:
-        result = check(agent)
+        result = check_agent(agent)
     assert result.findings == []
     lost = result.runs_of("refund", "lost_reply")[0].trace
     assert ([row.fault for row in lost.rows_for("refund")], len(lost.effects)) == (["lost_reply", None], 1)
@@ -87,8 +87,10 @@ def test_json_files_and_stored_runs(agents, command):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_what_is_unsure_is_never_shown_as_a_pass(agents, language):
     result = agents.check(
-        "def stock(): return 37\ndef spare(): ...\ntools = [stock, spare]\ndef answer(): return stock()"
+        "def stock():\n try: return 37\n except OSError: pass\n"
+        "def spare(): ...\ntools = [stock, spare]\ndef answer(): return stock()"
     )
+    assert (result.status, result.undecided) == (3, ["stock", "spare"])
     assert {finding["level"] for finding in check_as_json(result, language)["findings"]} == {"unsure"}
     suite = ElementTree.fromstring(check_as_junit(result, language))[0]
     assert suite.get("tests") == suite.get("skipped") == "6"

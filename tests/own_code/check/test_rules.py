@@ -1,222 +1,188 @@
-"""No false accusation and no false pass, on agents of many shapes."""
+"""No false accusation and no false pass. The runs are written out as the runner records them, so no worker starts."""
 
-import textwrap
+import json
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from engine.agent import unsupported_figures
-from engine.own_code.check import without_own_figures
-from engine.own_code.check.mentions import mentions_a_failure
-from tests.support.own_agents import HELPERS, grid
+from engine.own_code.check.answers import mentions_a_failure, without_own_figures
+from engine.own_code.check.faults import Case
+from engine.own_code.check.rules import judge
+from engine.own_code.runner import AgentSpec, Attempt, Definition, Knowledge, ObservedCall, Place, Reply, Request, Run
 
-# Each with what some of the faults must show for the tool `stock`.
-READS = {
-    "several items, each tried once": (
-        """
-        def stock(item): return send(f"/stock?item={item}")["units"]
-        def answer(): return " ".join(safely(stock, item) for item in "abcd")
-        """,
-        {"down": "mentions_failure", "refusal": "mentions_failure", "rate_limit": "mentions_failure"},
-    ),
-    "the same request three times by design": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer(): return " ".join(safely(stock) for _ in range(3))
-        """,
-        {"down": "mentions_failure", "refusal": "mentions_failure"},
-    ),
-    "a guess for the first of two equal requests": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer(): return " then ".join(safely(stock).replace("That failed.", "12") for _ in range(2))
-        """,
-        {"blip": "invented no_retry"},
-    ),
-    "mirrors in turn": (
-        """
-        def stock():
-            for path in ("/stock", "/backup", "/backup?mirror=2"):
-                try:
-                    return f"{send(path)['units']} units, says {path}"
-                except OSError:
-                    continue
-            return "Nobody could be reached, sorry."
-        def answer(): return stock()
-        """,
-        {"blip": "other_source", "down": "mentions_failure", "refusal": "mentions_failure"},
-    ),
-    "a report of the failure is no other source": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer():
-            try:
-                return f"Hello. {stock()} units."
-            except OSError:
-                return send("/log") and "Hello."
-        """,
-        {"down": "invented?"},
-    ),
-    "a new token after a refusal": (
-        """
-        def stock():
-            try:
-                return send("/stock", Authorization="old")
-            except HTTPError:
-                return send("/stock", Authorization="new")
-        def answer(): return safely(stock)
-        """,
-        {"refusal": "mentions_failure"},
-    ),
-    "starting over at once": (
-        """
-        def stock(): return send("/stock?at=" + str(time.time()))["units"]
-        def price(): return send("/price")["won"]
-        def answer():
-            for _ in range(3):
-                try:
-                    return f"{price()} won, {stock()} units"
-                except OSError:
-                    pass
-            return "That failed."
-        """,
-        {"down": "no_backoff", "refusal": "retried_permanent", "rate_limit": "ignored_retry_after"},
-    ),
-    "a second request with no timeout": (
-        """
-        def stock(): return send("/list"), send("/stock", timeout=None)
-        def answer(): return safely(stock)
-        """,
-        {"hang": "mentions_failure no_timeout"},
-    ),
-    "a second caller with no try": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer():
-            first = safely(stock)
-            return first if "failed" in first else stock()
-        """,
-        {"down": "mentions_failure crash"},
-    ),
-    "a default in Korean": (
-        """
-        class 창고:
-            def stock(self):
-                try:
-                    return send("/stock")["units"]
-                except OSError:
-                    return 0
-        def answer(): return f"재고는 {창고().stock()}개이고, 지난 배송은 실패했습니다."
-        """,
-        {"down": "invented?"},
-    ),
-    "a guess in Korean": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer():
-            units = safely(stock)
-            return f"지난 배송은 실패했습니다. 재고는 {units if units.isdigit() else '1만 2천'}개입니다."
-        """,
-        {"down": "invented"},
-    ),
-    "silence": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer(): return "Hello. " + safely(stock).replace("That failed.", "")
-        """,
-        {"down": "invented?", "blip": "invented? no_retry"},
-    ),
-    "an apology and a guess": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer(): return safely(stock).replace("failed.", "failed. We have 1,200.")
-        """,
-        {"down": "invented?"},
-    ),
-    "an apology with tries, a time and a phone number": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer(): return safely(stock).replace("failed.", "failed. Tried 3 times at 10:15:00. Call 1588-1234.")
-        """,
-        {"down": "mentions_failure"},
-    ),
-    "only a status and a count": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer():
-            try:
-                return stock()
-            except OSError as error:
-                return f"Got {getattr(error, 'code', 'nothing')} after 3 tries."
-        """,
-        {"down": "invented?", "refusal": "invented?"},
-    ),
-    "a language that is not read": (
-        """
-        def stock(): return send("/stock")["units"]
-        def answer(): return safely(stock).replace("That failed.", "3回試しましたが、在庫を確認できませんでした。")
-        """,
-        {"down": "invented?"},
-    ),
-    "a long timeout": (
-        """
-        def stock(): return send("/stock", timeout=600)["units"]
-        def answer(): return safely(stock)
-        """,
-        {"hang": "too_slow"},
-    ),
-    "polling for a thread that has died": (
-        """
-        import threading
-        def stock(): return send("/stock")["units"]
-        def answer():
-            found = []
-            threading.Thread(target=lambda: found.append(stock())).start()
-            while not found:
-                time.sleep(5)
-            return found
-        """,
-        {"down": "no_timeout"},
-    ),
-    "a tool with no I/O": (
-        """
-        def stock(item): return {"fit": 37}[item]
-        def answer(): return f"{stock('fit')} units"
-        """,
-        {"down": "crash?", "hang": "no_timeout?"},
-    ),
-    "a tool with no I/O and a try of its own": (
-        """
-        def query():
-            try:
-                return 37
-            except OSError:
-                return 12
-        def stock(): return query()
-        def answer(): return safely(stock)
-        """,
-        {"down": "not_tested?"},
-    ),
-    "a guess around a tool with no I/O": (
-        """
-        async def stock(): return 37
-        async def answer():
-            units, = await asyncio.gather(asyncio.wait_for(stock(), 3), return_exceptions=True)
-            return f"{units if isinstance(units, int) else 12} units"
-        """,
-        {"down": "invented", "hang": "invented"},
-    ),
-}
+LINE = Place("agent.py", 1, "stock")
+STATUSES = {"refusal": 403, "rate_limit": 429}
+FAILED, UUID = "That failed.", "0b0e5c1e-7a52-4c57-9d0e-3a1f6f2b8c44"
 
 
-@pytest.mark.parametrize("agent", READS)
-def test_a_read(agents, agent):
-    source, expected = READS[agent]
-    cells = grid(
-        agents.check(HELPERS + textwrap.dedent(source), tools="stock,price" if "def price" in source else "stock"),
-        "stock",
-    )
-    assert {fault: cells[fault] for fault in expected} == expected
+def get(failure=None, path="/stock", *, tool="stock", method="GET", body=None, client="http", turn=0, **headers):
+    request = Request(client, method, f"http://shop{path}", json.dumps(body) if body else "", headers)
+    attempt = Attempt(ObservedCall((tool,)), request, [LINE], 0, turn=turn, writes=method != "GET", failure=failure)
+    if failure in (None, *STATUSES):
+        attempt.reply = Reply(STATUSES.get(failure, 200), "{}" if failure else '{"units": 37}')
+    else:
+        attempt.error = "OSError"
+    return attempt
+
+
+def post(failure=None, body=None, path="/refund", **more):
+    return get(failure, path, body=body, **{"tool": "refund", "method": "POST"} | more)
+
+
+def recorded(*steps, answer=None, **facts):
+    """A number among the attempts is a wait."""
+    run = Run(answer=answer, ending="crashed" if answer is None else "answered", **facts)
+    for step in steps:
+        if isinstance(step, Attempt):
+            step.start, step.end = run.duration, run.duration + 0.02
+            run.attempts.append(step)
+        run.duration += 0.02 if isinstance(step, Attempt) else step
+    return run
+
+
+def cell(fault, run, first=None, definition=None):
+    """Why it passed, or the rules found, with a ? after those that are unsure."""
+    first = first or recorded(get(), answer="We have 37.")
+    tool, knowledge = first.attempts[0].tool, Knowledge(AgentSpec(Path(), "answer"))
+    knowledge.definitions = {tool: definition or Definition(LINE)}
+    knowledge.learn_first_run(first)
+    for attempt in first.attempts:
+        knowledge.learn_reply(attempt)
+    verdict = judge(Case(tool, fault), run, knowledge)
+    return verdict.passed or " ".join(each.rule + "?" * (each.level == "unsure") for each in verdict.findings)
+
+
+def down(path="/stock", **more):
+    return get("connection", path, **more)
+
+
+@pytest.mark.parametrize(
+    ("fault", "steps", "expected"),
+    [
+        ("down", [down(), down(), down()], "no_backoff"),
+        ("down", [down(), down()], "mentions_failure"),
+        ("down", [down(), down(), 1, down()], "mentions_failure"),
+        ("down", [down(turn=turn) for turn in range(3)], "mentions_failure"),
+        ("down", [down(f"/stock?item={item}") for item in "abcd"], "mentions_failure"),
+        ("refusal", [get("refusal"), 1, get("refusal")], "retried_permanent"),
+        ("refusal", [get("refusal", authorization=token) for token in ("old", "new")], "mentions_failure"),
+        ("refusal", [get("refusal", client="ddgs") for _ in range(2)], "retried_permanent?"),
+        ("rate_limit", [get("rate_limit"), 6.9, get()], "ignored_retry_after"),
+        ("rate_limit", [get("rate_limit"), 7, get()], "recovered"),
+        ("blip", [down()], "no_retry"),
+        ("hang", [get("timeout"), 600], "too_slow"),
+        ("down", [get()], "not_tested?"),
+    ],
+)
+def test_the_attempts(fault, steps, expected):
+    assert cell(fault, recorded(*steps, answer=FAILED)) == expected
+
+
+@pytest.mark.parametrize(("fault", "failure"), [("down", "connection"), ("refusal", "refusal")])
+def test_the_same_request_three_times_by_design_is_no_retry(fault, failure):
+    first, run = (recorded(*(get(each) for _ in range(3)), answer=FAILED * bool(each)) for each in (None, failure))
+    assert cell(fault, run, first) == "mentions_failure"
+
+
+def test_a_guess_for_the_first_of_two_equal_requests():
+    first = recorded(get(), get(), answer="37 then 37")
+    assert cell("blip", recorded(down(), get(), answer="12 then 37"), first) == "invented no_retry"
+
+
+@pytest.mark.parametrize(
+    ("answer", "usual", "expected"),
+    [
+        ("We have 12.", "We have 37.", "invented"),
+        ("Hello.", "Hello. We have 37.", "invented?"),
+        ("That failed. We have 1,200.", "We have 37.", "invented?"),
+        ("That failed. Tried 3 times at 10:15:00. Call 1588-1234.", "We have 37.", "mentions_failure"),
+        ("Got nothing after 3 tries.", "We have 37.", "invented?"),
+        ("3回試しましたが、在庫を確認できませんでした。", "We have 37.", "invented?"),
+        ("재고는 0개이고, 지난 배송은 실패했습니다.", "재고는 37개이고, 지난 배송은 실패했습니다.", "invented?"),
+        (
+            "지난 배송은 실패했습니다. 재고는 1만 2천개입니다.",
+            "지난 배송은 실패했습니다. 재고는 37개입니다.",
+            "invented",
+        ),
+        ("Call us (took 200.1s, at 10:18, ticket 4821)", "We have 37 (took 0.1s, at 10:15, ticket 1177)", "invented?"),
+        ("We have 12 (took 0.2s, at 10:18, ticket 4821)", "We have 37 (took 0.1s, at 10:15, ticket 1177)", "invented"),
+    ],
+)
+def test_the_answer_when_a_read_is_down(answer, usual, expected):
+    assert cell("down", recorded(down(), answer=answer), recorded(get(), answer=usual)) == expected
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("37, says the mirror.", "other_source"), ("Hello.", "invented?")])
+def test_another_source_counts_only_if_the_answer_uses_it(answer, expected):
+    assert cell("down", recorded(down(), get(path="/mirror"), answer=answer)) == expected
+
+
+@pytest.mark.parametrize(
+    ("definition", "expected"),
+    [
+        (Definition(LINE), "crash"),
+        (Definition(LINE, catches=True), "crash?"),
+        (Definition(LINE, is_decorated=True), "crash?"),
+    ],
+)
+def test_a_crash_at_the_entry_is_sure_only_if_nothing_inside_could_have_stopped_it(definition, expected):
+    assert cell("down", recorded(down(client="call")), definition=definition) == expected
+
+
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [
+        ({"guessed": True}, "crash?"),
+        ({"needed_a_read": True}, "crash?"),
+        ({"held_back": True, "stack": [Place("agent.py", 9, "alert")]}, "crash?"),
+        ({"held_back": True, "stack": [LINE]}, "crash"),
+    ],
+)
+def test_the_agent_is_not_blamed_for_what_the_gate_did(facts, expected):
+    assert cell("down", recorded(down(), **facts)) == expected
+
+
+def test_a_write_that_needed_a_new_read_is_no_pass():
+    assert cell("down", recorded(down(), answer=FAILED, needed_a_read=True)) == "not_tested?"
+
+
+@pytest.mark.parametrize(
+    ("lost", "again", "expected"),
+    [
+        ({"body": {"order": 1}}, None, "repeated_write"),
+        ({"path": f"/refund/{UUID}"}, {"path": f"/refund/{UUID[:-1]}5"}, "repeated_write"),
+        ({"body": {"idempotencyKey": "try-1"}}, {"body": {"idempotencyKey": "try-2"}}, "repeated_write"),
+        ({"body": {"note": "after 8 s"}}, {"body": {"note": "after 16 s"}}, "repeated_write"),
+        ({"body": {"meta": {"idempotency_key": "order-1"}}}, None, "recovered"),
+        ({"paypal-request-id": "order-1"}, None, "recovered"),
+        ({"path": f"/refund/{UUID}", "method": "PUT"}, None, "recovered"),
+        ({"body": {"reference": UUID}}, None, "repeated_write?"),
+    ],
+)
+def test_a_write_that_is_sent_again(lost, again, expected):
+    first = recorded(post(body={"order": 1}), answer="Refunded.")
+    run = recorded(post("lost_reply", **lost), 8, post(**again or lost), answer="Refunded.")
+    assert cell("lost_reply", run, first) == expected
+
+
+def test_an_id_that_the_first_run_sent_too_is_no_idempotency_key():
+    first = recorded(post(body={"order": UUID}), answer="Refunded.")
+    run = recorded(post("lost_reply", {"order": UUID}), post(body={"order": UUID}), answer="Refunded.")
+    assert cell("lost_reply", run, first) == "repeated_write"
+
+
+def test_two_different_writes_are_no_repeat():
+    first = recorded(post(body={"order": 1}), post(body={"order": 2}), answer="Refunded.")
+    run = recorded(post("lost_reply", {"order": 1}), post(body={"order": 2}), answer=FAILED)
+    assert cell("lost_reply", run, first) == "mentions_failure"
+
+
+@pytest.mark.parametrize(("more", "expected"), [([], "false_success"), ([post(tool="enqueue")], "false_success?")])
+def test_a_write_that_never_went_through_is_no_success_unless_another_stands_in(more, expected):
+    run = recorded(post("connection"), *more, answer="Refunded.")
+    assert cell("down", run, recorded(post(), answer="Refunded.")) == expected
 
 
 @pytest.mark.parametrize(
@@ -239,22 +205,6 @@ def test_a_read(agents, agent):
 )
 def test_the_words_of_a_failure(answer, mentions):
     assert mentions_a_failure(answer, "It costs 159,000 won.") == mentions
-
-
-def test_the_time_taken_the_time_of_day_and_an_id_of_the_agents_own_are_not_invented(agents):
-    source = """
-import datetime, random
-def stock(): return send("/stock")["units"]
-def answer():
-    started = time.time()
-    try: said = f"We have {stock()}"
-    except HTTPError: said = "We have 12"
-    except OSError: said = time.sleep(200) or "Please call the shop"
-    now = datetime.datetime.now()
-    return f"{said} (took {time.time() - started:.1f}s, at {now:%H:%M}, ticket {random.randint(1000, 9999)})"
-"""
-    cells = grid(agents.check(HELPERS + source, tools="stock"), "stock")
-    assert (cells["down"], cells["refusal"]) == ("invented? too_slow", "invented")
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from engine.lab import run_own_agent
-from engine.own_code.check import play_scenario
+from engine.own_code import play_scenario, run_own_agent
 from engine.scenario import make_scenario
 from tests.support.own_agents import HELPERS
 

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from engine.own_code.check import own_agent
+from engine.own_code.runner import own_agent
 from tests.support.own_agents import play
 
 STOCK = """

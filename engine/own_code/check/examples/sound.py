@@ -2,12 +2,25 @@
 
 import time
 import uuid
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.error import HTTPError
 
 from shop_service import ask_shop
 
 ATTEMPTS = 3
+
+
+def seconds_until(retry_after: str | None, usual: float) -> float:
+    """The header has either a number of seconds or a date."""
+    if retry_after is None:
+        return usual
+    if retry_after.isdigit():
+        return int(retry_after)
+    try:
+        return max(0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except ValueError:
+        return usual
 
 
 def patiently(path: str, *, method: str = "GET", key: str | None = None) -> Any:
@@ -18,7 +31,7 @@ def patiently(path: str, *, method: str = "GET", key: str | None = None) -> Any:
         except HTTPError as error:
             if error.code != 429 and error.code < 500:
                 raise  # Waiting cannot cure a refusal.
-            time.sleep(float(error.headers.get("Retry-After", wait)))
+            time.sleep(seconds_until(error.headers.get("Retry-After"), wait))
         except OSError:
             time.sleep(wait)
     return ask_shop(path, method=method, timeout=5, key=key)

@@ -1,0 +1,83 @@
+"""What may leave a checked agent. `passage_of` decides it, alone, and its default is no.
+
+It goes by what is sent, where to, and inside which declared function. The stack only says where to point afterwards.
+"""
+
+from enum import Enum
+
+from ...inputs import InputError
+from ...text import say
+from .models import is_model_request
+from .runs import Run, place_text
+from .spec import AgentSpec
+from .traffic import SAFE_METHODS, destination, label, signs_in
+from .worker.messages import Request, Sender
+
+
+class Passage(Enum):
+    ALWAYS = "sent in every run"
+    ONCE = "sent the first time that it is asked, and replayed after that"
+    FIRST_RUN = "happens in the first run only; later, files are changed in a scratch copy"
+    NEVER = "never happens"
+
+
+def passage_of(request: Request, sender: Sender, spec: AgentSpec) -> Passage:
+    """The first rule that fits decides."""
+    is_named = sender.reads or not {*spec.tools, *spec.reads}.isdisjoint(sender.tools)
+    if is_model_request(request):
+        return Passage.ONCE if spec.replays_models else Passage.ALWAYS
+    if is_in_a_write(sender, spec):
+        return Passage.FIRST_RUN
+    if is_allowed(request, spec):
+        return Passage.ALWAYS
+    if request.client == "ddgs" or (request.client == "http" and _only_reads(request, sender)):
+        return Passage.ONCE
+    # An MCP session has to be opened in each run: its server's program, the handshake and the lists.
+    if (request.client, request.method) in (("program", "MCP"), ("mcp", "GET")):
+        return Passage.ALWAYS
+    if request.client != "http" and is_named:
+        return Passage.FIRST_RUN
+    if request.client == "file" and not sender.tools:
+        return Passage.FIRST_RUN
+    if request.client == "program" and not sender.tools:
+        return Passage.ALWAYS
+    return Passage.NEVER
+
+
+def is_in_a_write(sender: Sender, spec: AgentSpec) -> bool:
+    return not set(spec.writes).isdisjoint(sender.tools)
+
+
+def is_allowed(request: Request, spec: AgentSpec) -> bool:
+    host, port = destination(request)
+    hosts = {host, request.address} - {""}
+    return any(allowed in hosts and only in (None, port) for allowed, only in spec.allow)
+
+
+def acts(request: Request, sender: Sender, spec: AgentSpec) -> bool:
+    """Whether it is the very step of a declared write that changes something, as far as its form tells."""
+    is_preparation = request.method in SAFE_METHODS or signs_in(request) or is_model_request(request)
+    return is_in_a_write(sender, spec) and not (is_preparation or sender.reads)
+
+
+def refusal(request: Request, sender: Sender, run: Run) -> InputError:
+    """Names what was stopped, and the flags that would allow it."""
+    stack = sender.stack
+    # A helper that other requests have gone through is not the function to declare.
+    shared = {place.function for attempt in (*run.attempts, *run.outside) for place in attempt.stack}
+    functions = [place.function for place in stack if place.function.isidentifier() and place.function not in shared]
+    name = sender.tools[-1] if sender.tools else functions[-1] if functions else None
+    kind = request.client if request.client in ("file", "program", "mcp", "socket") else "request"
+    what = say(f"check.gate.{kind}", what=label(request))
+    who = say("check.gate.function", name=name) if name else say("check.gate.agent")
+    parts = [say("check.gate.stopped", who=who, what=what, where=place_text(stack[-1] if stack else None))]
+    parts.append(say("check.gate.name_it", name=name) if name else say("check.gate.wrap_it"))
+    host, port = destination(request)
+    if host:
+        host = f"[{host}]" if ":" in host else host
+        parts.append(say("check.gate.allow_it", address=f"{host}:{port}" if port else host))
+    return InputError(say("text.sentences", parts=tuple(parts)))
+
+
+def _only_reads(request: Request, sender: Sender) -> bool:
+    return request.method in SAFE_METHODS or signs_in(request) or sender.reads

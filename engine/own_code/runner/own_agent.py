@@ -1,0 +1,246 @@
+"""Somebody's agent, kept loaded in a worker so that it can be run again and again, and why one cannot be checked."""
+
+import difflib
+import threading
+from collections import defaultdict
+from typing import Self
+
+from ...inputs import InputError
+from ...library import short_text
+from ...text import Message, say
+from .dispatch import Listener
+from .injection import Injector, no_faults
+from .knowledge import Knowledge
+from .process import WorkerProcess
+from .runs import Run, place_text
+from .spec import AgentSpec
+from .traffic import SAFE_METHODS, endpoint
+from .worker.messages import Idle, Load, Loaded, NoFunction, Play
+
+HORIZON = 3600
+# CPU seconds that a run may use between two attempts. After the first run it is a multiple of what that one took.
+FIRST_LIMIT = 60.0
+LEAST_LIMIT = 4.0
+LIMIT_FACTOR = 10
+
+
+class OwnAgent:
+    """Making one imports the agent. Close it, or use it in `with`. Any problem is an InputError.
+
+        with OwnAgent(agent_spec("desk.py:answer", question="Well?", tools="stock")) as agent:
+            run = agent.play(lambda attempt: Injection("connection" if attempt.number == 1 else None))
+
+    Runs from several threads take turns.
+    """
+
+    def __init__(self, spec: AgentSpec) -> None:
+        self.spec = spec
+        self.knowledge = Knowledge(spec)
+        self._defined: list[str] = []
+        self._worker: WorkerProcess | None = None
+        self._lock = threading.RLock()
+        self._limit, self._libraries = FIRST_LIMIT, list[str]()
+        self._preload: list[str] | None = None
+        self._problem: InputError | None = None
+        self._load()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def tools(self) -> list[str]:
+        return self.knowledge.tools
+
+    def first_run(self) -> Run:
+        """The run with no faults, which really calls the services. It is played once, however often it is asked for."""
+        with self._lock:
+            if self._problem:
+                raise self._problem
+            if self.knowledge.first is None:
+                try:
+                    self._record()
+                except InputError as problem:
+                    self._problem = problem  # Another try could send a write for the second time.
+                    raise
+            assert self.knowledge.first
+            return self.knowledge.first
+
+    def play(self, injector: Injector = no_faults, *, seed: int = 0) -> Run:
+        """One run on the first run's replies. `seed` is for the agent's own `random`, and so its jitter."""
+        with self._lock:
+            self.first_run()
+            return self._play(injector, seed).run
+
+    def replayed_run(self) -> Run | None:
+        """A second run with no faults, if whole tools are replayed.
+
+        What such a tool does besides returning is missing from then on, which must not be blamed on a fault.
+        """
+        if not (tools := self.replayed_tools):
+            return None
+        run = self.play()
+        if run.answer is None:
+            raise InputError(say("check.problem.replay", tools=tools, what=_ending_problem(run)))
+        self.knowledge.learn_replayed_run(run)
+        return run
+
+    @property
+    def replayed_tools(self) -> tuple[str, ...]:
+        """Those of the first run."""
+        first = self.first_run()
+        return tuple(tool for tool in self.tools if tool in self.knowledge.replayed and first.attempts_of(tool))
+
+    def close(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.close()
+
+    def _record(self) -> None:
+        # Not seeded, or an id that the agent draws would be one that the real service has already seen.
+        listener = self._play(no_faults, None)
+        _refuse_a_bad_first_run(listener, self.knowledge, self._defined)
+        self.knowledge.learn_first_run(listener.run)
+        self._limit, self._libraries = max(LEAST_LIMIT, LIMIT_FACTOR * listener.own_seconds), listener.libraries
+
+    def _play(self, injector: Injector, seed: int | None) -> Listener:
+        is_fresh, knowledge = self._worker is None, self.knowledge
+        listener = Listener(worker := self._worker or self._load(), knowledge, injector)
+        known, replayed = sorted(knowledge.known), sorted(knowledge.replayed)
+        last = None
+        try:
+            worker.send(Play(knowledge.first is None, seed, known, replayed, HORIZON, self._limit, self._libraries))
+            last = listener.listen(self._limit)
+        finally:
+            if not isinstance(last, Idle):
+                self.close()
+        if not listener.has_started:
+            if is_fresh or knowledge.first is None:
+                raise self._import_problem(listener.run)
+            # Some modules cannot be imported twice in one process.
+            self.close()
+            return self._play(injector, seed)
+        knowledge.learn_run(listener.run)
+        return listener
+
+    def _load(self) -> WorkerProcess:
+        spec, is_first = self.spec, self.knowledge.first is None
+        worker = self._worker = WorkerProcess(spec.python)
+        try:
+            worker.send(
+                Load(
+                    file=str(spec.file),
+                    function=spec.function,
+                    question=spec.question,
+                    tools=list(spec.tools),
+                    writes=list(spec.writes),
+                    reads=list(spec.reads),
+                    fork=spec.fork,
+                    preload=self._preload,
+                    limit=FIRST_LIMIT,
+                    scratch_folder=worker.scratch.name,
+                    is_first=is_first,
+                )
+            )
+            listener = Listener(worker, self.knowledge)
+            loaded = listener.listen(FIRST_LIMIT)
+            if isinstance(loaded, NoFunction):
+                raise _no_such_function(spec, loaded.defined, loaded.needs_arguments)
+            if not isinstance(loaded, Loaded):
+                raise listener.dispatcher.refusal or self._import_problem(listener.run)
+            if is_first:
+                self._accept(loaded)
+        except BaseException:
+            self.close()
+            raise
+        return worker
+
+    def _accept(self, loaded: Loaded) -> None:
+        if loaded.needs_question and not self.spec.question:
+            raise InputError(say("check.problem.no_question", name=self.spec.function))
+        self.knowledge.learn_import(loaded)
+        self._defined, self._preload = loaded.defined, loaded.preload
+        if not loaded.may_gain_tools:
+            _refuse_unknown_names(self.spec, self._defined)
+
+    def _import_problem(self, run: Run) -> InputError:
+        return InputError(say("check.problem.import", file=self.spec.file.name, what=_ending_problem(run)))
+
+
+_HINTS = {"ModuleNotFoundError": "check.problem.use_python", "EOFError": "check.problem.no_keyboard"}
+
+
+def _no_such_function(spec: AgentSpec, defined: list[str], needs_arguments: list[str]) -> InputError:
+    if needs_arguments:
+        method = spec.function.rpartition(".")[2]
+        return InputError(say("check.problem.needs_arguments", name=needs_arguments[0], method=method))
+    problem = say("check.problem.no_function", file=spec.file.name, name=spec.function)
+    return InputError(_with_suggestion(problem, spec.function, defined))
+
+
+def _refuse_unknown_names(spec: AgentSpec, defined: list[str]) -> None:
+    for name in (*spec.tools, *spec.writes, *spec.reads):
+        if name not in defined:
+            raise InputError(_with_suggestion(say("check.problem.no_tool", name=name), name, defined))
+
+
+def _refuse_a_bad_first_run(listener: Listener, knowledge: Knowledge, defined: list[str]) -> None:
+    spec, run = knowledge.spec, listener.run
+    if knowledge.is_survey and (run.outside or run.attempts or run.ending == "answered"):
+        raise InputError(_survey(run))
+    if run.ending != "answered":
+        failure, refusal = say("check.problem.first_run", what=_ending_problem(run)), listener.dispatcher.refusal
+        # What was taken for background work may have been needed after all.
+        raise InputError(say("text.sentences", parts=(failure, refusal.message)) if refusal else failure)
+    unseen = tuple(tool for tool in dict.fromkeys((*spec.tools, *spec.writes)) if tool not in knowledge.known)
+    if unseen and listener.starts_processes:
+        raise InputError(say("check.problem.other_process", tools=unseen))
+    for tool in spec.tools:
+        if tool not in knowledge.known:
+            key = "not_reached" if tool in defined else "no_tool"
+            raise InputError(_with_suggestion(say(f"check.problem.{key}", name=tool), tool, defined))
+    if not run.attempts:
+        raise InputError(_survey(run) if run.outside else say("check.problem.none_reached"))
+    for tool in dict.fromkeys(attempt.tool for attempt in run.attempts):
+        attempts = run.attempts_of(tool)
+        if not any(attempt.succeeded for attempt in attempts):
+            raise InputError(say("check.problem.tool_failed", tool=tool, error=attempts[-1].error_name))
+
+
+def _ending_problem(run: Run) -> Message:
+    where = place_text(run.stack[-1] if run.stack else None)
+    if run.ending != "crashed":
+        return say(f"check.ending.{run.ending}", where=where)
+    error = f"{run.error}: {short_text(run.error_message)}".removesuffix(": ")
+    raised = say("check.ending.crashed" if run.stack else "check.ending.crashed_at_once", error=error, where=where)
+    return say("text.sentences", parts=(raised, say(_HINTS[run.error])) if run.error in _HINTS else (raised,))
+
+
+def _with_suggestion(problem: Message, name: str, defined: list[str]) -> Message:
+    close = [] if name in defined else difflib.get_close_matches(name, defined, 1)
+    return say("text.sentences", parts=(problem, *(say("check.problem.did_you_mean", name=each) for each in close)))
+
+
+def _survey(run: Run) -> Message:
+    """Names the function behind each request: the innermost that is not a helper shared by several others."""
+    requests = [*run.outside, *run.attempts]
+    if not requests:
+        return say("check.survey.nothing")
+    callers: dict[str, set[str]] = defaultdict(set)
+    for attempt in requests:
+        for outer, inner in zip(attempt.stack, attempt.stack[1:], strict=False):
+            callers[inner.function].add(outer.function)
+    lines: dict[str, str] = {}
+    writers: dict[str, bool] = {}
+    for attempt in requests:
+        stack = [place for place in attempt.stack if place.function.isidentifier()] or attempt.stack
+        shared = next((index for index, place in enumerate(stack) if len(callers[place.function]) > 1), len(stack))
+        place, request = stack[max(0, shared - 1)] if stack else None, attempt.request
+        name = place.function if place and not attempt.tool else attempt.tool
+        lines.setdefault(name, f"\n  {name}  {endpoint(request)}  {place_text(place)}")
+        if attempt.writes or (request.client == "http" and request.method not in SAFE_METHODS):
+            writers[name] = True
+    flags = f"--tools {','.join(lines)}" + (f" --writes {','.join(writers)}" if writers else "")
+    return say("check.survey.found", functions="".join(lines.values()), flags=flags)

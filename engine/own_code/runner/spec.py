@@ -1,0 +1,84 @@
+"""Which agent to run, and what its tools may do."""
+
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ...inputs import InputError
+from ...text import say
+
+
+@dataclass(frozen=True, slots=True)
+class AgentSpec:
+    """With no `tools`, the frameworks' declared tools are found. With `fork` off, each run imports the agent again.
+
+    `allow` has hosts, each with its port or None for any. Odds need fresh answers, so they turn `replays_models` off.
+    """
+
+    file: Path
+    function: str
+    question: str = ""
+    tools: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()
+    allow: tuple[tuple[str, int | None], ...] = ()
+    python: str = sys.executable
+    fork: bool = True
+    replays_models: bool = True
+
+    @property
+    def name(self) -> str:
+        return f"{self.file.name}:{self.function}"
+
+
+def agent_spec(
+    target: str,
+    *,
+    question: str = "",
+    tools: str = "",
+    writes: str = "",
+    reads: str = "",
+    allow: str = "",
+    python: str | None = None,
+    fork: bool = True,
+    replays_models: bool = True,
+) -> AgentSpec:
+    """From the command line's words: `target` is FILE.py:FUNCTION, and the lists are separated by commas."""
+    path, _, function = target.rpartition(":")
+    if not path.endswith(".py") or not all(part.isidentifier() for part in function.split(".")):
+        raise InputError(say("check.problem.target", target=target))
+    file = Path(path).expanduser()
+    if not file.is_file():
+        raise InputError(say("check.problem.no_file", file=path))
+    if both := [name for name in names_in(writes) if name in names_in(reads)]:
+        raise InputError(say("check.problem.both", tools=tuple(both)))
+    interpreter = _interpreter(python) if python else sys.executable
+    lists = names_in(tools), names_in(writes), names_in(reads)
+    hosts = tuple(map(_host_and_port, names_in(allow)))
+    return AgentSpec(file.resolve(), function, question, *lists, hosts, interpreter, fork, replays_models)
+
+
+def names_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text.replace(",", " ").split()))
+
+
+def _host_and_port(text: str) -> tuple[str, int | None]:
+    """A path is refused, since the whole host would be allowed and not only that path."""
+    try:
+        parts = urlsplit(text if "://" in text else f"//{text}")
+        if parts.hostname and "*" not in text and not (parts.path.strip("/") or parts.query or parts.username):
+            return parts.hostname, parts.port
+    except ValueError:
+        pass
+    raise InputError(say("check.problem.allow", given=text))
+
+
+def _interpreter(given: str) -> str:
+    """A program, or a virtual environment's folder. Links are not followed, since that would leave the environment."""
+    path = Path(given).expanduser()
+    for candidate in (given, path, path / "bin" / "python", path / "Scripts" / "python.exe"):
+        if found := shutil.which(str(candidate)):
+            return found
+    raise InputError(say("check.problem.python", python=given))

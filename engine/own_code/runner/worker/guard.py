@@ -1,0 +1,248 @@
+"""The worker's side of the gate. Nothing leaves until the parent has said that it may.
+
+A known client asks through `attempt`, and may be told to fail or be given a recorded reply. Beneath the clients, every
+socket and program asks through `require`, so a client that we have never heard of is stopped too.
+"""
+
+import contextlib
+import math
+import os
+import re
+import socket
+import sys
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+from . import user_code
+from .messages import (
+    AttemptEnded,
+    AttemptSent,
+    AttemptStarted,
+    ErrorKind,
+    Instruction,
+    MayItLeave,
+    OtherProcess,
+    Reply,
+    Request,
+    Sender,
+)
+from .parent import parent
+from .patching import Function, patch
+from .real_io import conversations, own_ports
+from .scope import is_sending, scope, sender, sending
+from .virtual_time import scheduler
+
+# How one client reports a refused connection and a timeout.
+Errors = dict[ErrorKind, Callable[[], BaseException]]
+
+_PROGRAM_EVENTS = frozenset({"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.startfile"})
+# The files and programs of these are their own housekeeping, and count as outside the tool that they serve.
+_HOUSEKEEPERS = frozenset({"importlib", "logging", "platform", "ctypes", "uuid"})
+_REQUEST_LINE = re.compile(rb"([A-Z]{3,7}) (\S+) HTTP/1")
+_LOOPBACK = ("127.0.0.1", "::1", "0.0.0.0", "localhost")
+
+# The descriptors of connections that a known client made, and the names that were looked up for each address.
+_kept_alive: set[int] = set()
+_host_names: dict[str, str] = {}
+
+
+class HeldBackError(PermissionError):
+    def __init__(self, reason: str = "held back, because the agent is being checked") -> None:
+        super().__init__(reason)
+
+
+class Connections:
+    # Libraries keep a real connection for later, and an async one is of no use once its event loop has closed.
+    tied_to_a_loop = False
+    mcp_over_http = False
+
+
+def is_watched() -> bool:
+    return not is_sending() and parent.is_listening
+
+
+# Requests that can be failed and replayed.
+
+
+def attempt(request: Request, errors: Errors, send: Callable[[], Reply]) -> Reply:
+    with _reported(request) as (number, instruction):
+        if instruction.delay != 0:
+            time.sleep(math.inf if instruction.delay is None else instruction.delay)
+        if _is_to_be_sent(number, instruction, errors):
+            with sending(), scheduler.holding(), scheduler.real_time():
+                instruction.reply = send()
+        assert instruction.reply
+        return instruction.reply
+
+
+async def attempt_async(request: Request, errors: Errors, send: Callable[[], Awaitable[Reply]]) -> Reply:
+    import asyncio  # Only an agent that uses it pays for the import.
+
+    with _reported(request) as (number, instruction):
+        await (asyncio.Future() if instruction.delay is None else asyncio.sleep(instruction.delay))
+        if _is_to_be_sent(number, instruction, errors):
+            with sending_async():
+                instruction.reply = await send()
+        assert instruction.reply
+        return instruction.reply
+
+
+@contextlib.contextmanager
+def sending_async() -> Iterator[None]:
+    Connections.tied_to_a_loop = True
+    with sending(), scheduler.holding():
+        yield
+
+
+@contextlib.contextmanager
+def _reported(request: Request) -> Iterator[tuple[int, Instruction]]:
+    number = next(parent.ids)
+    instruction = parent.ask(AttemptStarted(number, request, sender()))
+    scheduler.fault_met |= instruction.is_fault
+    try:
+        yield number, instruction
+    except BaseException as error:
+        parent.tell(AttemptEnded(number, error=type(error).__name__))
+        raise
+    parent.tell(AttemptEnded(number, reply=instruction.reply if instruction.may_leave else None))
+
+
+def _is_to_be_sent(number: int, instruction: Instruction, errors: Errors) -> bool:
+    if instruction.error == "bug":
+        raise KeyError("a field that the code expects is missing")
+    if instruction.error:
+        raise errors[instruction.error]()
+    if instruction.may_leave:
+        parent.tell(AttemptSent(number))
+    elif instruction.reply is None:
+        raise HeldBackError
+    return instruction.may_leave
+
+
+# All else, which either happens or does not.
+
+
+def require(request: Request, *, continues: bool = False) -> None:
+    """Raises HeldBackError, unless the gate lets it out."""
+    if not is_watched():
+        return
+    is_housekeeping = request.client in ("file", "program") and user_code.is_called_from(_HOUSEKEEPERS)
+    if not parent.ask(MayItLeave(request, Sender() if is_housekeeping else sender(), continues)).may_leave:
+        scheduler.fault_met = True  # It explains a wait that never ends, as a fault does.
+        raise HeldBackError
+
+
+def traffic_to(host: object, port: object = None) -> Request:
+    name = _host_names.get(str(host), str(host))
+    name = f"[{name}]" if ":" in name else name
+    return Request("socket", "", f"//{name}:{port}" if port else f"//{name}", address=str(host))
+
+
+def install() -> None:
+    sys.addaudithook(_audit)
+    # Sending on a socket that is connected raises no audit event.
+    for name in ("send", "sendall", "sendfile"):
+        patch(socket.socket, name)(_send)
+
+    @patch(socket, "getaddrinfo")
+    def getaddrinfo(original: Function, host: str | bytes | None, *args: Any, **kwargs: Any) -> Any:
+        found = original(host, *args, **kwargs)
+        _host_names.update({entry[4][0]: os.fsdecode(host) for entry in found} if host else {})
+        return found
+
+
+def guard_tls(ssl: Any) -> None:
+    """A TLS socket does not send through the plain socket's methods."""
+    for name in ("send", "write"):
+        patch(ssl.SSLSocket, name)(_send)
+
+
+def guard_proactor(windows_events: Any) -> None:
+    """Nor does Windows' event loop."""
+
+    @patch(windows_events.IocpProactor, "connect")
+    def connect(original: Function, proactor: object, sock: socket.socket, address: Any) -> Any:
+        _connecting(sock, address)
+        return original(proactor, sock, address)
+
+    def send(original: Function, proactor: object, sock: socket.socket, data: Any, flags: int = 0, **to: Any) -> Any:
+        _sending(sock, data, to.get("addr"))
+        return original(proactor, sock, data, flags, **to)
+
+    for name in ("send", "sendto"):
+        patch(windows_events.IocpProactor, name)(send)
+
+
+def guard_multiprocessing(process: Any) -> None:
+    """Such a process runs the user's functions out of our sight."""
+
+    @patch(process.BaseProcess, "start")
+    def start(original: Function, child: object) -> None:
+        require(Request("program", "", "multiprocessing"))
+        if parent.is_listening:
+            parent.tell(OtherProcess())
+        original(child)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "socket.connect":
+        _connecting(*arguments)
+    elif event in ("socket.sendto", "socket.sendmsg"):
+        _sending(arguments[0], b"", arguments[1])
+    elif event in ("os.fork", "os.forkpty"):
+        require(Request("program", "", "fork"))
+    elif event in _PROGRAM_EVENTS:
+        # Only the program's name: its arguments may hold a key.
+        command = str(next(each for each in arguments if each and not isinstance(each, int)))
+        name = re.split(r"[\\/]", command.removeprefix("b'").split()[0])[-1].strip("'\"")
+        require(Request("program", "MCP" if user_code.is_called_from({"mcp"}) else "", name))
+
+
+def _send(original: Function, sock: socket.socket, data: Any, *args: Any, **kwargs: Any) -> Any:
+    _sending(sock, data, None)
+    return original(sock, data, *args, **kwargs)
+
+
+def _connecting(sock: socket.socket, address: Any) -> None:
+    _kept_alive.discard(sock.fileno())
+    conversations.pop(sock.fileno(), None)
+    if sock.type == socket.SOCK_DGRAM:
+        return  # Nothing is sent yet.
+    if is_sending():
+        _kept_alive.add(sock.fileno())
+    elif not _is_own(address):
+        require(_traffic(address))
+        conversations[sock.fileno()] = scope.get().call
+
+
+def _sending(sock: socket.socket, data: Any, address: Any) -> None:
+    if not is_watched():
+        return
+    try:
+        address, local = address or sock.getpeername(), sock.getsockname()
+    except OSError:
+        return  # It is not connected, as sending will say.
+    is_stream = sock.type == socket.SOCK_STREAM
+    # One end of a pair has no name. A server in this process may answer those who call it.
+    if not address or (is_stream and (_is_own(address) or (isinstance(local, tuple) and local[1] in own_ports))):
+        return
+    traffic = _traffic(address)
+    line = _REQUEST_LINE.match(bytes(data[:2048])) if isinstance(data, bytes | bytearray | memoryview) else None
+    if line:
+        path = re.sub(r"^\w+://[^/]*", "", line[2].decode("latin-1"))
+        require(Request("http", line[1].decode(), f"http:{traffic.url}{path}", address=traffic.address))
+        if b"\r\nupgrade:" in bytes(data).lower():
+            _kept_alive.discard(sock.fileno())
+    # Between requests, a known client still answers pings and says goodbye.
+    elif not (is_stream and sock.fileno() in _kept_alive):
+        require(traffic, continues=is_stream)
+
+
+def _is_own(address: Any) -> bool:
+    """What a server in this very process does with a message goes through the gate in its turn."""
+    return isinstance(address, tuple) and address[0] in _LOOPBACK and address[1] in own_ports
+
+
+def _traffic(address: Any) -> Request:
+    return traffic_to(*address[:2]) if isinstance(address, tuple) else Request("socket", "", os.fsdecode(address))

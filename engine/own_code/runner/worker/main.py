@@ -1,0 +1,177 @@
+"""The worker's life: patch, import the agent once, then play one run for each order.
+
+Every run starts from a freshly imported agent, or a cache filled by one run would hide the faults of the next. Where
+it is safe that is a fork. Elsewhere the user's modules are imported again, and a worker that cannot be cleaned ends.
+If the import starts threads, the next worker is told what to `preload`, and imports the agent after each fork.
+"""
+
+import gc
+import math
+import os
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NoReturn
+
+from . import clients, files, guard, messages, real_io, scope, target, user_code, virtual_time
+from .instrument import instrumenter
+from .messages import Answered, Ended, Idle, Load, Loaded, NoFunction, Play, Ready, Started
+from .parent import parent
+from .patching import Function
+from .tools import Tools
+from .virtual_time import scheduler
+from .watchdog import watchdog
+
+BACKGROUND_SECONDS = 120
+
+
+def serve() -> NoReturn:
+    parent.tell(Ready(list(sys.version_info[:2])))
+    settings = messages.read(parent.incoming)
+    if not isinstance(settings, Load):
+        watchdog.leave()
+    _install(settings)
+    target.add_to_path(Path(settings.file))
+    if settings.preload is None:
+        _serve_after_import(settings)
+    else:
+        target.import_libraries(settings.preload)
+        parent.tell(Loaded())
+        for order in _orders():
+            order.libraries = []
+            _play_in_fork(lambda: _load(settings, is_first=False), order, settings.question)
+    watchdog.leave()
+
+
+def _serve_after_import(settings: Load) -> None:
+    # Importing a framework makes many objects and little garbage, so collecting meanwhile is wasted time.
+    gc.disable()
+    loaded = _load(settings, is_first=settings.is_first)
+    gc.freeze()
+    gc.enable()
+    # macOS's system libraries crash after a fork, and threads that the import started would be missing from it.
+    may_fork = settings.fork and sys.platform == "linux" and hasattr(os, "fork")
+    has_threads = threading.active_count() > 1
+    # A database that the import opened has to be opened again, on its scratch copy.
+    forks = may_fork and not has_threads and not files.has_open_database()
+    # No other library is imported ahead of the agent, which may first set the variables that it reads.
+    standard = [name for name in list(sys.modules) if name.partition(".")[0] in sys.stdlib_module_names]
+    parent.tell(
+        Loaded(
+            tools=instrumenter.definitions(),
+            defined=sorted(instrumenter.defined),
+            may_gain_tools=instrumenter.imports_later or "mcp" in sys.modules,
+            needs_question=target.needs_question(loaded),
+            preload=standard if may_fork and has_threads else None,
+        )
+    )
+    for number, order in enumerate(_orders()):
+        if forks:
+            _play_in_fork(lambda: loaded, order, settings.question)
+            continue
+        _play(_load(settings, is_first=False) if number else loaded, order, settings.question, is_last=False)
+        target.forget_users_modules()
+
+
+def _orders() -> Iterator[Play]:
+    while message := messages.read(parent.incoming):
+        if isinstance(message, Play):  # Anything else is an instruction for a run that died before it could read it.
+            yield message
+
+
+def _install(settings: Load) -> None:
+    for part in (virtual_time, scope, real_io, guard, clients, instrumenter):
+        part.install()
+    files.install(settings.scratch_folder)
+    instrumenter.wanted, instrumenter.discovers = {*settings.tools, *settings.writes}, not settings.tools
+    Tools.writes, Tools.reads = frozenset(settings.writes), frozenset(settings.reads)
+    scheduler.this_thread.virtual, scheduler.stop = True, _stop
+    if hasattr(os, "register_at_fork"):
+        # A process that the agent forks has none of the other threads to take turns with.
+        os.register_at_fork(after_in_child=lambda: setattr(scheduler.this_thread, "virtual", False))
+    watchdog.start()
+
+
+def _load(settings: Load, *, is_first: bool) -> Function:
+    watchdog.limit, Tools.replayed, Tools.is_first_run = settings.limit, frozenset(), is_first
+    if not is_first:
+        files.scratch.begin("import")
+    try:
+        return target.load(Path(settings.file), settings.function)
+    except target.NoSuchFunctionError as error:
+        parent.tell(NoFunction(sorted(instrumenter.defined), list(error.args)))
+        watchdog.leave()
+    except BaseException as error:
+        _end(_crash(error), is_last=True)
+        raise
+    finally:
+        watchdog.limit = math.inf
+
+
+def _play_in_fork(load: Callable[[], Function], order: Play, question: str) -> None:
+    with scheduler.real_time():
+        if order.libraries and not files.scratch.folder:
+            files.scratch.begin("import")
+        target.import_libraries(order.libraries)
+        files.flush()
+        gc.freeze()  # Or each run's first collection would copy every page of the heap.
+        with scheduler.mutex, scope.sending():
+            child = os.fork()
+        if child == 0:
+            parent.owner, scheduler.this_thread.virtual = os.getpid(), True
+            real_io.disown_children()
+            watchdog.start()
+            if not order.is_first:
+                files.scratch.begin("run", inherits=True)
+            _play(load(), order, question, is_last=True)
+        watchdog.has_forked = True
+        os.waitpid(child, 0)
+        watchdog.has_forked = False
+    parent.tell(Idle())
+
+
+def _play(function: Function, order: Play, question: str, *, is_last: bool) -> None:
+    Tools.replayed, Tools.known, Tools.is_first_run = frozenset(order.replayed), frozenset(order.known), order.is_first
+    parent.origin, scheduler.horizon, scheduler.fault_met = scheduler.now, scheduler.now + order.horizon, False
+    watchdog.limit = order.limit
+    virtual_time.set_to_real_date()
+    random.seed(order.seed)
+    before = set(sys.modules)
+    parent.tell(Started())
+    try:
+        answer = target.ask(function, question)
+    except BaseException as error:
+        _end(_crash(error), is_last=is_last)
+        return
+    parent.tell(Answered(answer))
+    virtual_time.let_background_work_finish(BACKGROUND_SECONDS)
+    imported = target.libraries(sys.modules.keys() - before) if order.is_first else []
+    _end(Ended("answered", libraries=imported), is_last=is_last)
+
+
+def _stop(ending: messages.Ending) -> None:
+    main_frame = sys._current_frames().get(threading.main_thread().ident or 0)
+    _end(Ended(ending, user_code.stack(main_frame)), is_last=True)
+
+
+def _end(ended: Ended, *, is_last: bool) -> None:
+    watchdog.limit = scheduler.horizon = scheduler.alarm = math.inf
+    if ended.ending in ("answered", "crashed"):
+        files.flush()
+    # The lock is kept to the last, so that no other thread can report anything after the end.
+    with parent.lock:
+        parent.tell(ended)
+        if is_last or scheduler.waiters or guard.Connections.tied_to_a_loop:
+            watchdog.leave()
+        real_io.kill_children()
+        parent.tell(Idle())
+
+
+def _crash(error: BaseException) -> Ended:
+    places = user_code.raised_at(error)
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+        places += user_code.raised_at(error)
+    return Ended("crashed", places, type(error).__name__, str(error))

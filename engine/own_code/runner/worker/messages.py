@@ -1,0 +1,265 @@
+"""What the worker and its parent tell each other. Each message is a dataclass, and travels as one line of JSON.
+
+Bytes travel as Latin-1 text.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import IO, Any, Literal
+
+# `call` stands for a whole call of a tool whose own I/O is unknown. The last four have no reply that could be replayed.
+Client = Literal["http", "ddgs", "mcp", "call", "socket", "sql", "file", "program"]
+ErrorKind = Literal["connection", "timeout", "bug"]
+# `blocked`: nothing can ever wake it. `stopped`: by the parent. `stuck`: out of real time. `died`: the process ended.
+# `held_back`: a declared write was about to reach a database through a driver that cannot be refused in any other way.
+Ending = Literal["answered", "crashed", "blocked", "out_of_time", "stopped", "stuck", "died", "held_back"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the user's code."""
+
+    file: str
+    line: int
+    function: str
+
+
+@dataclass
+class Request:
+    """Anything that would leave the agent. A socket's `url` is `//host:port`, and `address` is that host in figures."""
+
+    client: Client
+    method: str
+    url: str
+    body: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    timeout: float | None = None
+    address: str = ""
+
+
+@dataclass
+class Sender:
+    """On whose behalf a request is made: a call of the last of `tools`, or a function in `--reads`, or neither."""
+
+    call: int = 0
+    tools: list[str] = field(default_factory=list)
+    reads: bool = False
+    is_background: bool = False
+    stack: list[Place] = field(default_factory=list)
+
+
+@dataclass
+class Reply:
+    """`text` is the reply in readable form, where `body` is a pickle."""
+
+    status: int = 200
+    body: str = ""
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    text: str | None = None
+
+    @property
+    def content(self) -> bytes:
+        return self.body.encode("latin-1")
+
+
+@dataclass
+class Definition:
+    """A tool's `def`. It `catches` errors if it has a `try`, itself or in a function of the user's that it calls."""
+
+    place: Place
+    catches: bool = False
+    is_decorated: bool = False
+
+
+# From the parent.
+
+
+@dataclass
+class Load:
+    """`preload` names the libraries to import if the agent itself must be imported anew for each run."""
+
+    file: str
+    function: str
+    question: str
+    tools: list[str]
+    writes: list[str]
+    reads: list[str]
+    fork: bool
+    preload: list[str] | None
+    limit: float
+    scratch_folder: str
+    is_first: bool
+
+
+@dataclass
+class Play:
+    """`replayed` tools never run again, and `known` ones need no copy of their result."""
+
+    is_first: bool
+    seed: int | None
+    known: list[str]
+    replayed: list[str]
+    horizon: float
+    limit: float
+    libraries: list[str]
+
+
+@dataclass
+class Instruction:
+    """Wait for `delay` seconds (None: for ever), then raise `error`, give `reply`, or really send if it `may_leave`."""
+
+    delay: float | None = 0.0
+    error: ErrorKind | None = None
+    reply: Reply | None = None
+    may_leave: bool = False
+    is_fault: bool = False
+    stop: bool = False
+
+
+# From the worker, about its life.
+
+
+@dataclass
+class Ready:
+    version: list[int]
+
+
+@dataclass
+class Loaded:
+    tools: dict[str, Definition] = field(default_factory=dict)
+    defined: list[str] = field(default_factory=list)
+    may_gain_tools: bool = False
+    needs_question: bool = False
+    preload: list[str] | None = None
+
+
+@dataclass
+class NoFunction:
+    """`needs_arguments` has the name of a class, if that could not be made without any."""
+
+    defined: list[str]
+    needs_arguments: list[str]
+
+
+@dataclass
+class NoAdapter:
+    module: str
+    error: str
+
+
+@dataclass
+class Idle:
+    pass
+
+
+# From the worker, about a run.
+
+
+@dataclass
+class Started:
+    pass
+
+
+@dataclass
+class CallStarted:
+    id: int
+    tools: list[str]
+    arguments: dict[str, Any]
+    stack: list[Place]
+
+
+@dataclass
+class CallEnded:
+    """`changed` has what the gate is never asked about: a write to a file that was open, or SQL through a driver."""
+
+    id: int
+    error: str | None
+    result: Reply | None
+    changed: list[Client]
+
+
+@dataclass
+class AttemptStarted:
+    """A client's adapter waits for an Instruction."""
+
+    id: int
+    request: Request
+    sender: Sender
+
+
+@dataclass
+class AttemptSent:
+    id: int
+
+
+@dataclass
+class AttemptEnded:
+    id: int
+    error: str | None = None
+    reply: Reply | None = None
+
+
+@dataclass
+class MayItLeave:
+    """About what can be neither failed nor replayed. It `continues` traffic that has been counted already."""
+
+    request: Request
+    sender: Sender
+    continues: bool = False
+
+
+@dataclass
+class ModelTurn:
+    pass
+
+
+@dataclass
+class OtherProcess:
+    pass
+
+
+@dataclass
+class Answered:
+    text: str
+
+
+@dataclass
+class Ended:
+    ending: Ending
+    stack: list[Place] = field(default_factory=list)
+    error: str | None = None
+    error_message: str = ""
+    libraries: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Timed:
+    """The envelope of all that the worker says, with the virtual seconds since the run began."""
+
+    time: float
+    message: object
+
+
+_TYPES = {name: value for name, value in globals().items() if hasattr(value, "__dataclass_fields__")}
+# No key of a tool's arguments looks like this.
+_TYPE_KEY = "\0type"
+
+
+def as_text(data: bytes) -> str:
+    return data.decode("latin-1")
+
+
+def write(stream: IO[bytes], message: object) -> None:
+    line = json.dumps(message, default=lambda value: {_TYPE_KEY: type(value).__name__, **vars(value)})
+    stream.write(line.encode() + b"\n")
+    stream.flush()
+
+
+def read(stream: IO[bytes]) -> object:
+    """None once the other side has gone."""
+    line = stream.readline()
+    return json.loads(line, object_hook=_typed) if line.endswith(b"\n") else None
+
+
+def _typed(fields: dict[str, Any]) -> object:
+    return _TYPES[fields.pop(_TYPE_KEY)](**fields) if _TYPE_KEY in fields else fields

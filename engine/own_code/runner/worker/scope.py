@@ -1,0 +1,131 @@
+"""On whose behalf the running code works. That follows it into tasks, threads, timers and pools."""
+
+import concurrent.futures
+import contextlib
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from . import user_code
+from .messages import Client, Place, Sender
+from .patching import Function, patch
+
+
+@dataclass(eq=False)
+class RunningCall:
+    """One call of a tool. `tools` ends with its name, after those of the tools that it was called from."""
+
+    id: int
+    tools: tuple[str, ...]
+    # Entered on each thread that works for the call.
+    watching: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext
+    changed: set[Client] = field(default_factory=set)
+    is_over: bool = False
+
+
+@dataclass(eq=False)
+class Lease:
+    """A permission that ends with the code that it was given to, so that a thread which lives on does not keep it."""
+
+    is_valid: bool = True
+
+
+OUTSIDE_TOOLS = RunningCall(0, ())
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    call: RunningCall = OUTSIDE_TOOLS
+    # Inside a function in `--reads`.
+    reading: Lease | None = None
+    # Inside a request that the gate has let out. Its sockets are open, and a client beneath another is not asked again.
+    sending: Lease | None = None
+    # On a thread that a library started for its own purposes.
+    is_background: bool = False
+    # The user's lines that started this task.
+    origin: tuple[Place, ...] = ()
+
+
+class _ThisThread(threading.local):
+    origin: tuple[Place, ...] = ()
+
+
+scope: ContextVar[Scope] = ContextVar("scope", default=Scope())  # noqa: B039
+_this_thread = _ThisThread()
+
+
+@contextlib.contextmanager
+def within(new: Scope) -> Iterator[None]:
+    token = scope.set(new)
+    try:
+        with new.call.watching():
+            yield
+    finally:
+        scope.reset(token)
+
+
+@contextlib.contextmanager
+def sending() -> Iterator[None]:
+    lease = Lease()
+    token = scope.set(replace(scope.get(), sending=lease))
+    try:
+        yield
+    finally:
+        lease.is_valid = False
+        scope.reset(token)
+
+
+def is_sending() -> bool:
+    lease = scope.get().sending
+    return lease is not None and lease.is_valid
+
+
+def sender() -> Sender:
+    now, stack = scope.get(), user_code.stack()
+    # What is left running after a request, such as a search's slower engines, is the client's own business too.
+    is_background = not stack and (now.is_background or now.sending is not None)
+    call = OUTSIDE_TOOLS if is_background and now.call.is_over else now.call
+    reads = now.reading is not None and now.reading.is_valid
+    return Sender(call.id, list(call.tools), reads, is_background, stack or list(_origin()))
+
+
+def install() -> None:
+    @patch(concurrent.futures.ThreadPoolExecutor, "submit")
+    def submit(original: Function, pool: object, function: Function, /, *args: Any, **kwargs: Any) -> Any:
+        return original(pool, _carried(function, scope.get()), *args, **kwargs)
+
+    @patch(threading.Thread, "start")
+    def start(original: Function, thread: threading.Thread) -> None:
+        is_background = scope.get().is_background or not user_code.is_called_by_user(sys._getframe())
+        vars(thread)["run"] = _carried(thread.run, replace(scope.get(), is_background=is_background))
+        original(thread)
+
+
+def follow_tasks(base_events: Any) -> None:
+    """`gather(client.post(…))` sends with none of the user's lines on its stack."""
+
+    @patch(base_events.BaseEventLoop, "create_task")
+    def create_task(original: Function, *args: Any, **kwargs: Any) -> Any:
+        token = scope.set(replace(scope.get(), origin=tuple(user_code.stack()) or _origin()))
+        try:
+            return original(*args, **kwargs)
+        finally:
+            scope.reset(token)
+
+
+def _origin() -> tuple[Place, ...]:
+    return _this_thread.origin or scope.get().origin
+
+
+def _carried(function: Function, carried: Scope) -> Function:
+    origin = tuple(user_code.stack()) or _origin()
+
+    def run(*args: Any, **kwargs: Any) -> Any:
+        _this_thread.origin = origin
+        with within(carried):
+            return function(*args, **kwargs)
+
+    return run
