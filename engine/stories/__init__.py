@@ -1,13 +1,11 @@
 """The stories: who works with which tools, on what data, and what follows from the findings."""
 
 from .bundle import normal_form, sheet
-from .choosing import story_of, story_of_trace
+from .choosing import assistant_name, friendly_name, story_of, story_of_trace, with_story
 from .guidance import guidance
-from .names import assistant_name, friendly_name
 from .products import products_in
 from .shop_tools import Query
 from .story import Arguments, Finding, Lookup, Reading, RecommendationRule, Story, Tool
-from .switching import with_story
 
 __all__ = [
     "Arguments",

@@ -9,10 +9,9 @@ from ..scenario import TEAMS
 from ..text import Language, Message, render, say
 from .bundle import Sheet, sheet
 from .products import resembles_a_product
-from .shop_tools import ProductName, Query, get_product_info, search_docs, search_web
+from .shop_tools import ProductName, Query, TableQuery, get_product_info, run_pandas, search_docs, search_web
 from .shop_wording import POLICY_TOPICS, read_shop_question
 from .story import Finding, Lookup, Reading, RecommendationRule, built_in_story, built_in_tool
-from .table_tool import TableQuery, run_pandas
 from .vocabulary import not_understood, topics_in
 
 TOOLS = {

@@ -6,7 +6,7 @@ from engine.agent import run
 from engine.inputs import InputError
 from engine.resilience import ToolError
 from engine.stories import bundle
-from engine.stories.table_tool import TableQuery, run_pandas
+from engine.stories.shop_tools import TableQuery, run_pandas
 from engine.text import render
 from tests.support.scenarios import answer, ask, column, scenario, verdict
 
