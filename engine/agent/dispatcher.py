@@ -11,8 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..resilience import TRANSIENT_ERRORS, ToolError
-from ..scenario import Scenario
-from ..stories import Arguments, Finding, Tool, friendly_name
+from ..stories import Arguments, Finding, Tool, copy_answers, friendly_name
 from ..text import Language, Message, ago, render, say
 from ..trace import Reason, Row, Source
 from .context import Call, Context, explain
@@ -149,9 +148,7 @@ class _Sources:
         return ("backup", self._tool.name) in self._context.targets and is_safe and not isinstance(error, ToolError)
 
     def _copy_after(self, error: Exception) -> SavedCopy | None:
-        return (
-            None if isinstance(error, ToolError) else _saved_copy(self._context.scenario, self._tool, self._arguments)
-        )
+        return None if isinstance(error, ToolError) else _saved_copy(self._context, self._tool, self._arguments)
 
     def _may_have_written(self, source: Source) -> bool:
         rows = self._context.attempts(self._tool.name) if self._tool.writes else ()
@@ -198,8 +195,9 @@ def _reason(error: Exception) -> Reason:
     return "refused" if isinstance(error, ToolError) else "permanent_error"
 
 
-def _saved_copy(scenario: Scenario, tool: Tool, arguments: Arguments) -> SavedCopy | None:
+def _saved_copy(context: Context, tool: Tool, arguments: Arguments) -> SavedCopy | None:
     """None if the tool keeps no copy, or has never had an answer to this request."""
+    scenario = context.scenario
     settings = scenario.tool(tool.name).saved_copy
     try:
         fresh = tool.function(arguments) if settings else None
@@ -208,8 +206,11 @@ def _saved_copy(scenario: Scenario, tool: Tool, arguments: Arguments) -> SavedCo
     if not settings or not fresh:
         return None
     if text := settings.fact.as_message():
+        # Only the shop's tools take a question. The others always answer the same one.
+        if fresh.about and not copy_answers(render(text, scenario.language), context.reading.lookup(tool.name)):
+            return None
         facts = _facts_in(text, fresh, tool.item, scenario.language)
-        return SavedCopy(dataclasses.replace(fresh, text=text, facts=facts), settings.age, fresh)
+        return SavedCopy(dataclasses.replace(fresh, text=text, facts=facts, before_write=None), settings.age, fresh)
     return SavedCopy(fresh, settings.age, fresh)
 
 

@@ -28,6 +28,8 @@ def weigh(context: Context, work: Work, tool: Tool) -> tuple[Item, Observation |
         elif context.model.live:
             item.label, item.claim = _label_of(listed) or item.label, _claim_of(reading, listed)
             item.links = tuple(link for finding in listed for link in finding.links)
+        if best.finding.before_write and _may_have_written(context):
+            item.claim = best.finding.before_write
     else:
         _explain_gap(context, work, tool, item)
         if listed and item.why:
@@ -38,6 +40,11 @@ def weigh(context: Context, work: Work, tool: Tool) -> tuple[Item, Observation |
     if row and row.source != "tool" and item.marked:
         item.source_label = friendly_name(context.story, "tool", tool.name, row.source)
     return item, best
+
+
+def _may_have_written(context: Context) -> bool:
+    writes = [name for name, tool in context.story.tools.items() if tool.writes]
+    return bool(context.receipts) or any(row.unanswered for name in writes for row in context.attempts(name))
 
 
 def _best(reading: Reading, lookup: Lookup, seen: Sequence[Observation]) -> Observation | None:

@@ -4,6 +4,7 @@ from .bundle import normal_form, sheet
 from .choosing import assistant_name, friendly_name, story_of, story_of_trace, with_story
 from .guidance import guidance
 from .products import products_in
+from .shop import copy_answers
 from .shop_tools import Query
 from .story import Arguments, Finding, Lookup, Reading, RecommendationRule, Story, Tool
 
@@ -17,6 +18,7 @@ __all__ = [
     "Story",
     "Tool",
     "assistant_name",
+    "copy_answers",
     "friendly_name",
     "guidance",
     "normal_form",

@@ -10,7 +10,6 @@ from ..text import Language, say
 from .bundle import normal_form, sheet
 from .leave_wording import read_leave_question
 from .story import Arguments, Finding, Lookup, Reading, built_in_story, built_in_tool
-from .vocabulary import not_understood
 
 # Who is signed in. No tool takes an employee as an argument, so no model can ask for another's record.
 ASKER = "E-1041"
@@ -24,7 +23,10 @@ class LeaveRequest(Arguments):
 def get_my_leave(_: Arguments) -> Finding | None:
     """Get the asker's own leave balance."""
     days_left = _days_left()
-    return None if days_left is None else Finding(say("story.found.balance", count=days_left))
+    if days_left is None:
+        return None
+    before_write = say("story.found.balance_before", count=days_left)
+    return Finding(say("story.found.balance", count=days_left), before_write=before_write)
 
 
 def request_leave(request: LeaveRequest) -> Finding | None:
@@ -52,7 +54,9 @@ def _read(question: str, _: Language) -> Reading:
     asked = read_leave_question(normal_form(question))
     request = Lookup(asked=False)
     if not asked.understood:
-        parts = (not_understood(asked.unknown), say("story.notice.offer.leave"), say("story.notice.own_record_only"))
+        parts = tuple(say(f"story.notice.{key}") for key in ("unplaced", "offer.leave", "own_record_only"))
+        nearest = tuple(say("text.quoted", text=say(f"story.question.{key}")) for key in ("balance", "two_days"))
+        parts += (say("story.notice.nearest", questions=say("text.sentences", parts=nearest)),)
         return Reading(lookups={"request_leave": request}, notice=say("text.sentences", parts=parts))
 
     if asked.leave:

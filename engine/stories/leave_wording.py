@@ -4,7 +4,7 @@ import re
 from datetime import date
 from typing import NamedTuple
 
-from .vocabulary import clauses, phrases, unknown_words, vocabulary
+from .vocabulary import clauses, language_of, matches, table
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -33,7 +33,7 @@ _COUNTS = {
 }
 _LENGTH = re.compile(
     rf"""(?<![\w.,/-]) (\d{{1,3}}(?:\.5)?|half\ a|a\ half|half|a|the(?=\ day\b)|{"|".join(_ENGLISH_COUNTS)}) [ -]?
-        (?:(?:working|business|vacation|leave|full)\ )? (?:days?\b|일)
+        (?:(?:working|business|vacation|leave|pto|full)\ )? (?:days?\b|일)
     | (?<![열무]) ({"|".join(_KOREAN_COUNTS)}|반차) (?!\ ?반)""",
     re.VERBOSE | re.ASCII,
 )
@@ -41,7 +41,15 @@ _PART_OF_A_DAY = re.compile(r"morning|afternoon|오전|오후")
 _A_START = re.compile(r"\b(?:from|starting|beginning)\b|부터", re.ASCII)
 # Takes a date's place, so that the dots and commas in the date end no clause. Questions are in lower case.
 _A_DATE = "\N{GREEK CAPITAL LETTER DELTA}"
-_THE_DATE = re.compile(_A_DATE)
+# Beside one date, its weekday and one length, these leave the days in doubt.
+_OTHER_TIME = re.compile(
+    rf"""\d | [년일개달날열] | 월(?!차) | 반(?!차) | 주(?![세십라시실]) | 까지|다음|이번|오늘|모레|시간|며칠
+    | {"|".join(_KOREAN_COUNTS)}
+    | \b(?:days?|weeks?|months?|years?|hours?|fortnight|weekend|half|few|couple|{"|".join(_ENGLISH_COUNTS)}
+        |eleven|twelve|\w+teen|twenty|thirty|until|till|through|before|after|by|around|onwards?|end|every|each
+        |this|next|today|tomorrow|to(?!\ (?:book|request|apply|submit|file|schedule|take|use|reserve|put)))\b""",
+    re.VERBOSE | re.ASCII,
+)
 
 
 class LeaveQuestion(NamedTuple):
@@ -50,38 +58,32 @@ class LeaveQuestion(NamedTuple):
     understood: bool = False
     requests: bool = False
     leave: tuple[date, float] | None = None
-    unknown: tuple[str, ...] = ()
 
 
 def read_leave_question(words: str) -> LeaveQuestion:
     """Every clause must ask for the balance or be part of one request. Otherwise nothing counts as asked."""
-    known = vocabulary("leave")
     dates = [match for pattern in _DATES for match in pattern.finditer(words)]
-    parts = clauses(words.replace(dates[0][0], _A_DATE) if len(dates) == 1 else words)
-    rest = " ".join(part for part in parts if not _asks_balance(part))
-    if not rest:
+    for written in dates:
+        words = words.replace(written[0], _A_DATE)
+    parts = clauses(words)
+    request = " ".join(part for part in parts if not _is("balance", part))
+    if not request:
         return LeaveQuestion(understood=bool(parts))
-    request_words = (*phrases("leave", "request_words"), _THE_DATE, _LENGTH, *_WEEKDAYS)
-    if not known["book"].search(rest):
-        return LeaveQuestion(unknown=tuple(unknown_words(rest, *_balance_words(), *request_words)))
-    if unknown := unknown_words(rest, *request_words, *phrases("leave", "time_words")):
-        return LeaveQuestion(unknown=tuple(unknown))
-    # "Book 2 days from 2026-11-10" can mean nothing else here, although it does not say "leave".
-    if not known["topic"].search(words) and not (dates and _LENGTH.search(rest)):
+    if not _is("request", request):
         return LeaveQuestion()
-    is_clear = len(dates) == 1 and _A_DATE in rest and not unknown_words(rest, *request_words)
-    return LeaveQuestion(understood=True, requests=True, leave=_leave(dates[0], rest) if is_clear else None)
+    is_clear = len(dates) == request.count(_A_DATE) == 1 and not _has_other_time(request)
+    return LeaveQuestion(understood=True, requests=True, leave=_leave(dates[0], request) if is_clear else None)
 
 
-def _asks_balance(clause: str) -> bool:
-    known = vocabulary("leave")
-    if unknown_words(clause, *_balance_words()):
-        return False
-    return bool(known["topic"].search(clause) and known["what_is_left"].search(clause))
+def _is(kind: str, clause: str) -> bool:
+    forms = [form for form in table("leave")[kind] if language_of(form) == language_of(clause)]
+    return any(matches(forms, clause))
 
 
-def _balance_words() -> tuple[re.Pattern[str], ...]:
-    return (*phrases("question", "asking"), *phrases("leave", "balance_words"))
+def _has_other_time(request: str) -> bool:
+    for pattern in (_LENGTH, *_WEEKDAYS):
+        request = pattern.sub(" ", request)
+    return bool(_OTHER_TIME.search(request))
 
 
 def _leave(written: re.Match[str], request: str) -> tuple[date, float] | None:

@@ -49,14 +49,22 @@ def _respelled(table: Sheet, catalogue: Sheet) -> Sheet:
     return Sheet(tuple(row | {"product": catalogue_name(row["product"], catalogue)} for row in table.rows))
 
 
+def with_products_marked(words: str, catalogue: Sheet) -> str:
+    """§ in place of each product's name, with its kind and the words that may rule it out."""
+    return _product_words(catalogue).sub("§", words.replace("§", "?"))
+
+
 @lru_cache(maxsize=4)
-def product_words(catalogue: Sheet) -> re.Pattern[str]:
-    """Any product's name or kind, with the words that may rule it out."""
-    words = vocabulary("shop")
-    names = "|".join(_spellings(row) for row in catalogue.rows)
-    kinds = {re.escape(normal_form(row[column])) for row in catalogue.rows for column in ("kind_en", "kind_ko")}
-    before, after = words["ruled_out_before"].pattern, words["ruled_out_after"].pattern
-    return re.compile("|".join([rf"(?:{before} ?)?(?:{names})s?(?:{after})?", *sorted(filter(None, kinds))]))
+def _product_words(catalogue: Sheet) -> re.Pattern[str]:
+    names = []
+    # The longer name first, where one starts with another.
+    for row in sorted(catalogue.rows, key=lambda row: -len(row["product"])):
+        kinds = [normal_form(row[column]) for column in ("kind_en", "kind_ko")]
+        # A "portable speaker" is a "speaker" too.
+        kind = "|".join(re.escape(words) for each in kinds for words in (each, each.rpartition(" ")[2]))
+        names.append(rf"(?:(?:{kind}) ?)?(?:{_spellings(row)})s?(?: ?(?:{kind})(?:e?s)?)?")
+    before, after = (vocabulary("shop")[f"ruled_out_{side}"].pattern for side in ("before", "after"))
+    return re.compile(rf"(?:{before} ?)?(?:{'|'.join(names)})(?:{after})?")
 
 
 def _all_names(row: dict[str, str]) -> list[str]:

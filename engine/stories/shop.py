@@ -1,5 +1,6 @@
 """The `shop` and `price` stories: how their questions are read, and what the shop should do."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -7,12 +8,12 @@ from ..inputs import InputError
 from ..resilience import ToolError
 from ..scenario import TEAMS
 from ..text import Language, Message, render, say
-from .bundle import Sheet, sheet
-from .products import resembles_a_product
+from .bundle import Sheet, normal_form, sheet
+from .products import product_sheet, products_in, resembles_a_product
 from .shop_tools import ProductName, Query, TableQuery, get_product_info, run_pandas, search_docs, search_web
-from .shop_wording import POLICY_TOPICS, read_shop_question
+from .shop_wording import POLICY_TOPICS, ShopQuestion, read_shop_question
 from .story import Finding, Lookup, Reading, RecommendationRule, built_in_story, built_in_tool
-from .vocabulary import not_understood, topics_in
+from .vocabulary import topics_in
 
 TOOLS = {
     tool.name: tool
@@ -31,40 +32,49 @@ WORKER_TOPICS = {
     "product_specialist": ("price",),
 }
 PRICE_WORKER_TOPICS = {"assistant": ("price", "market")}
+_NO_DOCUMENTS = Sheet(())
 
 
 def _read(story: str, question: str, language: Language) -> Reading:
     try:
-        return _reading(story, question, language, sheet("catalogue"))
+        catalogue = sheet("catalogue")
     except ToolError as broken:
         # Without the catalogue no question can be placed, so no run starts.
         raise InputError(broken.reason) from None
+    try:
+        documents = product_sheet("documents", catalogue)
+    except ToolError:
+        documents = _NO_DOCUMENTS  # The tool says what is wrong with the file, if it is asked.
+    return _reading(story, question, language, catalogue, documents)
 
 
 @lru_cache(maxsize=256)
-def _reading(story: str, question: str, language: Language, catalogue: Sheet) -> Reading:
-    asked = read_shop_question(question, catalogue)
+def _reading(story: str, question: str, language: Language, catalogue: Sheet, passages: Sheet) -> Reading:
+    asked = read_shop_question(question, catalogue, passages)
     products, topics = asked.products, asked.topics
+    product = products[0] if products else ""
     covered = WORKER_TOPICS if story == "shop" else PRICE_WORKER_TOPICS
-    workers = [worker for worker in covered if set(covered[worker]) & set(topics)]
+    workers = [worker for worker in covered if topics & set(covered[worker])]
+    is_unknown_product = not products and resembles_a_product(question, catalogue)
     notices = []
-    if not workers or asked.problem:
+    if not workers:
+        known = [topic for worker in covered for topic in covered[worker]]
         offer = say(f"story.notice.offer.{story}", products=tuple(row["product"] for row in catalogue.rows))
-        notices, workers = [asked.problem or not_understood(()), offer], []
+        nearest = None if is_unknown_product else _nearest(question, product, known)
+        notices = [asked.problem or say("story.notice.unplaced"), nearest or offer]
     else:
         if len(products) > 1:
-            notices.append(say("story.notice.one_product", product=products[0], others=products[1:]))
+            notices.append(say("story.notice.one_product", product=product, others=products[1:]))
         notices += [say("story.notice.left_unanswered", clause=clause) for clause in asked.unanswered]
 
-    product = products[0] if products else ""
     # A live model understands more than the script, and its findings are held to these lookups too.
-    wanted = set(topics) & set(DOCUMENT_TOPICS) or set(topics_in(question))
+    wanted = (topics if workers else set(topics_in(question))) & set(DOCUMENT_TOPICS)
     documents = tuple(topic for topic in DOCUMENT_TOPICS if topic in wanted) or ("battery",)
-    lookups = _product_lookups(product, language) if product else {}
-    if product or wanted & set(DOCUMENT_TOPICS):
+    lookups = _product_lookups(asked, language) if product else {}
+    if product or wanted:
         lookup = _document_lookup(product, documents, language)
         # With no topic named, whichever one a live model picks will do.
-        lookups["search_docs"] = lookup if wanted & set(DOCUMENT_TOPICS) else replace(lookup, about=frozenset())
+        lookups["search_docs"] = lookup if wanted else replace(lookup, about=frozenset())
     if not workers:
         # If the planner fails, every worker is asked. None may then answer a question that was not understood.
         lookups = {tool: replace(lookup, calls=()) for tool, lookup in lookups.items()}
@@ -73,17 +83,33 @@ def _reading(story: str, question: str, language: Language, catalogue: Sheet) ->
     answered = tuple(topic for worker in workers for topic in covered[worker] if topic in topics)
     scope = say("story.notice.scope", product=subject, topics=_names(answered)) if answered else None
     notice = say("text.sentences", parts=tuple(notices)) if notices else None
-    return Reading(tasks, lookups, notice, scope, products, not products and resembles_a_product(question, catalogue))
+    return Reading(tasks, lookups, notice, scope, products, is_unknown_product)
 
 
-def _product_lookups(product: str, language: Language) -> dict[str, Lookup]:
+def _nearest(question: str, product: str, known: list[str]) -> Message | None:
+    """Questions that can be answered: on the topics that this one mentions, or else on its product."""
+    mentioned = [topic for topic in known if topic in topics_in(question)]
+    if product:
+        topics = mentioned or [topic for topic in known if topic not in POLICY_TOPICS]
+    else:
+        topics = mentioned if set(mentioned) <= set(POLICY_TOPICS) else []
+    questions = tuple(say("text.quoted", text=say(f"story.nearest.{topic}", product=product)) for topic in topics)
+    return say("story.notice.nearest", questions=say("text.sentences", parts=questions)) if questions else None
+
+
+def _product_lookups(asked: ShopQuestion, language: Language) -> dict[str, Lookup]:
+    product = asked.products[0]
     queries = [render(say(f"story.query.{wording}", product=product), language) for wording in ("web", "web_again")]
     table_query = {"table": "inventory", "filters": [{"column": "product", "op": "==", "value": product}]}
     about = frozenset({product})
     return {
         "search_web": Lookup(tuple({"query": query} for query in queries), _guess("market", product), about),
-        "run_pandas": Lookup((table_query,), _guess("stock", product), about | {"stock"}),
-        "get_product_info": Lookup(({"name": product},), _guess("price", product), about),
+        "run_pandas": Lookup(
+            (table_query,), _guess("stock", product), about | {"stock"}, stated_by=asked.stated_by("stock")
+        ),
+        "get_product_info": Lookup(
+            ({"name": product},), _guess("price", product), about, stated_by=asked.stated_by("price")
+        ),
     }
 
 
@@ -97,6 +123,19 @@ def _document_lookup(product: str, topics: tuple[str, ...], language: Language) 
         frozenset({*topics, product} if product and "battery" in topics else topics),
         label=say("text.list", parts=tuple(say(f"story.item.{topic}") for topic in topics)),
     )
+
+
+def copy_answers(text: str, lookup: Lookup) -> bool:
+    """Whether a saved copy's own words are about what is asked. Words that name no product or topic are taken to be."""
+    catalogue = sheet("catalogue")
+    products, topics = set(products_in(text, catalogue)), set(topics_in(text)) & set(DOCUMENT_TOPICS)
+    asked_topics = lookup.about & set(DOCUMENT_TOPICS)
+    if asked_topics and topics and not asked_topics <= topics:
+        return False
+    # A policy's lookup is about no product, so a copy about one would not do for it either.
+    if products.isdisjoint(lookup.about) and (products or resembles_a_product(text, catalogue)):
+        return False
+    return all(re.search(words, normal_form(text)) for words in lookup.stated_by)
 
 
 def _names(topics: tuple[str, ...]) -> tuple[Message, ...]:

@@ -22,6 +22,7 @@ class Finding:
     """A tool's result: a sentence, the figures behind it, and the products and topics that it is `about`.
 
     `products` are those that it is particular to. A tool that covers several topics gives the `labels` of those found.
+    If a write would outdate the sentence, `before_write` is what remains true after one.
     """
 
     text: Message
@@ -31,6 +32,7 @@ class Finding:
     links: tuple[Link, ...] = ()
     products: tuple[str, ...] = ()
     labels: tuple[Message, ...] = ()
+    before_write: Message | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ class Lookup:
 
     `calls` holds the arguments to try: the first, then a rephrasing. With none, `skipped` says why. A finding
     confirms the item only if it is about all of `about`. A tool that the question has not `asked` for is an
-    item of the answer only if a model uses it anyway.
+    item of the answer only if a model uses it anyway. A saved copy will do only if it matches all of `stated_by`.
     """
 
     calls: tuple[dict[str, Any], ...] = ()
@@ -66,6 +68,7 @@ class Lookup:
     label: Message | None = None
     skipped: Message | None = None
     asked: bool = True
+    stated_by: tuple[str, ...] = ()
 
 
 _NO_LOOKUP = Lookup()

@@ -1,74 +1,79 @@
-"""The words by which the scripted model reads a question. They are kept in data/vocabulary.toml."""
+"""Matches a question against the forms in data/vocabulary.toml, which says how they are written."""
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import Any
 
-from ..text import Message, say
+from ..text import Language
 from .bundle import DATA, normal_form
 
 _FILE = DATA / "vocabulary.toml"
-_WORD = re.compile(r"\w+(?:['’-]\w+)*")
-# Stands for each letter that is accounted for. The `endings` in the file attach to it.
-_KNOWN = "\0"
-MOST_WORDS_QUOTED = 5
+_PART = re.compile(r"\{([a-z_]+)\}")
+_HANGUL = re.compile("[가-힣]")
+# All but letters, digits, a product's mark, and the signs that change a meaning, as in "5+" and "price in $".
+_UNSPOKEN = re.compile(r"[^\w§+%$€¥£]|_")
+
+
+def table(name: str) -> dict[str, Any]:
+    return _tables()[name]
 
 
 @cache
-def vocabulary(table: str) -> dict[str, re.Pattern[str]]:
-    return {name: _compiled("|".join(entries)) for name, entries in _tables()[table].items()}
+def _tables() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(_FILE.read_text("utf-8-sig"))
 
 
 @cache
-def phrases(table: str, name: str) -> tuple[re.Pattern[str], ...]:
-    """A list's entries one by one, so that a match of one hides no longer match of another."""
-    return tuple(map(_compiled, _tables()[table][name]))
-
-
-@cache
-def _tables() -> dict[str, dict[str, list[str]]]:
-    return {
-        table: {name: [entries] if isinstance(entries, str) else entries for name, entries in lists.items()}
-        for table, lists in tomllib.loads(_FILE.read_text("utf-8-sig")).items()
-    }
-
-
-def _compiled(pattern: str) -> re.Pattern[str]:
+def vocabulary(name: str) -> dict[str, re.Pattern[str]]:
+    """A table of words to search a text for."""
     # ASCII, so that `\b` also falls between an English word and the Korean particle attached to it.
-    return re.compile(pattern, re.ASCII)
+    return {key: re.compile("|".join(listed(entries)), re.ASCII) for key, entries in table(name).items()}
+
+
+def listed(entries: str | list[str]) -> list[str]:
+    return [entries] if isinstance(entries, str) else entries
 
 
 def clauses(words: str) -> list[str]:
     """Without greetings and asides, which ask for nothing. Each clause keeps its punctuation."""
     known = vocabulary("question")
     parts = known["clause_break"].split(known["aside"].sub(" ", words))
-    return [part.strip() for part in parts if unknown_words(part)]
+    return [part.strip() for part in parts if gist(part)]
 
 
-def unknown_words(text: str, *known: re.Pattern[str]) -> list[str]:
-    """The words that no pattern accounts for. One is enough to change what is asked: "sick leave", "last year"."""
-    common, letters = vocabulary("question"), list(text)
-    for pattern in (common["courtesy"], *known):
-        for match in pattern.finditer(text):
-            letters[match.start() : match.end()] = _KNOWN * len(match[0])
-    rest = common["endings"].sub(lambda ending: _KNOWN * len(ending[0]), "".join(letters))
-    return [word[0] for word in _WORD.finditer(text) if _WORD.search(rest, *word.span())]
+def gist(clause: str) -> str:
+    """What forms are matched against. It has no spaces, since Korean is typed with and without them."""
+    return _UNSPOKEN.sub("", vocabulary("question")["courtesy"].sub("", clause))
 
 
-def not_understood(unknown: Sequence[str]) -> Message:
-    quoted = tuple(say("text.quoted", text=word) for word in dict.fromkeys(unknown))[:MOST_WORDS_QUOTED]
-    return say("story.notice.unknown_words", words=quoted) if quoted else say("story.notice.unplaced")
+def language_of(text: str) -> Language:
+    return "ko" if _HANGUL.search(text) else "en"
+
+
+def matches(forms: list[str], clause: str) -> Iterator[re.Match[str]]:
+    """One for each of the `forms` that is the whole of the clause."""
+    said = gist(clause)
+    for form in forms:
+        if match := _compiled(form).fullmatch(said):
+            yield match
+
+
+@cache
+def _compiled(form: str) -> re.Pattern[str]:
+    return re.compile(_written_out(form).replace(" ", ""))
+
+
+def _written_out(form: str) -> str:
+    def choices(part: re.Match[str]) -> str:
+        return "(?:" + _written_out("|".join(listed(table("parts")[part[1]]))) + ")"
+
+    return _PART.sub(choices, form)
 
 
 @lru_cache(maxsize=256)
 def topics_in(text: str) -> tuple[str, ...]:
-    found: set[str] = set()
-    for clause in clauses(normal_form(text)):
-        bare = clause.rstrip("?!.,; ")
-        found |= _matching("topics", bare) or _matching("hints", bare)
-    return tuple(topic for topic in vocabulary("topics") if topic in found)
-
-
-def _matching(table: str, clause: str) -> set[str]:
-    return {topic for topic, pattern in vocabulary(table).items() if pattern.search(clause)}
+    """Those that it mentions, which need not be what it asks."""
+    words = normal_form(text)
+    return tuple(topic for topic, pattern in vocabulary("topics").items() if pattern.search(words))

@@ -188,8 +188,12 @@ def test_a_question_that_is_not_understood_in_full_reads_and_writes_nothing(ques
     assert "It can tell you your leave balance" in answer(trace) and "only your own record" in answer(trace)
 
 
-def test_the_words_that_were_not_understood_are_named():
-    assert "did not understand “sick”" in answer(ask("How many sick leave days do I have?", "leave"))
+@pytest.mark.parametrize(
+    ("booking", "is_outdated"), [({}, True), (always("lost_reply"), True), (always("connection"), False)]
+)
+def test_a_balance_that_a_booking_may_have_changed_says_that_it_is_from_before(booking, is_outdated):
+    text = answer(run(scenario(story="leave", request_leave=booking)))
+    assert ("Before this request, you had 12 days" if is_outdated else "You have 12 days") in text
 
 
 def test_a_failed_planner_answers_no_other_question_in_its_place():

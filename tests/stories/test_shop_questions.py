@@ -108,7 +108,7 @@ def test_an_unknown_product_is_said_to_be_unknown(question):
 )
 def test_a_question_that_cannot_be_placed_gets_an_offer_and_no_figures(question):
     text = answer(ask(question))
-    assert "did not understand" in text and "It can answer about" in text and "159,000" not in text
+    assert "did not understand" in text and "can answer" in text and "159,000" not in text
 
 
 def test_a_failed_planner_does_not_turn_an_unknown_product_into_the_fit_5():
