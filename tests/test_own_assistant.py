@@ -8,7 +8,7 @@ import pytest
 from engine.agent import run
 from engine.inputs import InputError
 from engine.presets import AssistantForm, System, form_of, scenario_from, situations, starters
-from engine.presets.situations import SITUATIONS
+from engine.presets.own_assistant import SITUATIONS
 from engine.scenario import dump_scenario, make_scenario, parse_scenario, scenario_from_token, scenario_token
 from engine.stories import guidance
 from engine.text import LANGUAGES, render

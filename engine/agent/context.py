@@ -1,5 +1,6 @@
 """What the parts of one run share, and the retried call through which each of them does its work."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,11 +8,11 @@ from typing import Any, Generic, TypeVar, cast
 
 from ..resilience import (
     HANG_WITHOUT_TIMEOUT,
+    Fate,
     Faults,
     GiveUp,
     Luck,
     Policy,
-    Purpose,
     ToolError,
     act_out,
     diagnose,
@@ -96,6 +97,7 @@ class Call(Generic[T]):
     """
 
     row: Row
+    _fate: Fate
 
     def __init__(
         self,
@@ -111,15 +113,24 @@ class Call(Generic[T]):
         self._context, self._target, self._parent, self._args = context, target, parent, args
         self._work, self._summary, self._last_word = work, summary, last_word
         self._luck_name = target.luck_name
-        self._luck = Luck(context.scenario.seed, self._luck_name)
         self._number_at_target = 0
         self.step = context.recorder.next_step()
 
     async def make(self) -> T:
         """The result, or the last error raised."""
-        return await retry(
-            self, self._target.policy, stop_on_permanent=self._context.scenario.defences.stop_on_permanent
+        context, target = self._context, self._target
+        stop_on_permanent = context.scenario.defences.stop_on_permanent
+        self._fate = Fate(
+            target.faults,
+            target.policy,
+            Luck(context.scenario.seed, self._luck_name),
+            start=context.recorder.now(),
+            made=context.attempts_at.get(self._luck_name, 0),
+            stop_on_permanent=stop_on_permanent,
         )
+        if self._fate.queued:
+            await asyncio.sleep(self._fate.queued)
+        return await retry(self, target.policy, stop_on_permanent=stop_on_permanent)
 
     async def attempt(self, number: int) -> T:
         target, faults, counts = self._target, self._target.faults, self._context.attempts_at
@@ -134,7 +145,7 @@ class Call(Generic[T]):
             attempt=number,
             source=target.source,
         )
-        failure, latency, hang = faults.fault(self._number_at_target, self.row.start, self._luck)
+        failure, latency, hang = self._fate.fault(self._number_at_target, self.row.start)
         self.row.injected, self.row.fault = failure is not None, failure
         result = await act_out(
             failure,
@@ -148,9 +159,7 @@ class Call(Generic[T]):
         return cast("T", result)
 
     def jitter_draw(self) -> float:
-        return (
-            0.0 if self._target.policy.jitter == "none" else self._luck.uniform(self._number_at_target, Purpose.JITTER)
-        )
+        return 0.0 if self._target.policy.jitter == "none" else self._fate.jitter_draw(self._number_at_target)
 
     def succeeded(self, value: T) -> None:
         found_nothing = value is None and self._target.layer == "tool"

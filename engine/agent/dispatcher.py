@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..resilience import TRANSIENT_ERRORS, ToolError
-from ..stories import Arguments, Finding, Tool, copy_answers, friendly_name
+from ..stories import Arguments, Tool, ToolResult, copy_answers, friendly_name
 from ..text import Language, Message, ago, render, say
 from ..trace import Reason, Row, Source
 from .context import Call, Context, explain
@@ -55,7 +55,7 @@ async def dispatch(context: Context, brief: Brief, call: ToolCall, parent: Row) 
 
     row = sources.row
     observation = Observation(call, row.result or BLANK, row.step, source=row.source)
-    if isinstance(found, Finding):
+    if isinstance(found, ToolResult):
         observation.finding = found
         if tool.writes:
             context.receipts.append(observation)
@@ -98,7 +98,7 @@ class _Sources:
         # Not the errors themselves: their tracebacks would tie the whole run into a cycle for the collector.
         self.failures: list[tuple[Reason, Message]] = []
 
-    async def ask(self) -> Finding | SavedCopy | None:
+    async def ask(self) -> ToolResult | SavedCopy | None:
         try:
             return await self._with_backup()
         except Exception as error:
@@ -109,7 +109,7 @@ class _Sources:
     def why(self) -> Message:
         return say("text.sentences", parts=tuple(why for _, why in self.failures))
 
-    async def _with_backup(self) -> Finding | None:
+    async def _with_backup(self) -> ToolResult | None:
         # A restarted worker must stay with the source that may have done its write.
         if self._may_have_written("backup"):
             return await self._with_retries("backup")
@@ -120,10 +120,10 @@ class _Sources:
                 return await self._with_retries("backup")
             raise
 
-    async def _with_retries(self, source: Source) -> Finding | None:
+    async def _with_retries(self, source: Source) -> ToolResult | None:
         context, name = self._context, self._tool.name
         target = context.targets[source, name]
-        call: Call[Finding | None] = Call(
+        call: Call[ToolResult | None] = Call(
             context,
             target,
             self._use,
@@ -133,13 +133,14 @@ class _Sources:
             args=self._args,
         )
         try:
-            return await call.make()
+            finding = await call.make()
         except Exception as error:
+            self.row = call.row
             who = friendly_name(context.story, "tool", name, source)
             self.failures.append((_reason(error), explain(context, target, call.row, who, error)))
             raise
-        finally:
-            self.row = call.row
+        self.row = call.row
+        return finding
 
     def _backup_follows(self, error: Exception) -> bool:
         """A refusal is an answer. And the backup knows nothing of the tool's keys, so it would write a second time."""
@@ -154,7 +155,7 @@ class _Sources:
         rows = self._context.attempts(self._tool.name) if self._tool.writes else ()
         return any(row.source == source and (row.outcome == "ok" or row.unanswered) for row in rows)
 
-    async def _use(self, row: Row) -> Finding | None:
+    async def _use(self, row: Row) -> ToolResult | None:
         context, tool = self._context, self._tool
         live_tool = context.live_tools.get(tool.name) if row.source == "tool" else None
         finding = await live_tool(self._arguments, row) if live_tool else tool.function(self._arguments)
@@ -214,7 +215,7 @@ def _saved_copy(context: Context, tool: Tool, arguments: Arguments) -> SavedCopy
     return SavedCopy(fresh, settings.age, fresh)
 
 
-def _facts_in(text: Message, fresh: Finding, item: str, language: Language) -> Mapping[str, Any]:
+def _facts_in(text: Message, fresh: ToolResult, item: str, language: Language) -> Mapping[str, Any]:
     """The facts with the item's own one read from `text`: 41 from "Fit 5: 41 in stock". None are guessed."""
     if isinstance(fresh.facts.get(item), Message):
         return {**fresh.facts, item: text}

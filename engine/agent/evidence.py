@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..stories import Finding, Lookup, Reading, Tool, friendly_name
+from ..stories import Lookup, Reading, Tool, ToolResult, friendly_name
 from ..text import Message, say
 from ..trace import Item
 from .context import Context, Work
@@ -91,18 +91,18 @@ def _explain_gap(context: Context, work: Work, tool: Tool, item: Item) -> None:
         item.why = say("text.sentences", parts=(item.why, say("story.why.nothing_written")))
 
 
-def distinct(findings: Sequence[Finding], best: Finding | None) -> list[Finding]:
+def distinct(findings: Sequence[ToolResult], best: ToolResult | None) -> list[ToolResult]:
     """The latest on each subject, without those that another one covers. `best` always stays."""
     latest = {finding.about: finding for finding in findings}
     return [each for about, each in latest.items() if each is best or not any(about < other for other in latest)]
 
 
-def _label_of(findings: Sequence[Finding]) -> Message | None:
+def _label_of(findings: Sequence[ToolResult]) -> Message | None:
     labels = {label.key: label for finding in findings for label in finding.labels}
     return say("text.list", parts=tuple(labels.values())) if labels else None
 
 
-def _claim_of(reading: Reading, findings: Sequence[Finding]) -> Message:
+def _claim_of(reading: Reading, findings: Sequence[ToolResult]) -> Message:
     """What confirms an item, and how its products differ from those of the question."""
     parts = [_other_product(each) if reading.is_other_product(each) else each.text for each in findings]
     found = {product for each in findings for product in each.products}
@@ -114,7 +114,7 @@ def _claim_of(reading: Reading, findings: Sequence[Finding]) -> Message:
     return parts[0] if len(parts) == 1 else say("text.sentences", parts=tuple(parts))
 
 
-def _found_instead(reading: Reading, tool: Tool, finding: Finding) -> Message:
+def _found_instead(reading: Reading, tool: Tool, finding: ToolResult) -> Message:
     """A finding that does not confirm the item."""
     if tool.writes:
         return say("live.answer.other_write", finding=finding.text)
@@ -123,5 +123,5 @@ def _found_instead(reading: Reading, tool: Tool, finding: Finding) -> Message:
     return say("live.answer.other_topic", label=_label_of([finding]) or tool.item_label, finding=finding.text)
 
 
-def _other_product(finding: Finding) -> Message:
+def _other_product(finding: ToolResult) -> Message:
     return say("live.answer.other_product", products=finding.products, finding=finding.text)

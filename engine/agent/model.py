@@ -6,14 +6,14 @@ from typing import Any, Protocol
 
 from ..resilience import ToolError
 from ..scenario import Defences
-from ..stories import Finding, Reading, Tool
+from ..stories import Reading, Tool, ToolResult
 from ..text import Message, say
 from ..trace import Reason, Recorder, Report, Row, Source
 
 # A real service in place of a tool's bundled data. It gets the checked arguments, and its attempt's row.
-LiveTool = Callable[[Any, Row], Awaitable[Finding | None]]
+LiveTool = Callable[[Any, Row], Awaitable[ToolResult | None]]
 
-# The key in `Finding.facts` of text that the model is handed too, and that is too long for the answer.
+# The key in `ToolResult.facts` of text that the model is handed too, and that is too long for the answer.
 EXCERPTS = "excerpts"
 
 
@@ -40,9 +40,9 @@ class ToolCall:
 class SavedCopy:
     """A `finding` that is `age` seconds old. Only the playground knows the `fresh` one, and only to reveal it."""
 
-    finding: Finding
+    finding: ToolResult
     age: float
-    fresh: Finding
+    fresh: ToolResult
 
 
 @dataclass(slots=True)
@@ -52,7 +52,7 @@ class Observation:
     call: ToolCall
     sentence: Message
     step: int
-    finding: Finding | None = None
+    finding: ToolResult | None = None
     reason: Reason | None = None
     why: Message | None = None
     source: Source = "tool"

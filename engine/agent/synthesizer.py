@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from ..stories import Finding, RecommendationRule
+from ..stories import RecommendationRule, ToolResult
 from ..text import Message, render, say
 from ..trace import NOT_ASKED, Answer, Item, Recommendation
 from .context import Call, Context, Work, explain
@@ -122,7 +122,7 @@ def _recommend(answer: Answer, rules: Sequence[RecommendationRule], evidence: Ma
             answer.revealed.append(say(key, advice=text, right=right))
 
 
-def _written(rule: RecommendationRule, findings: Mapping[str, Finding]) -> Message | None:
+def _written(rule: RecommendationRule, findings: Mapping[str, ToolResult]) -> Message | None:
     return rule.write(*(findings[need] for need in rule.needs)) if findings.keys() >= set(rule.needs) else None
 
 

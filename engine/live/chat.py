@@ -1,19 +1,28 @@
-"""One chat completion from an OpenAI-compatible server, and the row that it leaves."""
+"""Chat completions from an OpenAI-compatible server, the rows that they leave, and a test of the connection."""
 
 import asyncio
+import contextlib
+import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
-
-import openai
 
 from ..inputs import InputError
 from ..text import Message, literal, say
 from ..trace import Recorder, Row
 from .foreign_text import one_line
-from .model_errors import RefusalError, UnreadableReplyError, error_for_no_reply, error_for_refusal, explained
-from .replies import Reply, read_reply
-from .settings import ModelServer
+from .replies import (
+    CutOffError,
+    RefusalError,
+    Reply,
+    RequestError,
+    UnreadableReplyError,
+    error_for_no_reply,
+    error_for_refusal,
+    explained,
+    read_reply,
+)
+from .settings import ModelServer, request_seconds
 
 LARGEST_REPLY_BYTES = 1024 * 1024
 # OpenAI refuses these in a request that offers no tools, as the planner's and the synthesizer's do.
@@ -24,6 +33,8 @@ Json = dict[str, Any]
 
 class Chat:
     def __init__(self, server: ModelServer) -> None:
+        import openai  # It is an extra, and takes a second to import.
+
         self._server = server
         # The client would put its path after a query such as Azure's ?api-version=…, whose key has its own header.
         address, _, query = server.address.partition("?")
@@ -84,6 +95,8 @@ class Chat:
             raise error_for_refusal(refusal, headers, offered_tools=bool(tools)) from None
 
     async def _post(self, messages: list[Json], tools: list[Json]) -> tuple[int, Mapping[str, str], bytes]:
+        import openai
+
         server, body = self._server, b""
         options = {name: value for name, value in server.options.items() if tools or name not in TOOL_OPTIONS}
         try:
@@ -109,3 +122,52 @@ def _summary(reply: Reply) -> Message:
     if reply.calls:
         return say("live.model.calls", tools=one_line(", ".join(call.tool for call in reply.calls), 160))
     return literal(one_line(reply.text, 160)) if reply.text else say("live.model.silent")
+
+
+_MESSAGES: list[Json] = [{"role": "user", "content": "What does the Fit 5 cost? Call the tool to find out."}]
+_TOOL: Json = {
+    "type": "function",
+    "function": {
+        "name": "get_price",
+        "description": "Get a product's price.",
+        "parameters": {"type": "object", "properties": {"product": {"type": "string"}}, "required": ["product"]},
+    },
+}
+# llama-server, with tool calling switched off, refuses tools with a 500.
+_REFUSALS = (RequestError, ConnectionError)
+
+
+class ConnectionTest(NamedTuple):
+    """`text` holds neither the server's address nor its words."""
+
+    works: bool
+    text: Message
+
+
+async def try_server(server: ModelServer) -> ConnectionTest:
+    chat = Chat(server)
+    try:
+        async with asyncio.timeout(request_seconds()):
+            return await _try_tools(chat)
+    except Exception as error:
+        return ConnectionTest(False, explained(error))
+    finally:
+        await chat.close()
+
+
+async def _try_tools(chat: Chat) -> ConnectionTest:
+    started = time.monotonic()
+    try:
+        reply = await chat.complete(_MESSAGES, [_TOOL])
+    except _REFUSALS:
+        # If the tool is not what it minds, this one fails too, and says what is.
+        with contextlib.suppress(CutOffError):
+            await chat.complete(_MESSAGES, [])
+        try:
+            # The first failure may have been a passing one.
+            reply = await chat.complete(_MESSAGES, [_TOOL])
+        except _REFUSALS:
+            return ConnectionTest(False, say("live.connection.no_tools"))
+    if not reply.calls:
+        return ConnectionTest(False, say("live.connection.no_call"))
+    return ConnectionTest(True, say("live.connection.works", seconds=round(time.monotonic() - started, 1)))

@@ -1,17 +1,123 @@
-"""Reads a model's reply. It may be junk of any shape, so all that leaves here is small, plain and masked."""
+"""Reads what a model's server sends back: a reply, the plan in one, or an error.
+
+It may be junk of any shape, so all that leaves here is small, plain and masked. No error holds the server's words,
+which may echo a key.
+"""
 
 import json
 import re
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic_core import from_json
 
-from ..agent import ToolCall
+from ..agent import ToolCall, UnusablePlanError
+from ..inputs import name_key
+from ..resilience import Diagnosis, Kind, QuotaError, RateLimitError, diagnose, diagnose_reply, kind_of, names_bad_key
 from ..scenario import MAX_NAME_LENGTH, MAX_STEPS
-from ..text import MASK, say
+from ..text import MASK, Message, say
 from .foreign_text import excerpt, one_line
-from .model_errors import CutOffError, ModelRefusalError, RefusalError, UnreadableReplyError
+
+_ERRORS: dict[Kind, type[Exception]] = {
+    "connection": ConnectionError,
+    "timeout": TimeoutError,
+    "rate_limit": RateLimitError,
+    "quota": QuotaError,
+}
+_STATUS_OF: dict[Kind, int] = {"timeout": 504, "rate_limit": 429, "quota": 402, "refusal": 400, "bug": 400}
+
+
+class ModelError(Exception):
+    """A failure that waiting cannot cure. `why` is for the asker."""
+
+    def __init__(self, why: Message) -> None:
+        super().__init__(why.key)
+        self.why = why
+
+
+class AuthenticationError(ModelError):
+    """The server does not accept the key."""
+
+
+class AddressError(ModelError):
+    """The server's host does not exist, or its certificate is not trusted."""
+
+
+class RequestError(ModelError):
+    """The server does not accept the request, or does not know the model."""
+
+
+class CutOffError(ModelError):
+    """The server ended the reply early, so "costs 15" may be the start of "costs 159,000"."""
+
+
+class ModelRefusalError(ModelError):
+    """The model declined to answer. It would decline again."""
+
+    def __init__(self) -> None:
+        super().__init__(say("live.model.declined"))
+
+
+class UnreadableReplyError(ModelError):
+    """What came back is no chat completion, or has nothing in it."""
+
+    def __init__(self) -> None:
+        super().__init__(say("live.model.unreadable"))
+
+
+class RefusalError(Exception):
+    """The server's own error, as it came. `Chat` turns it into one that is safe to show."""
+
+    def __init__(self, status: int, body: str) -> None:
+        super().__init__(status)
+        self.status, self.body = status, body
+
+    @classmethod
+    def inside_reply(cls, error: object) -> "RefusalError":
+        """An error sent with a 200. Where it names no status and no known cause, the model's provider broke off."""
+        body, fields = json.dumps(error), error if isinstance(error, dict) else {"message": error}
+        codes = [str(fields[name]) for name in ("code", "status", "type") if name in fields]
+        if status := next((code for code in codes if re.fullmatch("[45][0-9]{2}", code)), None):
+            return cls(int(status), body)
+        kind = "refusal" if names_bad_key(body) else kind_of(" ".join(codes), str(fields.get("message")))
+        return cls(_STATUS_OF.get(kind, 502), body)
+
+
+def error_for_refusal(refusal: RefusalError, headers: Mapping[str, str], *, offered_tools: bool) -> Exception:
+    diagnosis = diagnose_reply(refusal.status, headers, refusal.body, idempotent=True)
+    if diagnosis.kind in _ERRORS:
+        return _of_known_kind(diagnosis)
+    if refusal.status in (401, 403) or names_bad_key(refusal.body):
+        return AuthenticationError(say("live.model.key_refused"))
+    if refusal.status == 404:
+        return RequestError(say("live.model.not_found"))
+    return RequestError(say("live.model.bad_request" if offered_tools else "live.model.bad_plain_request"))
+
+
+def error_for_no_reply(error: Exception) -> Exception:
+    """For whatever the client raised when no whole reply came."""
+    diagnosis = diagnose(error)
+    if diagnosis.detail in ("unknown_host", "bad_certificate"):
+        return AddressError(say(f"live.model.{diagnosis.detail}"))
+    return TimeoutError() if diagnosis.kind == "timeout" else ConnectionError()
+
+
+def explained(error: Exception) -> Message:
+    if isinstance(why := vars(error).get("why"), Message):
+        return why
+    kind = diagnose(error).kind
+    return say(f"live.model.{kind if kind in _ERRORS else 'connection'}")
+
+
+def _of_known_kind(diagnosis: Diagnosis) -> Exception:
+    error = _ERRORS[diagnosis.kind]()
+    # A 503 may name a wait too, and the retry loop reads it from any error.
+    vars(error)["retry_after"] = diagnosis.retry_after
+    if diagnosis.kind == "connection":
+        vars(error)["why"] = say("live.model.server_error")
+    return error
+
 
 LONGEST_TEXT = 6_000
 LONGEST_ARGUMENTS = 4_000
@@ -131,3 +237,51 @@ def _is_plain(value: object, depth: int) -> bool:
         entries = value.values() if isinstance(value, dict) else value
         return depth > 0 and all(_is_plain(entry, depth - 1) for entry in entries)
     return not isinstance(value, int | float) or abs(value) < 2**63
+
+
+LONGEST_TASK = 500
+# Each one gets a row that says there is no such worker.
+MOST_UNKNOWN_WORKERS = 3
+
+# From the first bracket to the last, since models wrap JSON in code fences and pleasantries.
+_JSON = re.compile(r"[\[{].*[\]}]", re.DOTALL)
+
+
+def read_plan(text: str, workers: Collection[str], key: str) -> dict[str, str]:
+    """Each worker's task, which is empty if the model gave none. Raises UnusablePlanError."""
+    found = _JSON.search(text)
+    plan = without_key(parsed(found[0]), key) if found else None
+    spellings = {name_key(worker): worker for worker in workers}
+    known: dict[str, str] = {}
+    unknown: dict[str, str] = {}
+    for name, task in _assignments(plan, spellings):
+        if name_key(name) in spellings:
+            known[spellings[name_key(name)]] = one_line(task, LONGEST_TASK)
+        elif name.strip() and len(unknown) < MOST_UNKNOWN_WORKERS:
+            unknown[one_line(name, MAX_NAME_LENGTH)] = ""
+    if not known and not unknown and (plan is None or not _is_empty(plan)):
+        raise UnusablePlanError
+    return known | unknown
+
+
+def _assignments(plan: object, workers: Collection[str]) -> Iterator[tuple[str, str]]:
+    """We ask for {worker: task}. Models also like to send records, lists of them, and to wrap either in a key."""
+    match plan:
+        case {"worker": str(name), "task": str(task)} | {"name": str(name), "task": str(task)}:
+            yield name, task
+        case dict():
+            for name, entry in plan.items():
+                if isinstance(entry, str):
+                    yield name, entry
+                elif entry and name_key(name) in workers:
+                    yield name, "" if entry is True else json.dumps(entry, ensure_ascii=False)
+                else:
+                    yield from _assignments(entry, workers)
+        case list():
+            for entry in plan:
+                yield from [(entry, "")] if isinstance(entry, str) else _assignments(entry, workers)
+
+
+def _is_empty(plan: object) -> bool:
+    """`{}` and `{"tasks": []}` are plans too: no worker is needed."""
+    return all(map(_is_empty, plan.values())) if isinstance(plan, dict) else not plan

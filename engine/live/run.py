@@ -7,10 +7,10 @@ import importlib
 import math
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError, wait
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ..agent import Agent, LiveTool
 from ..inputs import InputError
@@ -18,12 +18,9 @@ from ..scenario import MAX_ROWS, TEAMS, Scenario, ScenarioTrace
 from ..text import Message, say
 from ..trace import Listener, Row, Trace
 from . import settings
+from .chat import ConnectionTest, try_server
+from .model import LiveModel
 from .rate_limit import RateLimit
-from .silence import SilenceWatch
-
-if TYPE_CHECKING:
-    from .connection import Verdict
-    from .model import LiveModel
 
 SEARCH_TOOL = "search_web"
 # The hourly cap counts runs, and a visitor's settings could otherwise make one run cost thousands of requests.
@@ -41,10 +38,9 @@ def can_search(scenario: Scenario) -> bool:
     return any(SEARCH_TOOL in tools for tools in TEAMS.get(scenario.story, {}).values())
 
 
-def check_connection() -> "Verdict":
+def check_connection() -> ConnectionTest:
     """Blocks. It counts as a run, and raises InputError where a run would."""
     server = settings.model_server()
-    from .connection import try_server
 
     _count_model_run()
     return asyncio.run(try_server(server))
@@ -65,7 +61,7 @@ class LiveRun:
             # Imported in mid-run, it would hold up every worker and could make one time out.
             importlib.import_module("pandas")
         self._requests = 0
-        self._silence = SilenceWatch(settings.request_seconds(), self._stop_for_silence)
+        self._silence = _SilenceWatch(settings.request_seconds(), self._stop_for_silence)
         self._stop: Future[Message] = Future()
         self._begun: Future[tuple[ScenarioTrace, float]] = Future()
         self._ended: Future[ScenarioTrace] = Future()
@@ -136,9 +132,8 @@ class LiveRun:
             self._stop.set_result(why)
 
 
-def _live_model(scenario: Scenario) -> "LiveModel":
+def _live_model(scenario: Scenario) -> LiveModel:
     server = settings.model_server()
-    from .model import LiveModel  # openai is an extra, and takes a second to import.
 
     model = LiveModel(scenario, server)
     _count_model_run()
@@ -154,6 +149,51 @@ def _count_model_run() -> None:
 
 
 def _live_search(scenario: Scenario) -> LiveTool:
-    from .search_tool import search_live  # Only a run that searches pays for importing ddgs.
+    from .search import search_live  # Only a run that searches pays for importing ddgs.
 
     return partial(search_live, scenario)
+
+
+class _SilenceWatch:
+    """Spares the workers from each waiting out its timeouts at a server that has stopped answering.
+
+    Calls `give_up` when a request has timed out, and the server then leaves the next ones unanswered too.
+
+    The silence must have lasted 1.5 times `request_seconds`, and the first retry gets at least half of them.
+    """
+
+    def __init__(self, request_seconds: float, give_up: Callable[[], None]) -> None:
+        self._request_seconds, self._give_up = request_seconds, give_up
+        self._open_requests = 0
+        self._waiting_since: float | None = None
+        self._timed_out = False
+        self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def seconds(self) -> int:
+        """How long the run has waited for the server since its last reply. 0 if nothing waits for it."""
+        return round(time.monotonic() - self._waiting_since) if self._waiting_since else 0
+
+    def hear(self, request: Row) -> None:
+        """Call it on the run's loop, as each of the model's rows starts and ends."""
+        if request.outcome == "running":
+            self._open_requests += 1
+            self._waiting_since = self._waiting_since or time.monotonic()
+            if self._timed_out and not self._timer:
+                grace = max(self._request_seconds / 2, 1.5 * self._request_seconds - self.seconds)
+                self._timer = asyncio.get_running_loop().call_later(grace, self._end_grace)
+            return
+        self._open_requests -= 1
+        # Its parent's timeout cancels a request. A 504, which has a note, is a reply.
+        self._timed_out = request.error in ("TimeoutError", "CancelledError") and not request.note
+        if not self._timed_out:
+            self._waiting_since = time.monotonic() if self._open_requests else None
+            if self._timer:
+                self._timer.cancel()
+                self._timer = None
+
+    def _end_grace(self) -> None:
+        self._timer = None
+        # With no request open, the run is in a wait that its scenario asked for.
+        if self._open_requests:
+            self._give_up()

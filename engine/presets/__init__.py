@@ -1,8 +1,7 @@
 """Ready-made scenarios, situations and starting points."""
 
 from .bundled import Preset, presets, starters
-from .own_assistant import AssistantForm, System, form_of, scenario_from
-from .situations import situations
+from .own_assistant import AssistantForm, System, form_of, scenario_from, situations
 
 __all__ = [
     "AssistantForm",

@@ -3,20 +3,20 @@
 from .bundle import normal_form, sheet
 from .choosing import assistant_name, friendly_name, story_of, story_of_trace, with_story
 from .guidance import guidance
-from .products import products_in
 from .shop import copy_answers
 from .shop_tools import Query
-from .story import Arguments, Finding, Lookup, Reading, RecommendationRule, Story, Tool
+from .story import Arguments, Lookup, Reading, RecommendationRule, Story, Tool, ToolResult
+from .vocabulary import products_in
 
 __all__ = [
     "Arguments",
-    "Finding",
     "Lookup",
     "Query",
     "Reading",
     "RecommendationRule",
     "Story",
     "Tool",
+    "ToolResult",
     "assistant_name",
     "copy_answers",
     "friendly_name",

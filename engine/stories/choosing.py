@@ -17,7 +17,7 @@ from ..text import LANGUAGES, Message, literal, render, say
 from ..trace import Layer, Source, Trace
 from .leave import LEAVE
 from .shop import PRICE, SHOP
-from .story import Arguments, Finding, Lookup, Reading, Story, Tool
+from .story import Arguments, Lookup, Reading, Story, Tool, ToolResult
 
 
 def custom_story(scenario: Scenario) -> Story:
@@ -30,7 +30,7 @@ def custom_story(scenario: Scenario) -> Story:
             for worker, names in team.items()
         },
         lookups={
-            name: Lookup(({},), settings.guess.as_message() or say("story.guess.custom"))
+            name: Lookup(({},), settings.guess.as_message() or say("story.guess.unwritten"))
             for name, settings in scenario.tools.items()
         },
         notice=_fixed_facts(scenario, question),
@@ -53,7 +53,7 @@ def _fixed_facts(scenario: Scenario, own_question: Message) -> Message | None:
 
 def _tool(name: str, settings: ToolSettings) -> Tool:
     label = settings.label.as_message() or literal(name)
-    finding = Finding(settings.fact.as_message() or say("story.found.custom"))
+    finding = ToolResult(settings.fact.as_message() or say("story.found.unwritten"))
     description = f"{'Carry out' if settings.writes else 'Look up'}: {settings.label.en or settings.label.ko or name}"
     return Tool(
         name,

@@ -9,11 +9,10 @@ from ..resilience import ToolError
 from ..scenario import TEAMS
 from ..text import Language, Message, render, say
 from .bundle import Sheet, normal_form, sheet
-from .products import product_sheet, products_in, resembles_a_product
 from .shop_tools import ProductName, Query, TableQuery, get_product_info, run_pandas, search_docs, search_web
 from .shop_wording import POLICY_TOPICS, ShopQuestion, read_shop_question
-from .story import Finding, Lookup, Reading, RecommendationRule, built_in_story, built_in_tool
-from .vocabulary import topics_in
+from .story import Lookup, Reading, RecommendationRule, ToolResult, built_in_story, built_in_tool
+from .vocabulary import product_sheet, products_in, resembles_a_product, topics_in
 
 TOOLS = {
     tool.name: tool
@@ -146,19 +145,19 @@ def _guess(item: str, product: str) -> Message:
     return say(f"story.guess.{item}", product=product)
 
 
-def _reorder(stock: Finding) -> Message | None:
+def _reorder(stock: ToolResult) -> Message | None:
     if not {"stock", "reorder_point"} <= stock.facts.keys():
         return None
     amount = stock.facts["reorder_point"] - stock.facts["stock"]
     return say("story.advice.reorder" if amount > 0 else "story.advice.enough_stock", amount=amount, **stock.facts)
 
 
-def _battery_note(manual: Finding) -> Message | None:
+def _battery_note(manual: ToolResult) -> Message | None:
     passage = manual.facts.get("battery")
     return passage and say("story.advice.battery_note", passage=passage)
 
 
-def _competitor_response(market: Finding, ours: Finding) -> Message | None:
+def _competitor_response(market: ToolResult, ours: ToolResult) -> Message | None:
     if market.products and set(market.products).isdisjoint(ours.products):
         return None
     if "low" not in market.facts:

@@ -12,9 +12,8 @@ from pydantic import Field
 from ..resilience import ToolError
 from ..text import bilingual, figure, literal, say
 from .bundle import Sheet, normal_form, sheet
-from .products import catalogue_name, product_sheet, products_in
-from .story import Arguments, Finding
-from .vocabulary import topics_in
+from .story import Arguments, ToolResult
+from .vocabulary import catalogue_name, product_sheet, products_in, topics_in
 
 
 class Query(Arguments):
@@ -25,7 +24,7 @@ class ProductName(Arguments):
     name: str = Field(min_length=1, max_length=200, description="The product's name, such as Fit 5.")
 
 
-def search_web(arguments: Query) -> Finding | None:
+def search_web(arguments: Query) -> ToolResult | None:
     """Search the web for what a product and its rivals cost elsewhere."""
     catalogue = sheet("catalogue")
     product = _product_in(arguments.query, catalogue)
@@ -34,10 +33,10 @@ def search_web(arguments: Query) -> Finding | None:
         return None
     facts = {"product": product, "low": min(prices), "high": max(prices)}
     text = say("story.found.market", product=product, low=min(prices), high=max(prices), count=len(prices))
-    return Finding(text, facts, frozenset({product}), sample=True, products=(product,))
+    return ToolResult(text, facts, frozenset({product}), sample=True, products=(product,))
 
 
-def search_docs(arguments: Query) -> Finding | None:
+def search_docs(arguments: Query) -> ToolResult | None:
     """Search the manuals and the shop's policies. They cover battery life, returns and warranty."""
     catalogue = sheet("catalogue")
     product, topics = _product_in(arguments.query, catalogue), topics_in(arguments.query)
@@ -52,7 +51,7 @@ def search_docs(arguments: Query) -> Finding | None:
         return None
     # The shop's policies are about no product in particular.
     products = (product,) if any(row["product"] and normal_form(row["topic"]) in passages for row in rows) else ()
-    return Finding(
+    return ToolResult(
         say("text.sentences", parts=tuple(passages.values())),
         passages,
         frozenset({product, *passages}),
@@ -61,7 +60,7 @@ def search_docs(arguments: Query) -> Finding | None:
     )
 
 
-def get_product_info(arguments: ProductName) -> Finding | None:
+def get_product_info(arguments: ProductName) -> ToolResult | None:
     """Get a product's kind, price and rating from the shop's own catalogue."""
     catalogue = sheet("catalogue")
     product = _product_in(arguments.name, catalogue)
@@ -69,7 +68,7 @@ def get_product_info(arguments: ProductName) -> Finding | None:
         if row["product"] == product:
             price, kind = row["price"], bilingual(row["kind_en"], row["kind_ko"])
             text = say("story.found.price", product=product, kind=kind, price=price, rating=row["rating"])
-            return Finding(text, {"product": product, "price": price}, frozenset({product}), products=(product,))
+            return ToolResult(text, {"product": product, "price": price}, frozenset({product}), products=(product,))
     return None
 
 
@@ -106,14 +105,14 @@ class TableQuery(Arguments):
     aggregate: Literal["sum", "mean", "min", "max", "count"] | None = None
 
 
-def run_pandas(query: TableQuery) -> Finding | None:
+def run_pandas(query: TableQuery) -> ToolResult | None:
     """Query the inventory table, which has the columns product, stock and reorder_point."""
     catalogue = sheet("catalogue")
     return _answer(query, product_sheet(query.table, catalogue), catalogue)
 
 
 @lru_cache(maxsize=256)
-def _answer(query: TableQuery, table: Sheet, catalogue: Sheet) -> Finding | None:
+def _answer(query: TableQuery, table: Sheet, catalogue: Sheet) -> ToolResult | None:
     # Cached because the Lab asks the same thing thousands of times, and pandas takes longer than a whole run.
     rows = _filtered(table, query.filters, catalogue)
     if rows.empty:
@@ -125,11 +124,13 @@ def _answer(query: TableQuery, table: Sheet, catalogue: Sheet) -> Finding | None
         totals = [f"{query.aggregate}({column}) = {figure(rows[column].agg(query.aggregate))}" for column in numbers]
         text = literal(", ".join(totals or [f"count(product) = {len(rows)}"]))
         return (
-            Finding(text, about=about, products=products) if len(rows) == 1 else Finding(text, about=frozenset(numbers))
+            ToolResult(text, about=about, products=products)
+            if len(rows) == 1
+            else ToolResult(text, about=frozenset(numbers))
         )
     records = [{str(key): cell for key, cell in row.items()} for row in rows[["product", *numbers]].to_dict("records")]
     lines = tuple(say("story.found." + ("_and_".join(numbers) or "product"), **record) for record in records)
-    return Finding(
+    return ToolResult(
         say("text.sentences", parts=lines), records[0] if len(records) == 1 else {}, about, products=products
     )
 

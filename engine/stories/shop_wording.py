@@ -7,8 +7,17 @@ from typing import Any, NamedTuple
 
 from ..text import Language, Message, say
 from .bundle import Sheet, normal_form
-from .products import products_in, with_products_marked
-from .vocabulary import clauses, language_of, listed, matches, table, topics_in, vocabulary
+from .vocabulary import (
+    clauses,
+    language_of,
+    listed,
+    matches,
+    products_in,
+    table,
+    topics_in,
+    vocabulary,
+    with_products_marked,
+)
 
 POLICY_TOPICS = ("returns", "warranty")
 # "Compare our price with the market" has no "and" in English, but it has in Korean.

@@ -18,7 +18,7 @@ class Arguments(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class ToolResult:
     """A tool's result: a sentence, the figures behind it, and the products and topics that it is `about`.
 
     `products` are those that it is particular to. A tool that covers several topics gives the `labels` of those found.
@@ -48,7 +48,7 @@ class Tool:
     item_label: Message
     description: str
     arguments: type[Arguments]
-    function: Callable[[Any], Finding | None]
+    function: Callable[[Any], ToolResult | None]
     writes: bool = False
     topic: Message | None = None
 
@@ -92,7 +92,7 @@ class Reading:
     def lookup(self, tool: str) -> Lookup:
         return self.lookups.get(tool, _NO_LOOKUP)
 
-    def is_other_product(self, finding: Finding) -> bool:
+    def is_other_product(self, finding: ToolResult) -> bool:
         names_one = bool(self.products) or self.unknown_product
         return names_one and bool(finding.products) and set(self.products).isdisjoint(finding.products)
 
@@ -126,7 +126,7 @@ class Story:
         return any(question == render(each, language) for each in self.questions for language in LANGUAGES)
 
 
-def built_in_tool(function: Callable[[Any], Finding | None], item: str, arguments: type[Arguments]) -> Tool:
+def built_in_tool(function: Callable[[Any], ToolResult | None], item: str, arguments: type[Arguments]) -> Tool:
     """The function's name is the tool's, and its docstring is what a live model is told about it."""
     name = function.__name__
     label, item_label = say(f"story.tool.{name}"), say(f"story.item.{item}")

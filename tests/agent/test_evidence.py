@@ -2,13 +2,13 @@
 
 from engine.agent import ToolCall
 from engine.agent.evidence import distinct
-from engine.stories import Finding
+from engine.stories import ToolResult
 from engine.text import literal, render
 from tests.support.scenarios import FakeModel, always, verdict
 
 
 def finding(text, *about):
-    return Finding(literal(text), about=frozenset(about))
+    return ToolResult(literal(text), about=frozenset(about))
 
 
 def test_the_latest_on_each_subject_is_listed_unless_another_covers_it():

@@ -1,7 +1,7 @@
 import pytest
 from ddgs.http_client import HttpClient
 
-from engine.live import run, search_gate
+from engine.live import run, search
 from engine.live.rate_limit import RateLimit
 from tests.support.live_services import KEY, model, request_without_tls, results
 from tests.support.loopback import serving
@@ -9,7 +9,7 @@ from tests.support.loopback import serving
 
 @pytest.fixture(autouse=True)
 def fresh_limits(monkeypatch):
-    monkeypatch.setattr(search_gate, "GATE", search_gate.SearchGate())
+    monkeypatch.setattr(search, "GATE", search.SearchGate())
     monkeypatch.setattr(run, "MODEL_RUNS", RateLimit(3600))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("RESILIENCE_MODEL_OPTIONS", raising=False)

@@ -151,7 +151,7 @@ def test_the_connection_test_does_not_blame_tools_for_a_passing_error(llm):
 
 
 def test_the_connection_test_has_a_time_limit(llm, monkeypatch):
-    monkeypatch.setattr("engine.live.connection.request_seconds", lambda: 0.2)
+    monkeypatch.setattr("engine.live.chat.request_seconds", lambda: 0.2)
     llm.reply = lambda _: HANG
     assert "did not answer in time" in render(check_connection().text, "en")
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 from engine.inputs import InputError
-from engine.live import LiveRun, search_gate
+from engine.live import LiveRun, search
 from engine.live.rate_limit import RateLimit
 from engine.views import answer_text
 from tests.support.live_services import KEY, model, quick, role_of
@@ -116,7 +116,7 @@ def test_one_run_cannot_make_endless_requests(llm, monkeypatch):
 
 
 def test_a_hundred_hung_searches_leave_no_thread_behind(web, monkeypatch):
-    monkeypatch.setattr(search_gate, "GATE", search_gate.SearchGate(most=100))
+    monkeypatch.setattr(search, "GATE", search.SearchGate(most=100))
     web.reply = lambda _: HANG
     before = set(threading.enumerate())
     scenario = quick(retry__attempts=1, retry__timeout=0.02)

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 
 import pytest
 
-from engine.live import LiveRun, search_gate
+from engine.live import LiveRun, search
 from engine.text import render
 from engine.views import answer_text
 from tests.support.live_services import PAGES, quick, results
@@ -66,7 +66,7 @@ def test_a_hang_is_a_timeout(web):
 
 
 def test_one_service_that_hangs_makes_an_empty_search_a_timeout(web, monkeypatch):
-    monkeypatch.setattr("engine.live.search_tool.PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr("engine.live.search.PATIENCE_SECONDS", 0.5)
     web.reply = lambda request: HANG if "mojeek" in request.url else results([])(request)
     trace = searched(retry__attempts=1)
     assert [row.error for row in trace.rows_for("search_web")] == ["TimeoutError"]
@@ -117,19 +117,19 @@ def test_injected_faults_are_marked_apart_from_real_ones(web):
 
 def test_a_result_is_cached_for_a_short_while(web, monkeypatch):
     now = [0]
-    monkeypatch.setattr(search_gate, "GATE", search_gate.SearchGate(clock=lambda: now[0]))
+    monkeypatch.setattr(search, "GATE", search.SearchGate(clock=lambda: now[0]))
     first, requests = searched(), len(web.requests)
     now[0] = 42
     second = searched()
     assert (notes(second), len(web.requests)) == (["from the cache, 42 s old"], requests)
     assert second.item("market").links == first.item("market").links
-    now[0] = search_gate.CACHE_SECONDS
+    now[0] = search.CACHE_SECONDS
     assert notes(searched()) == [""]
     assert len(web.requests) > requests
 
 
 def test_past_the_server_s_limit_a_search_is_held_back_and_never_sent(web, monkeypatch):
-    monkeypatch.setattr(search_gate, "GATE", search_gate.SearchGate(most=1))
+    monkeypatch.setattr(search, "GATE", search.SearchGate(most=1))
     searched()
     requests = len(web.requests)
     trace = searched(question="What is the market price of the Fit 3?", retry__max_delay=1)

@@ -8,8 +8,7 @@ def form():
 
     from engine.scenario import dump_scenario
     from pages.ui import session
-    from pages.ui.playground.fields import Fields
-    from pages.ui.playground.target_form import fault_fields
+    from pages.ui.playground.fields import Fields, fault_fields
     from pages.ui.widgets import show_refusal
 
     fault_fields(Fields("web", ("tools", "search_web")), session.scenario().tool("search_web"))

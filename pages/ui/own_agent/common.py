@@ -8,10 +8,8 @@ from engine.text.masking import redact
 
 from .. import session
 from ..markup import caption, notice, tool_heading
-from ..playground.fields import Fields
-from ..playground.scenario_file import scenario_file_form
-from ..playground.sidebar import places_in_sight
-from ..playground.target_form import fault_fields, probability_slider
+from ..playground.fields import Fields, fault_fields, probability_slider
+from ..playground.sidebar import places_in_sight, scenario_file_form
 from ..session import t, words
 from ..widgets import expander, show_refusal
 

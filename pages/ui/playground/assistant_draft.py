@@ -11,8 +11,8 @@ from engine.scenario import Scenario
 
 from .. import session
 from ..persistence import persist
-from .situations import chosen_situation, own_scenario
 from .stage import run_now
+from .starting_points import chosen_situation, own_scenario
 
 # The first of these that an assistant has is played at once. It shows the organisation's own reply, if any does.
 FIRST_SITUATIONS = ("all-down", "customer-order", "maybe-sent")

@@ -16,7 +16,7 @@ from ..markup import caption, notice
 from ..session import t, words
 from ..widgets import mirror, mirror_choice, show_refusal
 from . import assistant_draft as draft
-from .situations import own_scenario
+from .starting_points import own_scenario
 
 KEY = "ours"
 WIDTH = 1080

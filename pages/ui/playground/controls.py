@@ -14,10 +14,9 @@ from ..markup import caption, fill, notice
 from ..session import language, t, words
 from ..widgets import mirror, show_refusal
 from .assistant_form import form_button
-from .presets import choose_preset, preset_description, undo_button
-from .scenario_file import scenario_file_form
-from .situations import choose_situation
+from .sidebar import scenario_file_form
 from .stage import Slots, run_now
+from .starting_points import choose_preset, choose_situation, preset_description, undo_button
 
 
 def introduction() -> None:

@@ -1,21 +1,22 @@
-"""The Playground's settings."""
+"""The Playground's settings, and saving and loading them as TOML."""
 
 from typing import get_args
 
 import streamlit as st
 
+from engine.inputs import InputError
 from engine.lab import forecast
-from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName
+from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName, dump_scenario, parse_scenario
 from engine.stories import story_of, with_story
+from engine.text import say
 
 from .. import session
-from ..markup import caption, fill, tool_heading
+from ..downloads import download
+from ..file_box import toml_box
+from ..markup import caption, fill, notice, tool_heading
 from ..session import language, t, words
 from ..widgets import expander, mirror_choice, remembered, show_refusal
-from .fields import Fields
-from .scenario_file import scenario_file_form
-from .source_form import source_fields
-from .target_form import custom_tool_fields, fault_fields, main_sliders, retry_fields
+from .fields import Fields, custom_tool_fields, fault_fields, main_sliders, retry_fields, source_fields
 
 TOOLS_A_PAGE = 6
 
@@ -128,3 +129,23 @@ def _run_settings(scenario: Scenario) -> None:
     fields.count("seed", scenario.seed)
     fields.count("max_steps", scenario.max_steps)
     fields.switch("parallel", scenario.parallel)
+
+
+UPLOAD_KEY = "scenario-upload"
+
+
+def scenario_file_form(scenario: Scenario) -> None:
+    download(t("share.save"), lambda: dump_scenario(scenario), "scenario.toml", "save-scenario")
+    toml_box(t("share.load"), UPLOAD_KEY, _load)
+    if report := st.session_state.pop("scenario-upload-report", None):
+        notice(words(report[0]), report[1])
+
+
+def _load() -> None:
+    if upload := st.session_state[UPLOAD_KEY]:
+        try:
+            session.start_from(parse_scenario(upload.getvalue()))
+            report = say("share.loaded"), "info"
+        except InputError as error:
+            report = say("share.not_loaded", problem=error.message), "error"
+        st.session_state["scenario-upload-report"] = report

@@ -1,4 +1,4 @@
-"""The plain view's starting points: a few named situations, on the bundled stories or on the visitor's own systems."""
+"""Choosing a preset or, in the plain view, a named situation, and taking that back."""
 
 import streamlit as st
 
@@ -7,8 +7,39 @@ from engine.scenario import Scenario
 
 from .. import session
 from ..session import t, words
-from ..widgets import mirror_choice
+from ..widgets import mirror_choice, preset_box
 from .stage import run_now
+
+
+def preset_picker() -> None:
+    """The Lab's row. It has no description, since that tells of a single run."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        choose_preset()
+        undo_button()
+
+
+def choose_preset() -> None:
+    name = session.visit().preset
+    titles = {name: words(preset.title) for name, preset in presets().items()}
+    changed = t("playground.changed", title=presets()[name].title) if name else None
+    preset_box("preset", titles, _untouched(), lambda name: session.start_from(presets()[name].scenario), changed)
+
+
+def preset_description() -> str:
+    """It tells how the preset's own run goes, which another seed or question may change."""
+    name = _untouched()
+    return words(presets()[name].description) if name else ""
+
+
+def undo_button() -> None:
+    replaced = session.visit().replaced
+    if replaced and not session.are_current(replaced):
+        st.button(t("playground.undo"), key="undo", type="tertiary", icon=":material/undo:", on_click=session.undo)
+
+
+def _untouched() -> str | None:
+    name = session.visit().preset
+    return name if name and session.is_preset(name) else None
 
 
 def own_scenario() -> Scenario | None:

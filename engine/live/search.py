@@ -1,4 +1,7 @@
-"""One rate limit and one short cache for the whole server, since all its visitors search from one address."""
+"""`search_web` with the real web behind it.
+
+The whole server has one rate limit and one short cache, since all its visitors search from one address.
+"""
 
 import asyncio
 import threading
@@ -7,10 +10,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
+from ..agent import EXCERPTS
 from ..resilience import RateLimitError
-from ..stories import normal_form
-from ..text import Language, say
-from ..trace import Row
+from ..scenario import Scenario
+from ..stories import Query, ToolResult, normal_form, products_in, sheet
+from ..text import Language, literal, say
+from ..trace import Link, Row
 from .ddgs_adapter import Searched, search
 from .rate_limit import RateLimit
 from .settings import CACHE_SECONDS, MOST_SEARCHES, WINDOW_SECONDS
@@ -91,3 +96,39 @@ class SearchGate:
 
 
 GATE = SearchGate()
+
+
+# For one request. A search asks several services in turn, and one that hangs should not use up the attempt.
+PATIENCE_SECONDS = 4
+
+
+async def search_live(scenario: Scenario, arguments: Query, row: Row) -> ToolResult | None:
+    if not arguments.query.strip():
+        return None
+    policy = scenario.tool_policy(row.target)
+    patience = min(PATIENCE_SECONDS, policy.time_allowed(0) or PATIENCE_SECONDS)
+    searched = await GATE.search(arguments.query, scenario.language, patience, row)
+    if searched.trouble:
+        trouble = say(f"live.search.{searched.trouble}", status=searched.status)
+        row.note = say("text.list", parts=(row.note, trouble)) if row.note else trouble
+        raise _error(searched)
+    if not searched.pages:
+        return None
+    # A model's query may be as general as "smartwatch prices", and still find pages about the product.
+    subjects = (arguments.query, *(page.title for page in searched.pages))
+    products = tuple(dict.fromkeys(name for subject in subjects for name in products_in(subject, sheet("catalogue"))))
+    # Without the query: a figure that a model put there must not come back as a tool's word.
+    found = say("live.search.found", count=len(searched.pages))
+    return ToolResult(
+        say("live.search.found_about", products=products, found=found) if products else found,
+        {EXCERPTS: tuple(literal(f"{page.title}: {page.snippet}") for page in searched.pages)},
+        frozenset(products),
+        links=tuple(Link(page.title, page.url) for page in searched.pages),
+        products=products,
+    )
+
+
+def _error(searched: Searched) -> Exception:
+    if searched.trouble == "blocked":
+        return RateLimitError(retry_after=searched.retry_after)
+    return TimeoutError() if searched.trouble == "hung" else ConnectionError()
