@@ -12,8 +12,7 @@ from pages.ui.lab.settings_map import map_section
 from pages.ui.lab.state import choose_section, choose_tool
 from pages.ui.markup import asset
 from pages.ui.own_agent import agent_to_play, own_lab, way_back
-from pages.ui.playground.sidebar import settings_sidebar
-from pages.ui.playground.starting_points import preset_picker
+from pages.ui.playground import preset_picker, settings_sidebar
 from pages.ui.shell import shell
 
 

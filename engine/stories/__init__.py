@@ -2,11 +2,11 @@
 
 from .bundle import normal_form, sheet
 from .choosing import assistant_name, friendly_name, story_of, story_of_trace, with_story
-from .guidance import guidance
 from .shop import copy_answers
 from .shop_tools import Query
 from .story import Arguments, Lookup, Reading, RecommendationRule, Story, Tool, ToolResult
 from .vocabulary import products_in
+from .what_to_do import guidance
 
 __all__ = [
     "Arguments",

@@ -8,11 +8,15 @@ import streamlit as st
 
 from engine.inputs import InputError
 from engine.live import (
+    CACHE_SECONDS,
+    MOST_SEARCHES,
+    OPTIONS_VARIABLE,
     SEARCH_TOOL,
+    WINDOW_SECONDS,
     can_search,
     check_connection,
+    model_server,
     planner_prompt,
-    settings,
     synthesizer_prompt,
     worker_prompt,
 )
@@ -66,8 +70,8 @@ def _switch(part: str, *, usable: bool) -> None:
 def _search_switch(scenario: Scenario) -> None:
     _switch("search", usable=can_search(scenario))
     if can_search(scenario):
-        limits = {"most": settings.MOST_SEARCHES, "seconds": settings.WINDOW_SECONDS}
-        caption(t("live.page.search_about", minutes=settings.CACHE_SECONDS // 60, **limits))
+        limits = {"most": MOST_SEARCHES, "seconds": WINDOW_SECONDS}
+        caption(t("live.page.search_about", minutes=CACHE_SECONDS // 60, **limits))
     else:
         caption(t("live.setup.no_search"))
     if "search" in live_choice():
@@ -85,15 +89,15 @@ def _samples_switch(scenario: Scenario) -> None:
 
 def _export_options_table() -> None:
     """Streamlit copies only plain secrets into the environment, so options written as a table would be ignored."""
-    options = st.secrets.to_dict().get(settings.OPTIONS_VARIABLE) if st.secrets.load_if_toml_exists() else None
+    options = st.secrets.to_dict().get(OPTIONS_VARIABLE) if st.secrets.load_if_toml_exists() else None
     if isinstance(options, dict):
-        os.environ[settings.OPTIONS_VARIABLE] = json.dumps(options, default=str)
+        os.environ[OPTIONS_VARIABLE] = json.dumps(options, default=str)
 
 
 def _model_switch() -> None:
     _export_options_table()
     try:
-        name = settings.model_server().model
+        name = model_server().model
     except InputError as error:
         _switch("model", usable=False)
         caption(words(error.message))

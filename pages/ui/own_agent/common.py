@@ -8,8 +8,7 @@ from engine.text.masking import redact
 
 from .. import session
 from ..markup import caption, notice, tool_heading
-from ..playground.fields import Fields, fault_fields, probability_slider
-from ..playground.sidebar import places_in_sight, scenario_file_form
+from ..playground import Fields, fault_fields, places_in_sight, probability_slider, scenario_file_form
 from ..session import t, words
 from ..widgets import expander, show_refusal
 

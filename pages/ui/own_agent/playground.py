@@ -15,7 +15,7 @@ from .. import session
 from ..downloads import download
 from ..markup import asset, caption, fill, notice
 from ..player import play
-from ..playground.starting_points import undo_button
+from ..playground import undo_button
 from ..session import language, t, words
 from ..stored_runs import show_storing_problem, trace_link
 from .common import failure_sidebar, show_caveats

@@ -1,1 +1,26 @@
 """The parts of the Playground page."""
+
+from .assistant_draft import is_form_open
+from .assistant_form import show_assistant_form
+from .controls import detailed_controls, introduction, plain_controls
+from .fields import Fields, fault_fields, probability_slider
+from .sidebar import places_in_sight, scenario_file_form, settings_sidebar
+from .stage import show_stage
+from .starting_points import preset_picker, undo_button
+
+__all__ = [
+    "Fields",
+    "detailed_controls",
+    "fault_fields",
+    "introduction",
+    "is_form_open",
+    "places_in_sight",
+    "plain_controls",
+    "preset_picker",
+    "probability_slider",
+    "scenario_file_form",
+    "settings_sidebar",
+    "show_assistant_form",
+    "show_stage",
+    "undo_button",
+]

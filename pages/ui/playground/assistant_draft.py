@@ -36,7 +36,7 @@ def draft() -> Draft:
     return current
 
 
-def is_open() -> bool:
+def is_form_open() -> bool:
     return session.visit().plain and bool(st.session_state.get("assistant-form-open"))
 
 
@@ -128,7 +128,7 @@ _STORED = TypeAdapter(Draft)
 persist("assistant-draft", lambda: _STORED.dump_json(draft()).decode(), _load)
 persist(
     "form",
-    lambda: "open" if is_open() else "",
+    lambda: "open" if is_form_open() else "",
     lambda text: set_open(text == "open"),
     address=("playground",),
     storage=None,

@@ -27,7 +27,7 @@ def form_button() -> None:
     st.button(label, key="open-ours", icon=":material/edit:", on_click=draft.set_open, args=(True,))
 
 
-def assistant_form() -> None:
+def show_assistant_form() -> None:
     form = draft.form()
     with st.container(width=WIDTH, gap="xsmall", key="assistant-form"):
         st.subheader(t("ours.title"), anchor=False)

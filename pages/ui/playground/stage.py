@@ -28,7 +28,7 @@ class Slots(NamedTuple):
 
 
 @st.fragment
-def stage(slots: Slots) -> None:
+def show_stage(slots: Slots) -> None:
     visit = session.visit()
     pressed = slots.run.button(t("playground.run"), key="run", type="primary", icon=":material/play_arrow:")
     # A run would answer the last good question, and not the one in the box.

@@ -14,7 +14,7 @@ from .. import session
 from ..downloads import download
 from ..file_box import toml_box
 from ..markup import caption, notice
-from ..playground.fields import Fields
+from ..playground import Fields
 from ..session import t, words
 from ..widgets import expander, mirror, mirror_choice, preset_box, show_refusal
 from . import state
