@@ -17,12 +17,14 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
+# A date outside these years was read in the wrong order.
+FIRST_YEAR, LAST_YEAR = 1900, 2200
 # A spreadsheet's day numbers for the years 2009 to 2064, which could as well be seconds.
 DAY_NUMBERS = (40_000, 60_000)
 # So many different values do not all fit a form by chance.
 ENOUGH_TO_TELL = 30
 DATE_ORDERS = {
-    "year-first": ("%Y %m %d", "%y %m %d", "%Y%m%d"),
+    "year-first": ("%Y %m %d", "%y %m %d", "%Y%m%d", "%y%m%d"),
     "day-first": ("%d %m %Y", "%d %m %y"),
     "month-first": ("%m %d %Y", "%m %d %y"),
 }
@@ -224,7 +226,8 @@ def _midnights(dates: list[str]) -> dict[str, Floats]:
 
     def read(form: str) -> Floats:
         days = pd.to_datetime(with_years, format=form, errors="coerce", utc=True)
-        return np.asarray((days - pd.Timestamp(0, tz="UTC")).total_seconds())
+        seconds = days.to_numpy("datetime64[s]").astype(np.float64)
+        return np.where((days.year >= FIRST_YEAR) & (days.year <= LAST_YEAR), seconds, np.nan)
 
     # System logs leave the year out. A leap year has every day that they can name.
     with_years = [f"{date} 2000" if re.fullmatch(r"(?:\d\d? |\D+)\d\d?|\d\d? \D+", date) else date for date in dates]

@@ -1,11 +1,13 @@
 """Every spelling of the same times gives the same seconds between calls, a question, or no times at all."""
 
+import contextlib
+import random
 from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
 
-from engine.importing import ReadOptions, UnreadTableError, import_bytes
+from engine.importing import ANSWERS, ReadOptions, UnreadTableError, import_bytes
 from engine.text import render
 
 # Two hours that run through midnight.
@@ -49,7 +51,7 @@ def test_any_spelling_gives_the_time_between_calls(spelling):
     assert since_first(log(spelled(spelling))) == SECONDS - SECONDS[0]
 
 
-@pytest.mark.parametrize("spelling", ["%Y%m%d\t%H%M%S", "%Y-%m-%d\t%M:%S.0", "%Y%m%d\t%H:%M:%S"])
+@pytest.mark.parametrize("spelling", ["%Y%m%d\t%H%M%S", "%y%m%d\t%H%M%S", "%Y-%m-%d\t%M:%S.0", "%Y%m%d\t%H:%M:%S"])
 def test_a_date_and_a_time_in_two_columns(spelling):
     assert since_first(log(spelled(spelling), "날짜\t시간")) == SECONDS - SECONDS[0]
 
@@ -126,3 +128,16 @@ def test_durations_that_rest_on_doubtful_times_wait_for_the_answer():
     with pytest.raises(UnreadTableError, match="durations are not known") as refusal:
         log(["02:30\t02:31", "02:35\t02:37"], "start\tend", columns={"duration": ""})
     assert refusal.value.layout.question.option == "times"
+
+
+def test_no_mix_of_times_raises_anything_but_a_refusal():
+    luck = random.Random(0)
+    parts = [*":: -/.,T Z시분٣09", "", "05", "31", "59", "2026", "090015", "20260503", "1e9", "May", "PM", "오후"]
+    for _ in range(300):
+        shape = luck.choices(parts, k=luck.randint(1, 7))
+        cells = ["".join(luck.choice(parts) if luck.random() < 0.1 else part for part in shape) for _ in range(6)]
+        heading = luck.choice(["date\ttime", "start\tend", "start\tother"])
+        with contextlib.suppress(UnreadTableError):
+            rows = [f"{first}\t{second}" for first, second in zip(cells[:3], cells[3:], strict=True)]
+            unknown = ~np.isfinite(log(rows, heading, times=luck.choice([None, *ANSWERS["times"]])).calls.start)
+            assert unknown.all() or not unknown.any()
