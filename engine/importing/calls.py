@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from itertools import count
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +21,7 @@ from ..inputs import InputError, name_key
 from ..resilience import GiveUp, Kind, kind_of
 from ..stories import friendly_name
 from ..text import Message, redact, render, say, shortened
-
-if TYPE_CHECKING:
-    from .columns import Layout
+from .columns import Layout
 
 MAX_MEGABYTES = 50
 MAX_BYTES = MAX_MEGABYTES * 1_000_000
@@ -160,11 +158,6 @@ def numbered(ids: Iterable[Hashable]) -> NDArray[np.int32]:
     """Equal ids get equal numbers, from 0 in order of appearance. An empty one gets NO_ID."""
     numbers = defaultdict[Hashable, int](count().__next__, {"": NO_ID})
     return np.fromiter(map(numbers.__getitem__, ids), np.int32)
-
-
-def word(text: str) -> str:
-    """What is left of a heading or keyword without its case, width, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def shown(text: str, longest: int) -> str:

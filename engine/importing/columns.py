@@ -1,12 +1,13 @@
 """Which of a table's columns is which, and what a user may say about a file where its content does not."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ..inputs import UNITS, InputError, quote
 from ..text import Message, say
-from .calls import word
 
 PICKABLE = ("tool", "status", "duration", "start", "end", "error", "call_id", "attempt")
 DURATION_UNITS = ("ms", "s", "us", "ns")
@@ -133,6 +134,11 @@ class UnreadTableError(InputError):
 PROGRAMS = {
     "JMeter": ReadOptions(columns={"tool": "label", "status": "success", "duration": "elapsed"}, unit="ms"),
 }
+
+
+def word(text: str) -> str:
+    """What is left of a heading or keyword without its case, width, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def layout_of(header: list[str], options: ReadOptions) -> Layout:

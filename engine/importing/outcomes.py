@@ -16,7 +16,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from ..resilience import Kind, kind_of, kind_of_status
-from .calls import word
+from .columns import word
 
 WORKED = (
     "ok okay success succeeded successful pass passed done complete completed statuscodeok "

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ..inputs import InputError, quote
 from ..resilience import is_pause, kind_of
 from ..text import original_text, say
-from .calls import MAX_ATTEMPT, Calls, Imported, ImportedCall, add_retry, is_call, numbered, service_name, word
-from .columns import UnreadTableError
+from .calls import MAX_ATTEMPT, Calls, Imported, ImportedCall, add_retry, is_call, numbered, service_name
+from .columns import UnreadTableError, word
 from .conventions import CONVENTIONS, FIELDS, OTHER_SORTS, Span
 from .outcomes import (
     Status,

@@ -14,7 +14,8 @@ from typing import Literal, TypeVar
 from ..inputs import InputError, quote
 from ..resilience import is_pause, kind_of
 from ..text import say
-from .calls import Calls, Imported, ImportedCall, add_retry, is_call, word
+from .calls import Calls, Imported, ImportedCall, add_retry, is_call
+from .columns import word
 from .conventions import CONVENTIONS, OTHER_SORTS, Facts, Span, add_events, facts_of
 from .outcomes import Status, as_text, error_in, leading_name, names_error, read_status, without_traceback
 from .times import Times, times_of
