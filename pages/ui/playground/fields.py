@@ -63,7 +63,7 @@ class Fields:
         bound = mirror(f"{self.key}-{name}", value, partial(self.set, name))
         st.number_input(value=None, step=step, format="%d", **self._described(name), **bound)
 
-    def retries(self, attempts: int, inherited: int) -> None:
+    def retry_count(self, attempts: int, inherited: int) -> None:
         """The scenario counts attempts, and the page the retries among them."""
 
         def set_retries(retries: int | None) -> None:

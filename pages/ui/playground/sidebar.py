@@ -113,7 +113,7 @@ def _default_retry(scenario: Scenario) -> None:
     fields, policy = Fields("retry", ("retry",)), scenario.retry.over(TOOL_POLICY)
     left, right = st.columns(2)
     with left:
-        fields.retries(policy.attempts, TOOL_POLICY.attempts)
+        fields.retry_count(policy.attempts, TOOL_POLICY.attempts)
     with right:
         fields.number("base_delay", policy.base_delay, inherited=TOOL_POLICY.base_delay)
     retry_fields(fields, policy, TOOL_POLICY)
