@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agent import run
-from ..lab import MOST_QUESTIONS, ODDS_CSS, forecast, how_often, how_often_html
+from ..lab import MOST_QUESTIONS, ODDS_CSS, forecast, how_often, how_often_html, how_often_it_fails
 from ..presets import situations
 from ..scenario import Scenario, ScenarioTrace, dump_scenario, masked, scenario_of
 from ..stories import assistant_name
@@ -35,6 +35,7 @@ def report_html(trace: Trace, language: Language, *, plain: bool = False, show_i
             name=TraceView(trace, language, plain=plain).name,
             scenario=scenario,
             forecast=forecast,
+            how_often_it_fails=how_often_it_fails,
             file=scenario and dump_scenario(scenario),
         )
 

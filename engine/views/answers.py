@@ -1,5 +1,6 @@
 """The answer as the asker reads it, and what it keeps from them."""
 
+from ..agent import jobs_by_tool
 from ..text import Language, Message, ago, render, say
 from ..trace import NOT_ASKED, Answer, Item, Trace
 
@@ -51,10 +52,9 @@ def revelations(trace: Trace) -> list[Message]:
         for tool, row in lost.items()
         if trace.answer is None or tool in failed
     ]
-    for tool in dict.fromkeys(effect.tool for effect in trace.effects):
-        jobs = tuple(effect.id for effect in trace.effects if effect.tool == tool)
+    for tool, jobs in jobs_by_tool(trace).items():
         if len(jobs) > 1 or tool not in confirmed:
-            found.append(say("answer.reveal.writes", tool=tool, count=len(jobs), jobs=jobs))
+            found.append(say("answer.reveal.writes", tool=tool, count=len(jobs), jobs=tuple(jobs)))
     return found
 
 

@@ -18,13 +18,19 @@ class Templates:
         self._assets: dict[tuple[str, ...], str] = {}
 
     def fill(self, template: str, language: Language, **values: object) -> str:
-        """In the template, `t(key, …)` and `words(message)` speak `language`, and every value is escaped."""
+        """A file, or one block of it as `file.html#block`. Every value is escaped.
+
+        In the template, `t(key, …)` and `words(message)` speak `language`.
+        """
 
         def words(message: Message | None) -> str:
             return render(message, language)
 
         speech = {"language": language, "words": words, "t": lambda key, **gaps: words(say(key, **gaps))}
-        return printable(self._jinja.get_template(template).render(speech | values))
+        file, _, block = template.partition("#")
+        whole = self._jinja.get_template(file)
+        draw = whole.blocks[block] if block else whole.root_render_func
+        return printable("".join(draw(whole.new_context(speech | values))))
 
     def asset(self, *names: str) -> str:
         """The text of these files, joined."""

@@ -152,3 +152,11 @@ def test_play_takes_a_scenario_file_or_the_id_of_any_stored_run(tmp_path):
 def test_play_names_what_it_could_not_open(given, named):
     with pytest.raises(ValueError, match=named):
         play(given)
+
+
+def test_a_handout_tells_of_a_scripted_failure_and_prints_one_reply_once():
+    down = {"script": ["connection"] * 3}
+    tools = {"orders": down, "stock": down, "refund": {"writes": True}}
+    page = report_html(run(make_scenario({"story": "custom", "tools": tools}), listener=None), "en", plain=True)
+    assert page.count("<blockquote>") == 1
+    assert without_scripts(page).count(" 0% ") == 1  # The refund's.

@@ -126,3 +126,12 @@ def test_a_backup_that_only_one_run_called_has_both_lanes():
     for drawn, empty in [(Drawn(backed, before=alone), "↳ Backup before"), (Drawn(alone, before=backed), "↳ Backup")]:
         assert list(drawn.lanes)[2:] == ["Web search", "↳ Backup", "↳ Backup before", "Synthesizer"]
         assert "".join(drawn.lanes[empty].itertext()) == "not called"
+
+
+def test_gave_up_is_not_written_over_the_next_call():
+    rows = [
+        Row(step, None, step, "tool", "fetch", start=step, duration=0.99, outcome="failed", gave_up="attempts")
+        for step in range(1, 9)
+    ]
+    lane = Drawn(Trace(say("text.nothing"), duration=9, rows=rows)).lanes["fetch"]
+    assert ["gave up" in [text.text for text in attempt.findall("text")] for attempt in lane] == [False] * 7 + [True]

@@ -1,6 +1,7 @@
 """The answer card: each fact with its source, each gap with its mark, and what a misleading answer hid."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -47,6 +48,12 @@ def answer_card(
     def with_friendly_tool(message: Message) -> Message:
         return say(message.key, **message.values | {"tool": tool_name(message.values.get("tool"))})
 
+    replies: Counter[str] = Counter()
+
+    def is_repeated(reply: str) -> bool:
+        replies[reply] += 1
+        return replies[reply] > 1
+
     return FILES.fill(
         "card.html",
         language,
@@ -65,6 +72,7 @@ def answer_card(
         prose=highlighted(answer.prose, answer.unsupported) if answer and answer.prose else [],
         stale=sum(item.status == "stale" for item in trace.items),
         source_name=source_name,
+        is_repeated=is_repeated,
         item_sign=item_sign,
         item_text=item_text,
         words=lambda message: render(message and for_this_view(message), language),

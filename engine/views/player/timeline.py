@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
+from itertools import pairwise
 
 from ...text import say
 from ...trace import Row
@@ -24,7 +25,7 @@ from ..trace_view import (
 
 # A label is shown from the first of these lane widths, in pixels, at which it fits. The stylesheet knows the names.
 LANE_WIDTHS = {"": 180, "if-medium": 400, "if-wide": 650}
-PIXELS_A_LETTER, PIXELS_A_SIGN = 5, 6
+PIXELS_A_LETTER, PIXELS_A_SIGN, PIXELS_A_BOLD_LETTER = 5, 6, 10
 # In percent. SVG draws nothing of a bar with no width, not even its outline.
 THINNEST = 0.1
 # The axis is stretched to show an outage's end or a deadline, but never to more than this many times the run.
@@ -122,6 +123,10 @@ def tick_step(end: float) -> float:
     return next(factor * power for factor in (1, 2, 5, 10, 20) if end / (factor * power) <= MOST_TICKS)
 
 
+def _width_that_fits(share_of_lane: float, pixels: int) -> str | None:
+    return next((name for name, width in LANE_WIDTHS.items() if share_of_lane * width >= pixels), None)
+
+
 class _Drawing:
     def __init__(self, view: TraceView, end: float) -> None:
         self._view, self._end = view, end
@@ -146,10 +151,13 @@ class _Drawing:
         name = escape(lane.name)
         marks = [self._outage(start, end) for start, end in lane.outages if start < self._end]
         asking = {row.parent for row in lane.rows if row.layer == "model"}
+        calls = [row for row in lane.rows if row.layer != "model"]
+        next_starts = {row.id: following.start for row, following in pairwise(calls)}
         for row in lane.rows:
             look = "injected" if lane.view.trace.live and row.injected else look_of(row)
             self._needs_key |= {look} & {"injected"}
             parts = [*self._bar(lane.view, row, name, signed=row.id not in asking), *self._sequel(lane.view, row)]
+            parts.append(self._ending(row, next_starts.get(row.id, math.inf)))
             if lane.deadlines.get(row.id, math.inf) <= self._end:
                 parts.insert(1, self._deadline(lane.deadlines[row.id]))
             # The player moves the attempts that name their row, so a ghost stands still.
@@ -170,7 +178,7 @@ class _Drawing:
             yield self._label("sign", row_sign(row), row.start, end, PIXELS_A_SIGN)
 
     def _sequel(self, view: TraceView, row: Row) -> Iterator[str]:
-        """What the service asked for, and then the wait or the giving up."""
+        """What the service asked for, and then the wait."""
         if row.retry_after:
             self._needs_key.add("retry-after")
             yield self._line("retry-after", row.end, row.end + row.retry_after)
@@ -179,15 +187,18 @@ class _Drawing:
             label = self._say("text.seconds", seconds=row.wait)
             yield self._line("wait", row.end, wait_end)
             yield self._label("waited", label, row.end, wait_end, PIXELS_A_LETTER * len(label))
-        if ending := self._ending(row):
-            yield f'<text class="ending" x="{self._x(row.end)}" y="50%" dx="5">{ending}</text>'
 
-    def _ending(self, row: Row) -> str:
+    def _ending(self, row: Row, next_start: float) -> str:
+        """Words after a call's last bar, where the next call leaves room for them."""
         if row.source == "saved_copy":  # It takes no time, so its bar has no room for a sign.
-            return f"{row_sign(row)} {self._say('player.old')}"
-        if not row.gave_up or row.layer == "model":
+            text = f"{row_sign(row)} {self._say('player.old')}"
+        elif row.gave_up and row.layer != "model":
+            text = self._say("player.gave_up" if row.gave_up in RAN_OUT else "names.gave_up.permanent")
+        else:
             return ""
-        return self._say("player.gave_up" if row.gave_up in RAN_OUT else "names.gave_up.permanent")
+        fits = _width_that_fits((next_start - row.end) / self._end, PIXELS_A_BOLD_LETTER * len(text))
+        kind = f"ending {fits}".strip()
+        return "" if fits is None else f'<text class="{kind}" x="{self._x(row.end)}" y="50%" dx="5">{text}</text>'
 
     def _outage(self, start: float, end: float) -> str:
         self._needs_key.add("outage")
@@ -204,7 +215,7 @@ class _Drawing:
 
     def _label(self, kind: str, text: str, start: float, end: float, pixels: int) -> str:
         share = (self._percent(end) - self._percent(start)) / 100
-        fits = next((name for name, width in LANE_WIDTHS.items() if share * width >= pixels), None)
+        fits = _width_that_fits(share, pixels)
         middle = self._x((start + min(end, self._end)) / 2)
         return "" if fits is None else f'<text class="{kind} {fits}" x="{middle}" y="50%">{text}</text>'
 
