@@ -1,78 +1,107 @@
 """Observed against simulated. The log is a second opinion: a retry is taken to meet what the nearest attempt met."""
 
+import dataclasses
 import math
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..importing import percent
 from ..resilience import Faults, Policy
-from ..scenario import MAX_SECONDS
+from ..scenario import ENOUGH_CALLS, MAX_SECONDS
 from ..simulation import Floats, SimulatedCall, simulate_calls
 from ..text import Message, say
+from .tool import FittedTool
 from .tool_log import ToolLog
 
 CALLS = 20_000
 # ToolLog and base delay of the policies that are tried on both.
 RETRIES = ((3, 0.5), (5, 2))
 FEWEST_REPLAYED = 100
+# A percentile means something once so many calls are slower than it.
+FEWEST_BEYOND = 5
 # Gaps that count as agreement however large the log is: of a success rate, and of a time relative to itself.
 CLOSE_SHARE, CLOSE_TIME = 0.02, 0.15
 STANDARD_ERRORS = 3
 
-Measure = Literal["first_try", "p50", "p95", "retries", "short_timeout"]
+Measure = Literal["first_try", "p50", "p95", "retries", "short_timeout", "rejected"]
 LEVELS: dict[Measure, float] = {"p50": 0.5, "p95": 0.95}
 
 
 class Figure(NamedTuple):
-    """A time in seconds, or else the share of calls that succeed under `policy`."""
+    """A time in seconds, or else the share of calls that succeed under `policy`, or that a rate limit rejects.
+
+    `agrees` is None where the log has too few calls to tell.
+    """
 
     measure: Measure
     policy: Policy
     observed: float
     simulated: float
-    agrees: bool
+    agrees: bool | None
 
     @property
     def is_time(self) -> bool:
         return self.measure in LEVELS
 
+    @property
+    def overstated(self) -> float:
+        """By how much more often calls succeed in the simulation than in the log."""
+        gap = self.observed - self.simulated if self.measure == "rejected" else self.simulated - self.observed
+        return 0 if self.is_time else gap
 
-def compare(log: ToolLog, faults: Faults, timeout: float | None, *, cut_short: bool) -> list[Figure]:
-    def simulated(policy: Policy) -> tuple[float, Floats]:
-        calls = simulate_calls(SimulatedCall("", faults, policy), range(CALLS))
-        return float(calls.succeeded.mean()), np.sort(calls.durations[calls.succeeded])
 
-    def agree(observed: float, expected: float, count: int) -> bool:
-        noise = STANDARD_ERRORS * math.sqrt(expected * (1 - expected) / count) + 1 / count
-        return abs(observed - expected) <= max(CLOSE_SHARE, noise)
-
-    once = Policy(attempts=1, timeout=timeout)
-    success, times = simulated(once)
+def compare(fitted: FittedTool, faults: Faults, timeout: float | None) -> list[Figure]:
+    log, once = fitted.evidence, Policy(attempts=1, timeout=timeout)
     # A few calls' retries are part of the evidence. Among many, first attempts are the fairer measure.
     fresh = log.take(log.first) if np.count_nonzero(log.first) >= FEWEST_REPLAYED else log
-    observed = float(fresh.worked.mean())
-    figures = [Figure("first_try", once, observed, success, agree(observed, success, len(fresh)))]
-
-    good = fresh.lengths(fresh.worked)
-    for measure, level in LEVELS.items() if len(good) and len(times) else ():
-        seen, made = (float(np.quantile(each, level)) for each in (good, times))
-        # Between two humps, a tiny share moves a percentile far.
-        same_rank = agree(float(np.mean(times <= seen)), level, len(good))
-        figures.append(Figure(measure, once, seen, made, same_rank or abs(made - seen) <= CLOSE_TIME * seen))
-
-    policies: list[tuple[Measure, Policy]] = [
-        ("retries", Policy(attempts, delay, timeout=timeout)) for attempts, delay in RETRIES
-    ]
-    if len(good) and (short := float(f"{min(np.quantile(good, 0.9), 3 * np.median(good)):.2g}")) > 1.2 * np.median(
-        good
-    ):
-        policies.append(("short_timeout", Policy(*RETRIES[0], timeout=min(short, MAX_SECONDS))))
-    for measure, policy in policies if fresh.timed and len(fresh) >= FEWEST_REPLAYED else ():
-        if (replayed := _replay(fresh, policy, cut_short=cut_short)) is not None:
-            success, _ = simulated(policy)
-            figures.append(Figure(measure, policy, replayed, success, agree(replayed, success, len(fresh))))
+    faults = dataclasses.replace(faults, rate_limit=None)
+    success, times = _simulated(faults, once)
+    if limit := fitted.limit:
+        # A replay cannot show what retries do to a limit, so only the limit itself is held against the log.
+        rejected = _shares("rejected", once, limit.rejected.mean(), limit.over.mean(), len(fitted.log))
+        return [rejected, *_times(fresh, times, once)]
+    figures = [_shares("first_try", once, fresh.worked.mean(), success, len(fresh)), *_times(fresh, times, once)]
+    for measure, policy in _policies(fresh, timeout) if fresh.timed and len(fresh) >= FEWEST_REPLAYED else ():
+        if (replayed := _replay(fresh, policy, cut_short=fitted.cut_short)) is not None:
+            figures.append(_shares(measure, policy, replayed, _simulated(faults, policy)[0], len(fresh)))
     return figures
+
+
+def _simulated(faults: Faults, policy: Policy) -> tuple[float, Floats]:
+    """The success rate, and the times of the calls that succeed."""
+    calls = simulate_calls(SimulatedCall("", faults, policy), range(CALLS))
+    return float(calls.succeeded.mean()), calls.durations[calls.succeeded]
+
+
+def _shares(measure: Measure, policy: Policy, observed: float, simulated: float, count: int) -> Figure:
+    agrees = _agree(observed, simulated, count) if count >= ENOUGH_CALLS else None
+    return Figure(measure, policy, float(observed), float(simulated), agrees)
+
+
+def _agree(observed: float, expected: float, count: int) -> bool:
+    noise = STANDARD_ERRORS * math.sqrt(expected * (1 - expected) / count) + 1 / count
+    return bool(abs(observed - expected) <= max(CLOSE_SHARE, noise))
+
+
+def _times(log: ToolLog, simulated: Floats, policy: Policy) -> Iterator[Figure]:
+    good = log.lengths(log.worked)
+    for measure, level in LEVELS.items() if len(good) and len(simulated) else ():
+        seen, made = (float(np.quantile(each, level)) for each in (good, simulated))
+        # Between two humps, a tiny share moves a percentile far.
+        same_rank = _agree(float(np.mean(simulated <= seen)), level, len(good))
+        agrees = same_rank or abs(made - seen) <= CLOSE_TIME * seen
+        yield Figure(measure, policy, seen, made, agrees if len(good) * (1 - level) >= FEWEST_BEYOND else None)
+
+
+def _policies(log: ToolLog, timeout: float | None) -> Iterator[tuple[Measure, Policy]]:
+    for attempts, delay in RETRIES:
+        yield "retries", Policy(attempts, delay, timeout=timeout)
+    if len(good := log.lengths(log.worked)):
+        short = float(f"{min(np.quantile(good, 0.9), 3 * np.median(good)):.2g}")
+        if short > 1.2 * np.median(good):
+            yield "short_timeout", Policy(*RETRIES[0], timeout=min(short, MAX_SECONDS))
 
 
 def _replay(log: ToolLog, policy: Policy, *, cut_short: bool) -> float | None:
@@ -107,7 +136,8 @@ def figure_row(figure: Figure) -> tuple[Message, Message | str, Message | str, M
         say("text.seconds", seconds=value) if figure.is_time else percent(value)
         for value in (figure.observed, figure.simulated)
     )
-    name = say(
-        f"fitting.check.{figure.measure}", attempts=policy.attempts, delay=policy.base_delay, timeout=policy.timeout
-    )
+    retries = policy.attempts - 1
+    name = say(f"fitting.check.{figure.measure}", retries=retries, delay=policy.base_delay, timeout=policy.timeout)
+    if figure.agrees is None:
+        return name, observed, "–", say("fitting.check.too_few")
     return name, observed, simulated, say("fitting.check.agrees" if figure.agrees else "fitting.check.disagrees")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..resilience import LogNormal
-from ..scenario import MAX_SECONDS, MAX_SPREAD, SHORTEST_STRETCH, Durations
+from ..scenario import ENOUGH_CALLS, MAX_SECONDS, MAX_SPREAD, SHORTEST_STRETCH, Durations
 from ..simulation import Floats
 
 MOST_POINTS = 24
@@ -22,13 +22,16 @@ _Miss = Callable[[Floats, Floats], Floats]
 
 
 def latency_keys(ordered: Floats) -> dict[str, Any]:
-    """A median and a spread where a log-normal fits, and percentiles where it does not."""
+    """A median and a spread where a log-normal fits, and percentiles where it does not.
+
+    A handful of times fit any curve, and its tail would be invented. So they get percentiles, which go no further.
+    """
     if not len(ordered):
         return {}
     logarithms = np.log(ordered[ordered > 0])
     spread = round(float(logarithms.std(ddof=1)), 3) if len(logarithms) > 1 else 0
     curve = LogNormal(_rounded(float(np.median(ordered))), spread)
-    if ordered[0] == ordered[-1] or (spread <= MAX_SPREAD and _fits(curve, ordered)):
+    if ordered[0] == ordered[-1] or (len(ordered) >= ENOUGH_CALLS and spread <= MAX_SPREAD and _fits(curve, ordered)):
         return {"latency": curve.median, "latency_spread": spread}
     return {"latency": curve.median, "latency_percentiles": percentiles(ordered)}
 

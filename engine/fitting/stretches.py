@@ -11,9 +11,11 @@ from .curves import LARGE_SAMPLE, stretch_lengths
 from .tool_log import ToolLog
 from .two_states import SUSPICIOUS, TwoStates, close_pairs, clustering, draw_history, fit_two_states
 
+# More attempts than this would cost time and tell little more, so a part of the calls stands for them.
+MOST_ATTEMPTS = 60_000
+MOST_HISTORIES = 8
+NEARLY_ALL = 0.75
 MANY_CALLS = 1_000
-# With no timestamps, an outage's length is unknown. It is given one that no retry outlasts.
-UNKNOWN_LENGTH = 3_600
 # Outages that hold this many times their share of the attempts have drawn traffic, or been caused by it.
 CROWDED = 1.25
 SLOW_SHARES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98)
@@ -21,7 +23,10 @@ MUCH_SLOWER = 3
 
 
 class Outages(NamedTuple):
-    """`down` says which of the `attempts` met one. These may be a part of the log. `seen` counts the outages."""
+    """`down` says which of the `attempts` met one. These may be a part of the log. `seen` counts the outages.
+
+    `shared` is the name under which other tools meet the same ones.
+    """
 
     attempts: ToolLog
     down: Flags
@@ -29,21 +34,40 @@ class Outages(NamedTuple):
     between: Durations
     lasting: Durations
     crowded: bool
+    shared: str | None = None
+
+    @property
+    def outside(self) -> ToolLog:
+        return self.attempts.take(~self.down)
 
 
 def find_outages(attempts: ToolLog) -> Outages | None:
     """Stretches of failures that pass. Failing those, stretches of any failure, or of much slower calls."""
-    attempts = _evidence(attempts)
-    found = _outages(attempts, attempts.transient)
+    if not attempts.timed:
+        return None
+    attempts = evidence(attempts)
+    found = outages_of(attempts, attempts.transient)
     if not found and (~attempts.worked & ~attempts.transient).any():
-        found = _outages(attempts, ~attempts.worked)
-    if found or not attempts.timed or (slow := slow_spells(attempts)) is None:
-        return found
-    if found := _outages(attempts, attempts.transient | (attempts.seconds > slow)):
+        found = outages_of(attempts, ~attempts.worked)
+    return found or find_slow_stretches(attempts)
+
+
+def find_slow_stretches(attempts: ToolLog) -> Outages | None:
+    if (slow := slow_spells(attempts)) is None:
+        return None
+    if found := outages_of(attempts, attempts.transient | (attempts.seconds > slow)):
         slowed, usual = (attempts.lengths(attempts.worked & state) for state in (found.down, ~found.down))
         if 0 < len(slowed) < len(usual) and np.median(slowed) > MUCH_SLOWER * np.median(usual):
             return found
     return None
+
+
+def come_in_runs(attempts: ToolLog) -> bool:
+    """For a log with no times: whether failures follow one another by more than chance."""
+    bad = attempts.take(attempts.first).transient[:MOST_ATTEMPTS]
+    # A single change from good rows to bad ones may only mean that the file was sorted by status.
+    changes = np.count_nonzero(np.diff(attempts.worked[attempts.first]))
+    return changes > 1 and fit_two_states(bad, np.ones(len(bad) - 1)) is not None
 
 
 def slow_spells(attempts: ToolLog) -> float | None:
@@ -57,15 +81,13 @@ def slow_spells(attempts: ToolLog) -> float | None:
     return float(limit) if strength > 3 * SUSPICIOUS else None
 
 
-def _evidence(attempts: ToolLog) -> ToolLog:
+def evidence(attempts: ToolLog) -> ToolLog:
     """Retries are left out where other calls come as close together, since a call may fail for a cause of its own."""
     firsts = attempts.take(attempts.first)
-    if not attempts.timed or (MANY_CALLS <= len(firsts) < len(attempts) and _retries_add_little(attempts, firsts)):
+    if MANY_CALLS <= len(firsts) < len(attempts) and _retries_add_little(attempts, firsts):
         attempts = firsts
     if len(attempts) <= MOST_ATTEMPTS:
         return attempts
-    if not attempts.timed:
-        return attempts.take(slice(MOST_ATTEMPTS))
     # Whole calls are kept or dropped, or a retry would betray a failure that the model has not seen.
     draws = np.random.default_rng(0).random(max(len(attempts), attempts.call.max() + 1), np.float32)
     own = np.where(attempts.call < 0, draws[: len(attempts)], draws[attempts.call])
@@ -79,13 +101,11 @@ def _retries_add_little(attempts: ToolLog, firsts: ToolLog) -> bool:
     return not len(waits) or bool(np.quantile(firsts.gaps, 0.25) <= np.median(waits))
 
 
-def _outages(attempts: ToolLog, bad: Flags) -> Outages | None:
+def outages_of(attempts: ToolLog, bad: Flags) -> Outages | None:
     if (sort := _find_sort(attempts, bad)) is None:
         return None
-    if not attempts.timed:
-        sort = sort._replace(lasting=np.array([UNKNOWN_LENGTH], np.float64), between=np.ones(1))
     # In a sparse log, long outages can hide short ones, which then pass for bad luck.
-    elif (hidden := _find_sort(attempts.take(~sort.down), bad[~sort.down])) and _are_total(sort, hidden):
+    if (hidden := _find_sort(attempts.take(~sort.down), bad[~sort.down])) and _are_total(sort, hidden):
         sort = _joined(sort, hidden)
 
     # What matters is how many calls meet an outage. Where that differs from their share of the time only by chance,
@@ -93,7 +113,7 @@ def _outages(attempts: ToolLog, bad: Flags) -> Outages | None:
     of_calls, of_time, down = sort.share, sort.share_of_time, sort.down
     alike = abs(of_calls - of_time) < SUSPICIOUS * np.sqrt(of_time * (1 - of_time) / len(attempts))
     share = of_time if alike else of_calls
-    crowded = attempts.timed and not alike and bool(attempts.first.all() and of_calls > CROWDED * of_time)
+    crowded = not alike and bool(attempts.first.all() and of_calls > CROWDED * of_time)
     if crowded and _calls_come_back(attempts.start, down, sort.model.memory):
         share, fresh = of_time, (of_time / (1 - of_time)) / (of_calls / (1 - of_calls))
         attempts = dataclasses.replace(attempts, first=~down | (np.random.default_rng(0).random(len(down)) < fresh))
@@ -110,15 +130,7 @@ def _calls_come_back(start: Floats, down: Flags, window: float) -> bool:
     return bool(after - before > SUSPICIOUS * np.sqrt(after + before))
 
 
-# More attempts than this would cost time and tell little more, so a part of the calls stands for them.
-MOST_ATTEMPTS = 60_000
-MOST_HISTORIES = 8
-# Fewer runs of failures than this may only mean that the file was sorted by status.
-FEWEST_RUNS = 5
-NEARLY_ALL = 0.75
-
-
-class Sort(NamedTuple):
+class _Sort(NamedTuple):
     """Outages of one sort. `share` is that of fresh calls that meet one."""
 
     model: TwoStates
@@ -130,7 +142,7 @@ class Sort(NamedTuple):
     between: Floats
 
 
-def _find_sort(attempts: ToolLog, bad: Flags) -> Sort | None:
+def _find_sort(attempts: ToolLog, bad: Flags) -> _Sort | None:
     gaps, luck = attempts.gaps, np.random.default_rng(0)
     if (model := fit_two_states(bad, gaps)) is None or not attempts.first.any():
         return None
@@ -141,16 +153,16 @@ def _find_sort(attempts: ToolLog, bad: Flags) -> Sort | None:
     between = np.concatenate([history.between for history in histories])
     count = int(down[0] + np.count_nonzero(down[1:] & ~down[:-1]))
     share = float(np.mean([history.down[attempts.first].mean() for history in histories]))
-    if down.all() or count < (1 if attempts.timed else FEWEST_RUNS) or not 0 < share < 1:
+    if down.all() or not count or not 0 < share < 1:
         return None
-    return Sort(model, down, count, share, lasting.sum() / (lasting.sum() + between.sum()), lasting, between)
+    return _Sort(model, down, count, share, lasting.sum() / (lasting.sum() + between.sum()), lasting, between)
 
 
-def _are_total(*sorts: Sort) -> bool:
+def _are_total(*sorts: _Sort) -> bool:
     return all(sort.model.bad_when_down > NEARLY_ALL for sort in sorts)
 
 
-def _joined(sort: Sort, hidden: Sort) -> Sort:
+def _joined(sort: _Sort, hidden: _Sort) -> _Sort:
     """`hidden` was found among the attempts that `sort` left."""
     down = sort.down.copy()
     down[~sort.down] = hidden.down
@@ -160,7 +172,7 @@ def _joined(sort: Sort, hidden: Sort) -> Sort:
         np.quantile(each.lasting, (np.arange(size) + 0.5) / size)
         for each, size in zip((sort, hidden), sizes, strict=True)
     ]
-    return Sort(
+    return _Sort(
         sort.model,
         down,
         sort.seen + hidden.seen,

@@ -1,17 +1,20 @@
-"""One tool's table in a scenario, from its attempts."""
+"""Each tool's table in a scenario, from its attempts."""
 
 import dataclasses
 import math
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..importing import ToolSummary
-from ..resilience import Latency
+from ..importing import NO_ID, ToolSummary
+from ..resilience import Faults
 from ..scenario import FAILURES, MAX_SECONDS, TOOL_POLICY, Doubt, FaultSettings
 from ..simulation import Flags, Floats
 from .curves import failure_length, latency_keys, percentiles
-from .stretches import Outages, find_outages, slow_spells
+from .rate_limit import FoundLimit, find_limit, is_jammed
+from .shared_outages import Timeline, find_shared
+from .stretches import Outages, come_in_runs, find_outages, find_slow_stretches, slow_spells
 from .tool_log import ToolLog, log_of, times_out_by_itself
 from .two_states import CONVINCING
 
@@ -25,62 +28,143 @@ ALIKE = 0.05
 
 
 class FittedTool(NamedTuple):
-    """`evidence` is the attempts that stand for fresh calls. `cut_short`: its timeouts were the caller's own."""
+    """`evidence` is the attempts that stand for fresh calls. `cut_short`: its timeouts were the caller's own.
+
+    `log` has every attempt, and `evidence` none that the `limit` rejected.
+    """
 
     table: dict[str, Any]
+    log: ToolLog
+    limit: FoundLimit | None
     evidence: ToolLog
     outages: int
     doubts: list[Doubt]
     cut_short: bool
 
 
-def fit_tool(tool: ToolSummary) -> FittedTool:
-    attempts = log_of(tool)
-    outages = find_outages(attempts)
-    stuck = _stuck_share(_clear_of(outages, attempts))
-    basis, down = (outages.attempts, outages.down) if outages else (attempts, np.zeros(len(attempts), np.bool_))
-    if stuck:
-        basis, down = _with_permanent(basis, ~down, stuck).take(basis.first), down[basis.first]
+def fit_tools(tools: list[ToolSummary], backups: Container[str]) -> list[FittedTool]:
+    """One cause after another is found, and its attempts set aside: the rate limit, outages, then slow stretches."""
+    logs = [log_of(tool) for tool in tools]
+    limits = [None if tool.name in backups else find_limit(log) for tool, log in zip(tools, logs, strict=True)]
+    timelines = []
+    for tool, log, limit in zip(tools, logs, limits, strict=True):
+        let_in = _let_in(log, limit)
+        origin = float(np.nanmin(tool.calls.start)) if log.timed else 0
+        timelines.append(Timeline(tool.name, let_in, origin, find_outages(let_in)))
+    shared = find_shared(timelines)
+    return [
+        _fit_tool(tool, log, limit, timeline.log, _sorts(shared.get(tool.name) or timeline.outages))
+        for tool, log, limit, timeline in zip(tools, logs, limits, timelines, strict=True)
+    ]
 
-    usual = basis.take(~down)
-    timeouts = attempts.lengths(attempts.failed_with("timeout"))
+
+def _let_in(log: ToolLog, limit: FoundLimit | None) -> ToolLog:
+    """The attempts that got past the rate limit. To whatever lies behind it, the first of each call is a fresh one."""
+    if not limit:
+        return log
+    let_in = log.take(~limit.rejected)
+    first = let_in.call == NO_ID
+    first[np.unique(let_in.call, return_index=True)[1]] = True
+    return dataclasses.replace(let_in, first=first)
+
+
+def _sorts(first: Outages | None) -> list[Outages]:
+    """Each further sort of outage is looked for among the attempts that the last one left."""
+    sorts = [first] if first else []
+    if first and first.shared and len(first.outside) and (own := find_outages(first.outside)):
+        sorts.append(own)
+    if sorts and (slow := find_slow_stretches(sorts[-1].outside)):
+        sorts.append(slow)
+    return sorts
+
+
+def _fit_tool(
+    tool: ToolSummary, log: ToolLog, limit: FoundLimit | None, attempts: ToolLog, sorts: list[Outages]
+) -> FittedTool:
+    basis, usual = (sorts[0].attempts, sorts[-1].outside) if sorts else (attempts, attempts)
+    if stuck := _stuck_share(_clear_of(sorts, attempts)):
+        basis = _with_permanent(basis, ~sorts[0].down if sorts else basis.first, stuck).take(basis.first)
+        usual = _with_permanent(usual, usual.first, stuck).take(usual.first)
+    in_outages = [each.attempts.take(each.down & each.attempts.first if stuck else each.down) for each in sorts]
+
     good, answered = usual.lengths(usual.worked), attempts.lengths(~attempts.failed_with("timeout"))
     table = latency_keys(good if len(good) else answered)
-    if outages:
-        table["outages"] = {"between": outages.between, "lasting": outages.lasting} | _slowed(basis.take(down))
-    limit = round(float(np.median(timeouts)), 3) if len(timeouts) else 0
-    # The caller's own limit lets the good calls through.
-    cut_short = limit > (_slowest(table, 0.995) if len(answered) else 0) and not times_out_by_itself(tool)
-    ample = min(MAX_SECONDS, math.floor(max(_slowest(table, 0.99997), *answered[-1:], *timeouts[-1:], 0)) + 1)
-    if (timeout := limit if cut_short else max(ample, TOOL_POLICY.timeout or 0)) != TOOL_POLICY.timeout:
+    outages = [_timing(sort) | _slowed(during) for sort, during in zip(sorts, in_outages, strict=True)]
+    timeout, cut_short = _timeout(tool, attempts, FaultSettings.model_validate(table | _outage_keys(outages)).faults)
+    if timeout != TOOL_POLICY.timeout:
         table["retry"] = {"timeout": timeout}
+    for keys, during in zip(outages, in_outages, strict=True):
+        keys |= _failures(during, len(basis), cut_short=cut_short)
+    table |= _outage_keys(outages) | _usual_failures(usual, len(basis), cut_short=cut_short, alone=not sorts)
+    if limit:
+        table["rate_limit"] = limit.table
+        if len(lengths := log.lengths(limit.rejected)):
+            table.setdefault("failure_latency", {})["rate_limit"] = failure_length(lengths, len(lengths) / len(log))
 
-    table |= _failures(usual, len(basis), cut_short=cut_short)
-    if outages:
-        table["outages"] |= _failures(basis.take(down), len(basis), cut_short=cut_short)
-    elif not len(timeouts) and _as_long(usual.lengths(~usual.worked), good):
-        del table["failure_latency"]
-    # `failure` is the commonest kind, for whoever shows only one.
-    if mix := table.get("failure_mix"):
-        table["failure"] = next(iter(mix))
-        if len(mix) == 1:
-            del table["failure_mix"]
-
-    doubts: dict[Doubt, object] = {
-        "no_times": not attempts.timed and not outages and attempts.transient.any(),
-        "runs_without_times": not attempts.timed and outages,
-        "sparse_times": attempts.timed and _too_sparse(attempts),
-        "few_failures": attempts.timed and not outages and 0 < np.count_nonzero(attempts.transient) < ENOUGH_FAILURES,
-        "unmarked_retries": outages and outages.crowded,
+    found: dict[Doubt | None, object] = {
+        **_doubts_about_outages(attempts, sorts),
+        "jammed": not limit and is_jammed(log),
+        limit.doubt if limit else None: True,
         "slow_spells": slow_spells(usual) is not None,
         "stuck_calls": stuck,
-        "no_retries": attempts.first.all() and attempts.transient.any(),
+        "no_retries": log.first.all() and attempts.transient.any(),
         "cut_short": cut_short,
         "unexplained": "other" in tool.kinds,
-        "untimed": not len(answered) and not len(timeouts),
+        "untimed": np.isnan(attempts.seconds).all(),
     }
-    found = [doubt for doubt, applies in doubts.items() if applies]
-    return FittedTool(table, basis, outages.seen if outages else 0, found, cut_short)
+    doubts = [doubt for doubt, applies in found.items() if doubt and applies]
+    if "runs_without_times" in doubts:
+        # All that such a log shows is what a single attempt gets.
+        table["retry"] = table.get("retry", {}) | {"attempts": 1}
+    return FittedTool(table, log, limit, basis, sorts[0].seen if sorts else 0, doubts, cut_short)
+
+
+def _doubts_about_outages(attempts: ToolLog, sorts: list[Outages]) -> dict[Doubt | None, object]:
+    failures = np.count_nonzero(attempts.transient)
+    if not attempts.timed:
+        return {"runs_without_times" if come_in_runs(attempts) else "no_times": failures}
+    return {
+        "sparse_times": _too_sparse(attempts),
+        "few_failures": not sorts and 0 < failures < ENOUGH_FAILURES,
+        "unmarked_retries": any(sort.crowded for sort in sorts),
+    }
+
+
+def _timing(sort: Outages) -> dict[str, Any]:
+    return {"between": sort.between, "lasting": sort.lasting, "shared": sort.shared}
+
+
+def _outage_keys(tables: list[dict[str, Any]]) -> dict[str, Any]:
+    return {"outages": tables[0], "more_outages": tables[1:]} if tables else {}
+
+
+def _timeout(tool: ToolSummary, attempts: ToolLog, faults: Faults) -> tuple[float, bool]:
+    """The timeout to simulate, and whether it is the caller's own. That one lets the good calls through."""
+
+    def slowest(share: float) -> float:
+        return max(state.good_latency.at(share) for state in (faults, *(each.during for each in faults.recurring)))
+
+    timed_out = attempts.failed_with("timeout")
+    timeouts, answered = attempts.lengths(timed_out), attempts.lengths(~timed_out)
+    usual = round(float(np.median(timeouts)), 3) if len(timeouts) else 0
+    if usual > (slowest(0.995) if len(answered) else 0) and not times_out_by_itself(tool):
+        return usual, True
+    ample = min(MAX_SECONDS, math.floor(max(slowest(0.99997), *answered[-1:], *timeouts[-1:], 0)) + 1)
+    return max(ample, TOOL_POLICY.timeout or 0), False
+
+
+def _usual_failures(usual: ToolLog, of_all: int, *, cut_short: bool, alone: bool) -> dict[str, Any]:
+    """Outside outages, and without the keys that only repeat a default. `alone`: no outage takes its defaults here."""
+    keys = _failures(usual, of_all, cut_short=cut_short)
+    hangs = usual.failed_with("timeout").any()
+    if alone and not hangs and _as_long(usual.lengths(~usual.worked), usual.lengths(usual.worked)):
+        del keys["failure_latency"]
+    # `failure` is the commonest kind, for whoever shows only one.
+    if mix := keys.get("failure_mix"):
+        keys["failure"] = next(iter(mix))
+        if len(mix) == 1:
+            del keys["failure_mix"]
+    return keys
 
 
 def _failures(attempts: ToolLog, of_all: int, *, cut_short: bool) -> dict[str, Any]:
@@ -110,23 +194,13 @@ def _slowed(during: ToolLog) -> dict[str, Any]:
     return {"latency_percentiles": percentiles(good, 0.2)} if len(good) >= ENOUGH_TIMES else {}
 
 
-def _slowest(table: dict[str, Any], share: float) -> float:
-    faults = FaultSettings.model_validate(table).faults
-    latencies: list[Latency] = [faults.good_latency, *([faults.outages.during.good_latency] if faults.outages else [])]
-    return max(latency.at(share) for latency in latencies)
-
-
-def _clear_of(outages: Outages | None, attempts: ToolLog) -> ToolLog:
+def _clear_of(sorts: list[Outages], attempts: ToolLog) -> ToolLog:
     """The calls that began while the service was up, and that no outage can have reached."""
-    if not outages:
-        return attempts
-    seen = outages.attempts
-    if attempts.timed:
-        after = np.minimum(np.searchsorted(seen.start, attempts.start), len(seen) - 1)
-        reached = attempts.call[outages.down[after] | outages.down[np.maximum(0, after - 1)]]
-    else:
-        reached = seen.call[outages.down]
-    return attempts.take(~np.isin(attempts.call, reached))
+    for sort in sorts:
+        after = np.minimum(np.searchsorted(sort.attempts.start, attempts.start), len(sort.attempts) - 1)
+        reached = attempts.call[sort.down[after] | sort.down[np.maximum(0, after - 1)]]
+        attempts = attempts.take(~np.isin(attempts.call, reached))
+    return attempts
 
 
 def _with_permanent(attempts: ToolLog, among: Flags, share: float) -> ToolLog:

@@ -10,6 +10,7 @@ from .calls import (
     Calls,
     Imported,
     ImportedCall,
+    service_name,
     shown,
     some_of,
 )
@@ -58,6 +59,7 @@ __all__ = [
     "kinds_text",
     "percent",
     "sample_text",
+    "service_name",
     "shown",
     "some_of",
     "summarise",

@@ -28,6 +28,7 @@ from .limits import (
     MAX_STEPS,
     MAX_TEXT_LENGTH,
     MAX_TOOLS,
+    MAX_WEIGHT,
     SHORTEST_STRETCH,
 )
 from .masking import masked
@@ -84,6 +85,7 @@ __all__ = [
     "MAX_STEPS",
     "MAX_TEXT_LENGTH",
     "MAX_TOOLS",
+    "MAX_WEIGHT",
     "OWN_WORKER_SUFFIX",
     "ROLE_POLICY",
     "SHORTEST_STRETCH",

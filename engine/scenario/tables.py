@@ -25,6 +25,7 @@ Doubt = Literal[
     "few_failures",
     "unmarked_retries",
     "unmarked_retries_at_limit",
+    "guessed_retries",
     "jammed",
     "slow_spells",
     "stuck_calls",

@@ -19,7 +19,16 @@ from .estimates import (
 )
 from .exact import NOTICEABLE, chance_of_failing, chance_too_slow, exact_figures, least_failure
 from .fast_path import SECOND, Calls, Round, ended_calls, rounds, simulate_calls
-from .tool_call import NOT_MADE, SimulatedCall, check_supported, is_tool_attempt, tool_call, why_no_figures
+from .tool_call import (
+    NOT_MADE,
+    Minute,
+    SimulatedCall,
+    check_supported,
+    is_tool_attempt,
+    limit_sentence,
+    tool_call,
+    why_no_figures,
+)
 from .workload import MAX_AGENT_RUNS, MAX_CALLS, Progress, Stopped, check_runs, unwatched
 
 __all__ = [
@@ -36,6 +45,7 @@ __all__ = [
     "Estimate",
     "Flags",
     "Floats",
+    "Minute",
     "Percentiles",
     "Progress",
     "Round",
@@ -50,6 +60,7 @@ __all__ = [
     "exact_figures",
     "is_tool_attempt",
     "least_failure",
+    "limit_sentence",
     "mean",
     "percentile",
     "percentile_ceiling",

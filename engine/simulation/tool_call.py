@@ -2,9 +2,11 @@
 
 import dataclasses
 import math
+import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ..agent import Agent
 from ..inputs import InputError
@@ -17,6 +19,7 @@ from ..resilience import (
     Latency,
     LogNormal,
     Policy,
+    RateLimit,
     ScriptEntry,
     Stream,
     calls_per_entry,
@@ -32,6 +35,14 @@ from ..trace import Row, Source
 NOT_MADE = "StepLimitError"
 # A stream of calls that meets fewer says too little about them.
 FEWEST_OUTAGES = 10
+
+
+class Minute(NamedTuple):
+    """The attempts that were sent in one minute, of which a rate limit rejected some."""
+
+    minute: int
+    sent: float
+    rejected: float
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,15 @@ class SimulatedCall:
     def stream(self) -> Stream:
         """Under a rate limit, all the calls among which this is one."""
         return stream_of(self.faults, self.policy, self.stop_on_permanent)
+
+    def minutes(self, most: int) -> list[Minute]:
+        """The first whole minutes of that stream."""
+        assert self.faults.rate_limit
+        stream, weight = self.stream, calls_per_entry(self.faults.rate_limit.calls)
+        return [
+            Minute(place, weight * stream.sent[minute], weight * stream.rejected[minute])
+            for place, minute in enumerate(stream.minutes[:most])
+        ]
 
     @cached_property
     def states(self) -> list[tuple[Ending, ...]]:
@@ -152,6 +172,29 @@ def tool_call(scenario: Scenario, name: str) -> SimulatedCall:
         policy = agent.scenario.backup_policy(name)
         backup = dataclasses.replace(call, faults=settings.backup.faults, policy=policy, source="backup")
     return dataclasses.replace(call, backup=backup, keeps_copy=settings.saved_copy is not None)
+
+
+def limit_sentence(limit: RateLimit) -> Message:
+    """The limit in the user's terms. A short one is told by the minute too, as the calls that are sent are."""
+    gaps = [float(gap) for gap in limit.gaps.split()]
+    pattern = None if not gaps else "bursts" if statistics.pstdev(gaps) > statistics.mean(gaps) else "steadily"
+    detail = None
+    if limit.kind == "token_bucket":
+        detail = say("fitting.limit.at_once", count=limit.calls)
+    elif limit.per != 60:
+        detail = say("fitting.limit.in_window", count=limit.calls, seconds=limit.per)
+    return say(
+        "fitting.limit.sentence",
+        through=_roughly(60 * limit.rate),
+        detail=detail,
+        sent=_roughly(60 * limit.sent),
+        pattern=say(f"fitting.limit.{pattern or 'at_random'}"),
+        counted=say("fitting.limit.counts_rejected") if limit.counts_rejected else None,
+    )
+
+
+def _roughly(calls: float) -> float:
+    return round(calls) if calls >= 10 else float(f"{calls:.2g}")
 
 
 def why_no_figures(scenario: Scenario, name: str) -> Message | None:
