@@ -3,12 +3,11 @@
 import streamlit as st
 
 from pages.ui import session
-from pages.ui.lab.advice import advice_section
+from pages.ui.lab.advice import advice_tab
 from pages.ui.lab.compare import compare_section
 from pages.ui.lab.exports import code_tab
 from pages.ui.lab.odds import odds_section
 from pages.ui.lab.own_tools import own_tools_section
-from pages.ui.lab.settings_map import map_section
 from pages.ui.lab.state import choose_section, choose_tool
 from pages.ui.markup import asset
 from pages.ui.own_agent import agent_to_play, own_lab, way_back
@@ -27,10 +26,8 @@ def built_in_lab() -> None:
                 odds_section()
             case "compare":
                 compare_section()
-            case "map":
-                map_section()
-            case "advice":
-                advice_section()
+            case "map" | "advice":
+                advice_tab()
             case "libraries":
                 code_tab(session.scenario(), choose_tool())
             case "code":

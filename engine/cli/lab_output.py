@@ -12,23 +12,33 @@ from ..lab import (
     Advice,
     Goal,
     Odds,
+    Withheld,
     advice_as_json,
     advise,
+    advised_tables,
     evidence_sentences,
     limits_on,
     odds_of,
+    offers,
     percent,
     percent_range,
-    retry_table,
     run_agents,
     sample_json,
     setting_sentence,
     shaky_tools_warning,
-    target_sentence,
     terminal_notes,
 )
 from ..scenario import Scenario
-from ..simulation import MAX_CALLS, Estimate, Progress, check_runs, run_seeds, summarize_many, tool_call
+from ..simulation import (
+    MAX_CALLS,
+    Estimate,
+    Progress,
+    check_runs,
+    check_supported,
+    run_seeds,
+    summarize_many,
+    tool_call,
+)
 from ..text import Language, Message, figure, redact, render, say
 from .output import print_json, print_table, print_text
 
@@ -71,6 +81,7 @@ def print_odds(odds: Odds, scenario: Scenario, *, as_json: bool) -> None:
 
 def simulate_tool(scenario: Scenario, tool: str, runs: int, *, as_json: bool) -> None:
     check_runs(runs, MAX_CALLS)
+    check_supported(scenario, [scenario.tool_named(tool)])
     call, settings = tool_call(scenario, tool), scenario.tool(scenario.tool_named(tool))
     with progress_bar() as progress:
         summary = summarize_many(call, run_seeds(scenario.seed, runs), progress)
@@ -95,18 +106,23 @@ def tune(scenario: Scenario, tool: str, success: float, p95: float, *, as_json: 
         result = advise(scenario, tool, Goal(success, p95), progress)
     language, tool = scenario.language, scenario.tool_named(tool)
     if as_json:
-        print_json(advice_as_json(result, language) | sample_json(scenario.tool(tool), language))
+        limit = scenario.tool(tool).faults.rate_limit
+        about_tool = {"rate_limit": limit and limit.rate} | sample_json(scenario.tool(tool), language)
+        print_json(advice_as_json(result, language) | about_tool)
         return
-    if notes := terminal_notes(scenario.tool(tool)):
+    said_later = result.why if isinstance(result, Withheld) else None
+    if notes := [note for note in terminal_notes(scenario.tool(tool)) if note != said_later]:
         _tell(language, *notes)
         print_text()
     if isinstance(result, Advice):
         _print_advice(result, tool, language)
+    elif isinstance(result, Withheld):
+        _tell(language, say("fitting.no_advice"), result.why)
     else:
         _tell(language, say("lab.advice.impossible"), result.why, result.backup)
-        for advice in result.nearest:
+        for heading, advice in offers(result):
             print_text()
-            _tell(language, say("lab.advice.nearest", target=target_sentence(advice)))
+            _tell(language, heading)
             _print_advice(advice, tool, language)
 
 
@@ -114,7 +130,7 @@ def _print_advice(advice: Advice, tool: str, language: Language) -> None:
     _tell(language, setting_sentence(advice), advice.warning, *evidence_sentences(advice))
     print_text()
     # The tool's own table: [retry] would change the other tools too, and lose to any setting of this one.
-    print_text(tomli_w.dumps({"tools": {redact(tool): {"retry": retry_table(advice.policy)}}}).rstrip())
+    print_text(tomli_w.dumps({"tools": {redact(tool): advised_tables(advice)}}).rstrip())
 
 
 def _print_outcomes(language: Language, shares: list[tuple[Message, Estimate]]) -> None:

@@ -1,11 +1,20 @@
 """Many runs in place of one: the odds, a comparison, a map of settings, and advice."""
 
-from .advice.advise import Advice, Impossible, advise, applied, retry_table
+from .advice.advise import Advice, Answer, Impossible, Withheld, advise, applied
 from .advice.outlook import LENGTHS, Survival, in_outage, outage_survival
-from .advice.text import advice_as_json, evidence_sentences, setting_sentence, target_sentence
+from .advice.text import advice_as_json, advice_csv, advised_tables, evidence_sentences, offers, setting_sentence
 from .advice.trials import Goal
+from .advice.under_limit import paced
 from .background import Job
-from .causes import limits_on
+from .caveats import (
+    doubt_sentences,
+    is_shaky,
+    limits_on,
+    sample_json,
+    sample_sentence,
+    shaky_tools_warning,
+    terminal_notes,
+)
 from .comparison import (
     SELDOM,
     SHARES,
@@ -34,9 +43,7 @@ from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_csv, odds_of, ru
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
 from .patterns import run_agents, runs_of
 from .runs import Result, Runs
-from .sample import doubt_sentences, is_shaky, sample_json, sample_sentence, shaky_tools_warning, terminal_notes
-from .settings_map import CALLS_PER_CELL, Cell, settings_map, why_rows_repeat
-from .tables import advice_csv, map_csv
+from .settings_map import CALLS_PER_CELL, Cell, map_csv, settings_map, why_rows_repeat
 from .tool_forecast import forecast, how_often_it_fails
 from .wording import percent, percent_range, points
 
@@ -51,6 +58,7 @@ __all__ = [
     "SELDOM",
     "SHARES",
     "Advice",
+    "Answer",
     "Bin",
     "Cell",
     "Comparison",
@@ -68,9 +76,11 @@ __all__ = [
     "Survival",
     "ToolOdds",
     "ToolRow",
+    "Withheld",
     "advice_as_json",
     "advice_csv",
     "advise",
+    "advised_tables",
     "applied",
     "carried_over",
     "changes_between",
@@ -91,11 +101,12 @@ __all__ = [
     "map_csv",
     "odds_csv",
     "odds_of",
+    "offers",
     "outage_survival",
+    "paced",
     "percent",
     "percent_range",
     "points",
-    "retry_table",
     "rows_of",
     "run_agents",
     "runs_csv",
@@ -106,7 +117,6 @@ __all__ = [
     "settings_map",
     "shaky_tools_warning",
     "starter",
-    "target_sentence",
     "terminal_notes",
     "time_histogram",
     "variants",

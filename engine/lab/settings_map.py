@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..simulation import Calls, SimulatedCall, as_bits, exact_figures, percentile, rounds, run_seeds
-from ..text import Message, say
+from ..text import Message, say, to_csv
 
 ATTEMPTS = tuple(range(1, 11))
 BASE_DELAYS = (0.0, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
@@ -33,7 +33,10 @@ class Cell:
 
 
 def settings_map(call: SimulatedCall, seed: int) -> list[Cell]:
-    """One simulation serves a whole row, since a call with fewer attempts is the beginning of one with more."""
+    """One simulation serves a whole row, since a call with fewer attempts is the beginning of one with more.
+
+    That is not so under a rate limit, so a call that has one gets no map.
+    """
     seeds = as_bits(run_seeds(seed, CALLS_PER_CELL))
     columns = _including(ATTEMPTS, call.policy.attempts)
     cells = []
@@ -48,6 +51,10 @@ def settings_map(call: SimulatedCall, seed: int) -> list[Cell]:
                 cell = dataclasses.replace(cell, exact_success=max(0.0, 1 - failure), exact_p95=p95, exact_load=load)
             cells.append(cell)
     return cells
+
+
+def map_csv(cells: list[Cell]) -> bytes:
+    return to_csv([field.name for field in dataclasses.fields(Cell)], map(dataclasses.astuple, cells))
 
 
 def why_rows_repeat(call: SimulatedCall) -> list[Message]:

@@ -31,7 +31,7 @@ from .faults import (
 from .luck import Luck, Purpose
 from .retrying import Policy
 
-STREAM_CALLS, FEWEST_CALLS, ATTEMPTS_TO_PLAY = 20_000, 5_000, 120_000
+STREAM_CALLS, FEWEST_CALLS, ATTEMPTS_TO_PLAY = 40_000, 5_000, 80_000
 # Under a larger limit, each simulated call stands for several, so that the stream still spans many windows.
 LARGEST_LIMIT = 300
 # Calls before and after those that count, so that these meet a service that is as busy as ever.

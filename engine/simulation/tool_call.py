@@ -35,6 +35,8 @@ from ..trace import Row, Source
 NOT_MADE = "StepLimitError"
 # A stream of calls that meets fewer says too little about them.
 FEWEST_OUTAGES = 10
+# A timeout that cuts off fewer good calls than this cannot make a figure wrong by much.
+NOTABLE = 0.01
 
 
 class Minute(NamedTuple):
@@ -199,7 +201,8 @@ def _roughly(calls: float) -> float:
 
 def why_no_figures(scenario: Scenario, name: str) -> Message | None:
     """Why any success rate for this tool's calls, under its present settings, would be a guess."""
-    tool, retries = scenario.tool(name), scenario.tool_policy(name).attempts > 1
+    tool, policy = scenario.tool(name), scenario.tool_policy(name)
+    retries, timeout = policy.attempts > 1, policy.timeout or math.inf
     doubts = tool.sample.doubts if tool.sample and tool.is_as_fitted else ()
     if "jammed" in doubts:
         return say("fitting.doubt.jammed")
@@ -207,6 +210,10 @@ def why_no_figures(scenario: Scenario, name: str) -> Message | None:
         return say("fitting.doubt.unmarked_retries_at_limit")
     if "runs_without_times" in doubts and retries:
         return say("fitting.doubt.runs_without_times")
+    if retries and "slow_spells" in doubts and tool.faults.good_latency.share_reaching(timeout) > NOTABLE:
+        return say("fitting.cuts_slow_spells", seconds=timeout)
+    if retries and "disagrees" in doubts and tool.sample and tool.sample.overstated:
+        return say("fitting.overstates", points=round(100 * tool.sample.overstated, 1))
     if not (limit := tool.faults.rate_limit):
         return None
     if tool.script or tool.outage:

@@ -59,7 +59,7 @@ def test_from_an_own_tool_to_advice_to_code_that_runs(visit):
     expect(page.locator(".tool-name")).to_have_text(["결제 *조회*"])
 
     press(page, "lab-to-advice")
-    expect(page.locator(".lab-finding")).to_contain_text(re.compile("Use 4 attempts.*Worst case.*outage", re.DOTALL))
+    expect(page.locator(".lab-finding")).to_contain_text(re.compile("Use 3 retries.*Worst case.*outage", re.DOTALL))
     press(page, "lab-apply-advice")
     expect(page.locator(".forecast")).to_contain_text("3 retries")
     expect(page.get_by_role("link", name="Try it in a retry storm")).to_have_attribute("href", re.compile("tool="))

@@ -45,7 +45,7 @@ def test_an_upload_leads_to_advice_in_the_lab_and_is_still_there_afterwards(visi
     press(page, "upload-simulate")
     press(page, "lab-only-reads")
     # A quarter fail, so three attempts leave 1.6% and the usual target of 99% takes four.
-    expect(page.locator(".st-key-lab-advice-section")).to_contain_text("Use 4 attempts")
+    expect(page.locator(".st-key-lab-advice-section")).to_contain_text("Use 3 retries")
 
     go_to(page, "Traces")
     page.reload()

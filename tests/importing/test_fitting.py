@@ -7,12 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.agent import run
-from engine.fitting import fit_scenario
+from engine.fitting import figure_row, fit_scenario
+from engine.fitting.agreement import _replay
+from engine.fitting.tool_log import log_of as tool_log
 from engine.importing import KINDS, ImportedCall, summarise
+from engine.inputs import InputError
+from engine.lab import Goal, Withheld, advise
+from engine.resilience import Policy
 from engine.scenario import checksum, dump_scenario, parse_scenario
-from engine.simulation import simulate_calls, tool_call
+from engine.simulation import check_supported, simulate_calls, tool_call
 from engine.text import render
-from tests.support.services import CASES, POLICIES, Case, around, changing, flaky, log_of, spells, true_success
+from tests.support.services import CASES, POLICIES, around, log_of, spells, true_success
 
 
 def calls(count, duration_ms=100, failure=None, tool="api"):
@@ -112,6 +117,7 @@ def test_a_tool_that_only_ever_timed_out_keeps_its_time_limit():
         ("gateway timeouts", ("no_retries",)),
         ("long and short", ("no_retries",)),
         ("slow spells", ("no_retries",)),
+        ("outages and slow spells", ("no_retries",)),
         ("own retries", ()),
         ("unmarked retries", ("unmarked_retries", "no_retries")),
         ("stuck calls", ("stuck_calls",)),
@@ -151,20 +157,54 @@ def test_a_few_failures_cannot_rule_outages_out():
     assert "too few failures to tell whether they come in stretches" in notes(fit)
 
 
-def test_runs_of_failures_without_times_are_not_taken_for_bad_luck():
+def test_runs_of_failures_without_times_give_no_outage_length_and_no_figure_for_retries():
     fit = fitted(log_of(CASES["no times, outages"], 3_000))
-    assert fit.scenario.tool("api").outages.lasting == 3_600
-    assert "Add a start column" in notes(fit)
+    scenario = fit.scenario
+    assert (scenario.tool("api").outages, scenario.tool_policy("api").attempts) == (None, 1)
+    assert "needs each call's start time" in render(fit.warnings[0], "en")
+    assert isinstance(advise(scenario, "api", Goal(0.99, 10)), Withheld)
+    check_supported(scenario, ["api"])
+    with pytest.raises(InputError, match="start time"):
+        check_supported(scenario.changed({("tools", "api", "retry", "attempts"): 3}), ["api"])
 
 
-def test_a_fit_that_its_log_contradicts_says_so_and_by_how_much():
-    # Two sorts of trouble, of which the model can hold one.
-    slow = changing(spells(around(150), around(60)), flaky(0, lambda luck: (None, luck.uniform(2, 3))), flaky(0))
-    fit = fitted(log_of(Case(changing(spells(around(60), around(4)), flaky(1), slow))))
-    sample = fit.scenario.tool("api").sample
-    assert [figure.measure for figure in fit.figures["api"] if not figure.agrees] == ["short_timeout"]
-    assert {"slow_spells", "disagrees"} <= set(sample.doubts) and sample.overstated > 0.02
+def test_a_file_sorted_by_status_is_not_taken_for_runs_of_failures():
+    assert "no_times" in fitted(calls(150) + calls(50, failure="connection")).scenario.tool("api").sample.doubts
+
+
+def test_a_fit_that_its_log_contradicts_says_so_and_gives_no_advice():
+    # A hiccup that comes back every 0.5 s meets the retry too, which the model's outages cannot do.
+    log = [ImportedCall("api", tick / 20, 0, None if tick % 10 else "connection") for tick in range(4_000)]
+    fit = fitted(log)
+    assert fit.scenario.tool("api").sample.overstated > 0.02
     assert "api: The simulation and the log disagree" in render(fit.warnings[0], "en")
+    assert advise(fit.scenario, "api", Goal(0.99, 10)).why.key == "fitting.overstates"
+
+
+def test_five_rows_get_no_verdict_and_no_invented_tail():
+    fit = fitted([ImportedCall("api", None, milliseconds) for milliseconds in (3, 40, 900, 2_000, 14_000)])
+    assert {figure.agrees for figure in fit.figures["api"]} == {None}
+    assert {figure_row(figure)[2] for figure in fit.figures["api"]} == {"–"}
+    assert fit.scenario.tool("api").faults.good_latency.bounds[1] == 14
+
+
+def test_in_a_replay_an_attempt_is_never_its_own_retry():
+    # A retry is due 0.4 s after each failure. Where the next call comes after 0.9 s, the failure itself is nearer.
+    rows = []
+    for pair in range(100):
+        rows += [(10 * pair, "connection"), (10 * pair + (0.4 if pair % 5 else 0.9), None)]
+    (tool,) = summarise([ImportedCall("api", start, 0, failure) for start, failure in rows])
+    assert _replay(tool_log(tool), Policy(2, 0.4), cut_short=False) == 1
+
+
+def test_a_burst_of_calls_that_brings_an_outage_is_not_taken_for_retries():
+    luck, is_down = random.Random(0), spells(around(100), around(10))
+    times = sorted(luck.uniform(0, 3_600) for _ in range(20_000))
+    log = [ImportedCall("api", time, 50, "connection" if is_down(time) else None) for time in times]
+    crowded = [call for call in log if call.failure or luck.random() < 0.25]
+    share_of_calls = sum(bool(call.failure) for call in crowded) / len(crowded)
+    outages = fitted(crowded).scenario.tool("api").faults.outages
+    assert outages.cycle.share_down == pytest.approx(share_of_calls, abs=0.02)
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

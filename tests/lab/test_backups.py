@@ -40,7 +40,7 @@ def test_advice_counts_the_backup_and_says_so():
 
 def test_an_impossible_target_says_what_a_backup_would_reach():
     told = advice_as_json(advise(api(outage=[0, 600], failure_probability=0.2), "api", Goal(0.99, 5)), "en")["backup"]
-    assert "would meet it: with 3 attempts at each source, 99." in told and "shares the outage adds nothing" in told
+    assert "would meet it: with 2 retries at each source, 99." in told and "shares the outage adds nothing" in told
 
 
 @pytest.mark.parametrize("settings", [{"latency": 8}, {"failure_probability": 0.2, "failure": "refusal"}])

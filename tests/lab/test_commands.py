@@ -83,9 +83,6 @@ def test_tune_tells_what_a_fitted_tool_rests_on_and_asks_about_writes(command):
     fitted = 'story = "custom"\n[tools.api]\nsample = { calls = 12, doubts = ["may_write", "no_times"] }'
     options = ("--tool", "api", "--success", "99%", "--p95", "5000 ms")
     printed = command("tune", fitted, *options)[1]
-    assert all(
-        words in printed
-        for words in ("whether a tool writes", "log of 12 calls", "no start times", "fails as often as")
-    )
+    assert all(words in printed for words in ("whether a tool writes", "log of 12 calls", "no start times"))
     sample = json.loads(command("tune", fitted, *options, "--reads", "--json")[1])["sample"]
     assert (sample["calls"], sample["doubts"]) == (12, ["no_times"])

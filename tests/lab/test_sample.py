@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from engine.fitting import fit_scenario
 from engine.importing import ImportedCall, summarise
-from engine.lab import Goal, advise, terminal_notes
+from engine.lab import Goal, advice_as_json, advise, terminal_notes
 from engine.scenario import dump_scenario, make_scenario, may_write, parse_scenario, with_writers
 from engine.text import render
 
@@ -21,11 +21,12 @@ def told(messages):
     return " ".join(render(message, "en") for message in messages)
 
 
-def test_advice_from_five_calls_says_how_little_they_prove():
+def test_five_calls_get_no_advice_until_the_user_sets_the_faults():
     scenario = saved_fit(*[100] * 5)
     assert "a log of 5 calls, of which 0 failed. Too few calls" in told(terminal_notes(scenario.tool("api")))
-    notes = told(advise(scenario, "api", Goal(0.99, 5)).notes)
-    assert "allows, 5" in notes and "none of the log's good calls (5 in all)" in notes
+    answer = advice_as_json(advise(scenario, "api", Goal(0.99, 5)), "en")
+    assert (answer["feasible"], answer["nearest"]) == (None, []) and "at least 30" in answer["why"]
+    assert advise(scenario.changed({("tools", "api", "failure_probability"): 0.2}), "api", Goal(0.99, 5)).policy
 
 
 def test_advice_counts_the_good_calls_that_its_timeout_would_have_cut():
@@ -67,16 +68,15 @@ def test_slow_calls_are_not_cut_short_where_a_retry_would_not_be_safe_or_quicker
 def advice_page(source):
     from engine.scenario import parse_scenario
     from pages.ui import session
-    from pages.ui.lab.sample_note import ask_about_writes, show_sample
+    from pages.ui.lab.advice import advice_tab
 
     if session.scenario().story != "custom":
         session.set_scenario(parse_scenario(source))
-    if not ask_about_writes("api"):
-        show_sample("api")
+    advice_tab()
 
 
 def test_the_page_asks_whether_the_tool_writes_before_it_goes_on():
     app = AppTest.from_function(advice_page, args=(dump_scenario(saved_fit(100, 100)),), default_timeout=60).run()
-    assert "Does this tool change anything" in app.get("html")[0].proto.body
+    assert "Does this tool change anything" in app.get("html")[-1].proto.body
     app.button("lab-writes").click().run()
-    assert not app.button and "Too few calls" in app.get("html")[0].proto.body
+    assert not app.button and "Too few calls" in app.get("html")[-1].proto.body

@@ -21,9 +21,9 @@ POLICIES = [
 ]
 
 
-def spells(between, lasting, seconds=HOUR):
+def spells(between, lasting, seconds=HOUR, seed=7):
     """Says whether a time is inside one. Both lengths are functions of a random generator."""
-    luck = random.Random(7)
+    luck = random.Random(seed)
     edges = [between(luck)]
     while edges[-1] < 2 * seconds:
         edges.append(edges[-1] + (lasting if len(edges) % 2 else between)(luck))
@@ -119,6 +119,15 @@ CASES = {
     "partial outages": Case(changing(spells(around(60), around(25)), flaky(0.6), flaky(0.05))),
     "slow spells": Case(
         changing(spells(around(90), around(20)), flaky(0.05, lambda luck: (None, luck.uniform(2, 8))), flaky(0.05))
+    ),
+    "outages and slow spells": Case(
+        changing(
+            spells(around(60), around(4)),
+            flaky(1),
+            changing(
+                spells(around(150), around(60), seed=8), flaky(0, lambda luck: (None, luck.uniform(2, 3))), flaky(0)
+            ),
+        )
     ),
     "spent quota": Case(changing(spells(around(200), around(30)), flaky(1, failure=("quota", 0.02)), flaky(0.3))),
     "sparse, long and short": Case(with_outages(around(25), long_or_short, 10 * HOUR), seconds=10 * HOUR),

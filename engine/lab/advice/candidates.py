@@ -84,7 +84,9 @@ def _other_timeouts(call: SimulatedCall, *, ample: bool) -> list[float]:
     if curve := faults.latency_percentiles:
         # Between two humps, a timeout lets the quick calls through and spares the wait for the slow ones.
         others += [2 * quick for quick, slow in pairwise(curve.seconds) if slow > 3 * quick >= 3 * curve.at(0.25)]
-    if faults.outages and (slowed := faults.outages.during.good_latency) != latency:
+    for slowed in sorted(
+        {each.during.good_latency for each in faults.recurring} - {latency}, key=lambda each: each.median
+    ):
         others += [1.1 * slowed.at(share) for share in (0.9, 0.999)]
     if faults.outage and faults.kinds.keys() & HANGING_FAILURES:
         # An attempt that hangs is a wait too, so a long timeout can outlast the outage.

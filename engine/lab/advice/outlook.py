@@ -6,11 +6,21 @@ from typing import Any, NamedTuple
 
 from ...resilience import HANGING_FAILURES, TRANSIENT_FAILURES, Policy
 from ...scenario import BackupSettings, FaultSettings, ToolSettings
-from ...simulation import SimulatedCall, least_failure, retried_p95, simulate_calls, summarize_calls
+from ...simulation import SimulatedCall, least_failure, limit_sentence, retried_p95, simulate_calls, summarize_calls
 from ...text import Message, say
 from ..wording import percent
 from .candidates import CAP_OVER_BASE, roomy_timeout, round_up
 from .trials import Goal
+
+CALLS = 20_000
+MOST_ATTEMPTS = 8
+# The first wait is this part of the time limit, which leaves room for the retries of both sources.
+WAIT_IN_LIMIT = 1 / 50
+# These say when one service fails, not how often. Recurring outages are drawn anew for each source.
+_NOT_SHARED = {"script", "outage"}
+LENGTHS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300)
+CALLS_IN_OUTAGE = 4_000
+MOST = 0.9
 
 
 def beyond_any_time(call: SimulatedCall, target: Goal, most_attempts: int) -> Message:
@@ -32,7 +42,7 @@ def beyond_any_time(call: SimulatedCall, target: Goal, most_attempts: int) -> Me
         return say("lab.why.always")
     if target.success == 1:
         return say("lab.why.certainty")
-    return say("lab.why.attempts", attempts=most_attempts, success=percent(target.success))
+    return say("lab.why.attempts", retries=most_attempts - 1, success=percent(target.success))
 
 
 def beyond_the_limit(call: SimulatedCall, target: Goal, *, may_cut: bool) -> Message:
@@ -53,17 +63,26 @@ def beyond_the_limit(call: SimulatedCall, target: Goal, *, may_cut: bool) -> Mes
     return say("lab.why.hangs" if call.endings & HANGING_FAILURES else "lab.why.retries", limit=limit)
 
 
-CALLS = 20_000
-MOST_ATTEMPTS = 8
-# The first wait is this part of the time limit, which leaves room for the retries of both sources.
-WAIT_IN_LIMIT = 1 / 50
-# These say when one service fails, not how often. Recurring outages are drawn anew for each source.
-_NOT_SHARED = {"script", "outage"}
+def beyond_the_rate(call: SimulatedCall, target: Goal, most_attempts: int) -> Message:
+    """Under a rate limit. It is to blame unless the target is out of reach even without it."""
+    limit, patient = call.faults.rate_limit, Policy(most_attempts, max_delay=call.retry_after, timeout=None)
+    if not limit or 1 - least_failure(call.under(patient))[-1] < target.success:
+        return beyond_any_time(call, target, most_attempts)
+    if call.faults.good_latency.at(0.95) >= target.p95:
+        return beyond_the_limit(call, target, may_cut=False)
+    if limit.sent > limit.rate:
+        why = say("lab.why.over_limit", share=percent(limit.rate / limit.sent))
+    else:
+        why = say("lab.why.near_limit", limit=target.p95)
+    return say("text.sentences", parts=(limit_sentence(limit), why))
 
 
 def same_quality(tool: ToolSettings) -> dict[str, Any]:
     """A `backup` table that fails as often and takes as long as the tool, but at other times."""
-    return tool.model_dump(include={*FaultSettings.model_fields, "retry"} - _NOT_SHARED, exclude_defaults=True)
+    table = tool.model_dump(include={*FaultSettings.model_fields, "retry"} - _NOT_SHARED, exclude_defaults=True)
+    for outages in (table.get("outages", {}), *table.get("more_outages", ())):
+        outages.pop("shared", None)
+    return table
 
 
 def backup_outlook(tool: ToolSettings, call: SimulatedCall, target: Goal, seeds: range) -> Message:
@@ -78,7 +97,7 @@ def backup_outlook(tool: ToolSettings, call: SimulatedCall, target: Goal, seeds:
     attempts, success, p95 = max(tried, key=lambda each: each[1])
     # A sample with no failure in it does not show certainty.
     is_met = success >= target.success and p95 <= target.p95 and target.success <= 1 - 1 / CALLS
-    reached = say("lab.backup.reaches", count=attempts, success=percent(success), p95=p95, calls=CALLS)
+    reached = say("lab.backup.reaches", count=attempts - 1, success=percent(success), p95=p95, calls=CALLS)
     return say("lab.backup.enough" if is_met else "lab.backup.not_enough", reached=reached)
 
 
@@ -95,11 +114,6 @@ def _with_more_and_more_attempts(
         yield attempts, figures.success.value, max(figures.duration.p95, retried_p95(calls) or 0)
 
 
-LENGTHS = (0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300)
-CALLS_IN_OUTAGE = 4_000
-MOST = 0.9
-
-
 class Survival(NamedTuple):
     outage: float
     success: float
@@ -107,13 +121,16 @@ class Survival(NamedTuple):
 
 def in_outage(call: SimulatedCall, length: float) -> SimulatedCall:
     """The service goes down just as the call starts. An outage passes, so its failure is one that is retried."""
-    faults = dataclasses.replace(call.faults, script=(), outage=(0, length), outages=None)
+    faults = dataclasses.replace(call.faults, script=(), outage=(0, length), outages=None, more_outages=())
     if not faults.kinds.keys() & TRANSIENT_FAILURES:
         faults = dataclasses.replace(faults, failure="connection", failure_mix=(), failure_probability=0)
     return dataclasses.replace(call, start=0, faults=faults)
 
 
 def outage_survival(call: SimulatedCall, seeds: range) -> list[Survival]:
+    """Nothing under a rate limit, where an outage meets the whole stream and not one call."""
+    if call.faults.rate_limit:
+        return []
     return [
         Survival(length, float(simulate_calls(in_outage(call, length), seeds[:CALLS_IN_OUTAGE]).succeeded.mean()))
         for length in LENGTHS

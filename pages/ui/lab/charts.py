@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from engine.lab import LENGTHS
+from engine.resilience import RateLimit
 from engine.text import Language, render, say
 
 from .. import colours
@@ -61,12 +62,12 @@ def time_chart(language: Language) -> Spec:
 
 @cache
 def map_chart(language: Language, measure: str) -> Spec:
-    attempts, delay = _text("settings.field.attempts", language), _text("settings.field.base_delay", language)
+    retries, delay = _text("settings.field.retries", language), _text("settings.field.base_delay", language)
     cells = alt.Chart().encode(
-        x=alt.X("attempts:O", title=attempts, axis=alt.Axis(labelAngle=0, orient="top")),
+        x=alt.X("retries:O", title=retries, axis=alt.Axis(labelAngle=0, orient="top")),
         y=alt.Y("base_delay:O", title=delay),
         tooltip=[
-            alt.Tooltip("attempts:O", title=attempts),
+            alt.Tooltip("retries:O", title=retries),
             alt.Tooltip("base_delay:O", title=delay),
             *(
                 alt.Tooltip(f"{name}:N", title=_text(f"lab.map.{name}", language))
@@ -114,6 +115,40 @@ def outage_chart(language: Language) -> Spec:
     )
     layers = [lines.mark_line().encode(strokeDash=dashes), lines.mark_circle(size=60, opacity=1)]
     return _spec(layers, _text("lab.chart.outage_title", language), 320)
+
+
+def show_minutes(lines: Mapping[str, Sequence[float]], limit: RateLimit, language: Language) -> None:
+    """Attempts in each minute, a line for each name, against the rate limit."""
+    rows = [
+        {"line": name, "minute": minute, "attempts": attempts, "limit": 60 * limit.rate}
+        for name, counts in lines.items()
+        for minute, attempts in enumerate(counts)
+    ]
+    show(_minutes_chart(language, tuple(lines)), rows, _text("lab.chart.minutes_title", language))
+
+
+@cache
+def _minutes_chart(language: Language, names: tuple[str, ...]) -> Spec:
+    minute, attempts, limit = (_text(f"lab.chart.{key}", language) for key in ("minute", "per_minute", "limit"))
+    lines = (
+        alt.Chart()
+        .mark_line(strokeWidth=1.8)
+        .encode(
+            x=alt.X("minute:Q", title=minute, scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1)),
+            y=alt.Y("attempts:Q", title=attempts),
+            color=alt.Color(
+                "line:N", scale=alt.Scale(domain=names, range=(colours.WAIT, colours.ACCENT)), legend=_legend("stroke")
+            ),
+            strokeDash=alt.StrokeDash(
+                "line:N", scale=alt.Scale(domain=names, range=[[4, 2], [1, 0]]), legend=_legend("stroke")
+            ),
+            tooltip=[alt.Tooltip("minute:Q", title=minute), alt.Tooltip("attempts:Q", title=attempts, format=",.0f")],
+        )
+    )
+    level = alt.Chart().transform_aggregate(limit="max(limit)").encode(y=alt.Y("limit:Q", title=attempts))
+    rule = level.mark_rule(color=colours.FAILED, strokeWidth=2)
+    label = level.mark_text(text=limit, color=colours.FAILED, fontWeight="bold", align="left", x="width", dx=4)
+    return _spec([lines, rule, label], _text("lab.chart.minutes_title", language), 300)
 
 
 def _spec(layers: Sequence[alt.Chart], title: str, height: int) -> Spec:

@@ -9,6 +9,7 @@ from engine.scenario import Scenario, dump_scenario, with_writers
 
 from .. import session
 from ..downloads import download
+from ..lab import charts
 from ..lab import state as lab
 from ..markup import caption, notice
 from ..session import language, t, words
@@ -25,6 +26,8 @@ def show_fit(upload: Upload) -> None:
     st.subheader(t("fitting.page.title"), anchor=False)
     for warning in fit.warnings:
         notice(words(warning), "warning")
+    for found in fit.findings:
+        notice(words(found))
     check, actions = st.columns([3, 2], gap="medium")
     with actions:
         scenario = _with_answers(fit.scenario.model_copy(update={"language": language()}), upload.id)
@@ -61,12 +64,18 @@ def _with_answers(scenario: Scenario, upload_id: str) -> Scenario:
 
 def _show_check(fit: Fit, upload_id: str) -> None:
     """It starts on a tool whose figures disagree, if there is one."""
-    tool = min(fit.figures, key=lambda name: all(figure.agrees for figure in fit.figures[name]))
+    tool = min(fit.figures, key=lambda name: all(figure.agrees is not False for figure in fit.figures[name]))
     if len(fit.figures) > 1:
         bound = remembered(f"upload-checked-{upload_id}", tool)
         tool = st.selectbox(t("importing.column.tool"), list(fit.figures), width=280, **bound)
     text_table(list(map(words, HEADINGS)), map(figure_row, fit.figures[tool]), t("fitting.check.title"))
     caption(t("fitting.check.intro"))
+    if limit := fit.scenario.tool(tool).faults.rate_limit:
+        lines = {
+            t("lab.chart.sent"): [minute.sent for minute in fit.minutes[tool]],
+            t("lab.chart.got_through"): [minute.sent - minute.rejected for minute in fit.minutes[tool]],
+        }
+        charts.show_minutes(lines, limit, language())
 
 
 def _open_in_lab(scenario: Scenario) -> None:

@@ -1,16 +1,46 @@
-"""What the Lab says about a tool that was fitted to a log: how much the figures rest on, and what is in doubt."""
+"""What is said beside one tool's figures.
 
-import dataclasses
+That is the settings that hold its success rate down and, if it was fitted to a log, how much they rest on.
+"""
+
 import math
 from typing import Any
 
-from ..resilience import JUST_OVER, Faults, PercentileCurve, RecurringOutages
-from ..scenario import ENOUGH_CALLS, Sample, Scenario, ToolSettings, checksum, may_write
-from ..simulation import Z_95, SimulatedCall, share, simulate_calls
+from ..resilience import JUST_OVER, Faults
+from ..scenario import ENOUGH_CALLS, Scenario, ToolSettings, may_write
+from ..simulation import NOTICEABLE, SimulatedCall, chance_too_slow, limit_sentence
 from ..text import Language, Message, redact, render, say
-from .wording import percent, points
+from .wording import percent
 
-CALLS = 50_000
+
+def sources_counted(call: SimulatedCall) -> list[Message]:
+    """What the figures make of a tool's other sources."""
+    backup = [say("lab.backup.counted", count=call.backup.policy.attempts - 1)] if call.backup else []
+    return backup + ([say("lab.backup.copy_not_counted")] if call.keeps_copy else [])
+
+
+def limits_on(call: SimulatedCall) -> list[Message]:
+    """What holds one tool's success rate down, besides the chance of failing."""
+    if call.unharmed != "ok":
+        return [say("lab.why.own_answer", failure=say(f"names.failure.{call.unharmed}"))]
+    policy, told = call.policy, sources_counted(call)
+    if (cut := chance_too_slow(call.faults.good_latency, policy.timeout)) >= NOTICEABLE:
+        told.append(say("lab.limit.timeout", seconds=policy.timeout, share=percent(cut)))
+    if policy.deadline:
+        told.append(say("lab.limit.deadline", seconds=policy.deadline))
+    if call.retry_after > policy.max_delay:
+        told.append(say("lab.limit.retry_after", seconds=call.retry_after, longest=policy.max_delay))
+    if final := sorted(call.endings - call.retried - {"ok", "rate_limit"}):
+        told.append(say("lab.limit.permanent", failures=tuple(say(f"names.failure.{kind}") for kind in final)))
+    for cycle in (outages.cycle for outages in call.faults.recurring):
+        told.append(say("lab.limit.outages", share=percent(cycle.share_down), seconds=cycle.lasting.mean))
+    if limit := call.faults.rate_limit:
+        told.append(limit_sentence(limit))
+    if (outage := call.faults.outage) and outage[1] > call.start:
+        told.append(say("lab.limit.outage", start=max(0, outage[0] - call.start), end=outage[1] - call.start))
+    return told
+
+
 FEW_OUTAGES = 10
 NEARLY_ALL = 0.999
 NOTABLE_CUT = 0.005
@@ -19,7 +49,7 @@ NOTABLE_CUT = 0.005
 def sample_sentence(tool: ToolSettings) -> Message | None:
     if (sample := tool.sample) is None:
         return None
-    key = "fitting.rests_on" if _unchanged(tool) else "fitting.changed_since"
+    key = "fitting.rests_on" if tool.is_as_fitted else "fitting.changed_since"
     return say(key, count=sample.calls, failures=sample.failures)
 
 
@@ -28,8 +58,6 @@ def doubt_sentences(tool: ToolSettings) -> list[Message]:
     if (sample := tool.sample) is None:
         return []
     told = [say("fitting.few_calls", enough=ENOUGH_CALLS)] if sample.calls < ENOUGH_CALLS else []
-    if sample.overstated:
-        told.append(say("fitting.overstated", points=points(sample.overstated)))
     if 0 < sample.outages < FEW_OUTAGES:
         told.append(say("fitting.few_outages", count=sample.outages))
     return told + [say(f"fitting.doubt.{doubt}") for doubt in sample.doubts if doubt != "may_write"]
@@ -76,37 +104,22 @@ def slow_calls_warning(tool: ToolSettings, call: SimulatedCall, success: float) 
     return say("fitting.if_slow_stays_slow", share=percent(success * (1 - cut)))
 
 
-def advice_notes(tool: ToolSettings, call: SimulatedCall, seeds: range) -> list[Message]:
+def advice_notes(tool: ToolSettings, call: SimulatedCall) -> list[Message]:
     """For `call`, which has the advised policy."""
     if (sample := tool.sample) is None:
         return []
-    unlucky = dataclasses.replace(call, faults=_at_its_worst(call.faults, sample))
-    notes = [say("fitting.cautious", share=percent(float(simulate_calls(unlucky, seeds[:CALLS]).succeeded.mean())))]
+    notes = []
     good = sample.calls - sample.failures
-    if (timeout := call.policy.timeout) and good > 0 and _unchanged(tool) and "untimed" not in sample.doubts:
+    if (timeout := call.policy.timeout) and good > 0 and tool.is_as_fitted and "untimed" not in sample.doubts:
         cut = round(good * _share_cut(call.faults, timeout))
         notes.append(say("fitting.cuts" if cut else "fitting.cuts_none", timeout=timeout, cut=cut, good=good))
     return notes
 
 
-def _unchanged(tool: ToolSettings) -> bool:
-    return tool.sample is not None and tool.sample.checksum == checksum(tool)
-
-
 def _share_cut(faults: Faults, timeout: float) -> float:
     """Of the attempts that would work, in and out of outages."""
-    down = faults.outages.cycle.share_down if faults.outages else 0
-    states = [(1 - down, faults), *([(down, faults.outages.during)] if faults.outages else [])]
-    good = [(time * (1 - state.failure_probability), state.good_latency) for time, state in states]
+    good, left = [], 1.0
+    for time, state in (*((each.cycle.share_down, each.during) for each in faults.recurring), (1, faults)):
+        good.append((left * time * (1 - state.failure_probability), state.good_latency))
+        left *= 1 - time
     return sum(part * latency.share_reaching(timeout) for part, latency in good) / (sum(part for part, _ in good) or 1)
-
-
-def _at_its_worst(faults: Faults, sample: Sample) -> Faults:
-    """The failure rate, and how often outages come, each at the upper end of its 95% interval."""
-    rate = share(round(faults.failure_probability * sample.calls), sample.calls).high
-    faults = dataclasses.replace(faults, failure_probability=max(rate, faults.failure_probability))
-    if not faults.outages or not sample.outages:
-        return faults
-    (cycle, during), oftener = faults.outages, 1 + Z_95 / math.sqrt(sample.outages)
-    between = PercentileCurve(cycle.between.shares, tuple(seconds / oftener for seconds in cycle.between.seconds))
-    return dataclasses.replace(faults, outages=RecurringOutages(dataclasses.replace(cycle, between=between), during))
