@@ -293,11 +293,13 @@ def _attribute(thing: object, *paths: str) -> Any:
     """The first of these dotted paths that leads to a value. A property may raise anything: httpx's `request` does."""
     for path in paths:
         value = thing
-        with suppress(Exception):
+        try:
             for name in path.split("."):
-                value = value[name] if isinstance(value, dict) else getattr(value, name)
-            if value is not None:
-                return value
+                value = value.get(name) if isinstance(value, dict) else getattr(value, name, None)
+        except Exception:
+            continue
+        if value is not None:
+            return value
     return None
 
 
