@@ -69,7 +69,7 @@ def _first_run_problem(exercise: Exercise, agent: OwnAgent) -> Message | None:
         agent.first_run()
     except InputError as error:
         unused = tuple(tool for tool in exercise.tools if tool not in agent.knowledge.known)
-        has_answered = error.message.key != "check.problem.first_run"
+        has_answered = error.message.key != "check.problem.first_run" and not agent.knowledge.held_back
         return say("exercises.miss.never_calls", tools=unused) if unused and has_answered else error.message
     return None
 

@@ -84,6 +84,7 @@ def caveats(agent: OwnAgent, scenario: Scenario) -> list[Message]:
         "unknown_tools": [redact(name) for name in scenario.tools if name not in tables.values()],
         "no_table": [tool for tool in agent.tools if tool not in tables],
         "unused": _unused_keys(scenario),
+        "held_back": [redact(request) for request in list(knowledge.held_back)],
         "at_entry": [tool for tool in agent.tools if tool in knowledge.replayed],
     }
     return [say(f"own_agent.caveat.{key}", names=tuple(names)) for key, names in named.items() if names]
@@ -92,6 +93,9 @@ def caveats(agent: OwnAgent, scenario: Scenario) -> list[Message]:
 def _injector(agent: OwnAgent, scenario: Scenario, seed: int) -> Injector:
     tables = tables_for(agent, scenario)
     faults = {tool: scenario.tool(tables.get(tool, tool)).faults for tool in agent.tools}
+    for tool, own in faults.items():
+        if own.rate_limit:
+            raise InputError(say("input.at", key=tool, problem=say("fitting.limit.own_code")))
     numbers: Counter[str] = Counter()
     first = agent.first_run()
 

@@ -201,12 +201,12 @@ class Dispatcher:
 
     def _hold_back(self, request: Request, sender: Sender, call: ObservedCall) -> None:
         """In the first run that ends the check, unless it is a library's background work or only a survey."""
+        self._knowledge.learn_held_back(request)
         if self._is_first_run:
             refusal = gate.refusal(request, sender, self._run)
             if not (sender.is_background or (self._knowledge.is_survey and request.client in ("http", "mcp"))):
                 raise refusal
             self.refusal = self.refusal or refusal
-        self._knowledge.learn_held_back(request)
         if not sender.is_background:
             self._run.held_back = call.was_held_back = True
             self._run.guessed |= bool(sender.tools)

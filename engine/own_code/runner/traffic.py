@@ -88,7 +88,7 @@ def unique_ids(request: Request) -> set[str]:
 
 
 def signs_in(request: Request) -> bool:
-    return "grant_type" in dict(_fields(request))
+    return request.method == "POST" and "grant_type" in dict(_fields(request))
 
 
 def reply_text(reply: Reply) -> str:

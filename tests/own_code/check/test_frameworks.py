@@ -42,7 +42,7 @@ def test_langchain_and_langgraph(agents):
     assert result.runs[0].answer == "We have 37."
     assert grid(result, "look_up_stock") == HANDLED, "Three tries with no wait, but the model chose them."
     assert list(result.untested) == ["price"]
-    assert (agents.reached("/stock"), agents.reached("/v1/chat")) == (1, 2 + 3 + 4 + 4 + 3 + 4)
+    assert (agents.reached("/stock"), agents.reached("/v1/chat")) == (1, 6), "What was asked before is replayed."
 
 
 def test_pydantic_ai(agents):

@@ -82,6 +82,7 @@ WAYS = {
     "timer": "threading.Timer(2, pay).start()",
     "pool": "concurrent.futures.ThreadPoolExecutor().submit(pay)",
     "task": "asyncio.create_task(asyncio.to_thread(pay))",
+    "at exit": "atexit.register(pay)",
     "callback": "asyncio.get_running_loop().call_later(2, pay)",
 }
 # The flags, whether `act` is called only after a fault, and how often the write may happen.
@@ -92,7 +93,7 @@ PLACES = {
     "after a fault": ({"tools": "stock"}, True, 0),
 }
 SENDER = """
-import concurrent.futures, contextlib, threading
+import atexit, concurrent.futures, contextlib, threading
 from functools import partial
 def stock(): return send("/stock")["units"]
 def act():
@@ -143,6 +144,18 @@ def answer(): return socket.socket(type=socket.SOCK_DGRAM).sendto(b"x", {sink.ge
         assert [sink.recv(1) for _ in result.runs] == [b"x"] * result.sent[address]
 
 
+def test_a_connection_that_is_kept_alive_carries_nothing_else(agents):
+    source = """
+import http.client
+def answer():
+    connection = http.client.HTTPConnection(URL.removeprefix("http://"))
+    connection.connect()
+    connection.sock.sendall(b"PAY")
+"""
+    with pytest.raises(InputError, match="--allow 127"):
+        agents.check(STOCK + source, tools="stock")
+
+
 def test_alerts_and_telemetry_are_held_back_and_the_check_goes_on(agents):
     library = """
     import threading, urllib.request
@@ -184,7 +197,7 @@ def answer():
     database.execute("INSERT INTO said VALUES (?)", [said])
     (HERE / "new" / said).mkdir(parents=True)
     with tempfile.NamedTemporaryFile("w", dir=HERE, delete=False) as draft: draft.write(said)
-    os.replace(draft.name, HERE / "answer")
+    shutil.copy2(draft.name, HERE / "copy"), os.remove(draft.name), os.replace(HERE / "copy", HERE / "answer")
     if "failed" in said: shutil.rmtree(HERE / "old")
     rows = database.execute("SELECT count(*) FROM said").fetchone()[0]
     return [(HERE / "answer").read_text(), rows, sorted(os.listdir(HERE)), sorted(os.listdir(HERE / "new"))]

@@ -222,7 +222,7 @@ def _patch_changing() -> None:
         # A folder is not worth copying for its mode or its date.
         return None if scratch.folder and _is_folder(path) else change(original, path, *args, **kwargs)
 
-    for name in ("remove", "unlink", "rmdir", "truncate"):
+    for name in filter(vars(os).get, ("remove", "unlink", "rmdir", "truncate", "setxattr")):
         patch(os, name)(change)
     for name in ("rename", "replace"):
         patch(os, name)(move)
@@ -244,7 +244,7 @@ def _patch_reading() -> None:
     def read(original: Function, path: Any, *args: Any, **kwargs: Any) -> Any:
         return original(path if kwargs.get("dir_fd") is not None else scratch.to_read(path), *args, **kwargs)
 
-    for name in ("stat", "lstat", "access", "chdir"):
+    for name in filter(vars(os).get, ("stat", "lstat", "access", "chdir", "listxattr", "getxattr")):
         patch(os, name)(read)
 
     @patch(os, "listdir")
@@ -288,7 +288,18 @@ def _is_folder(path: Any) -> bool:
     return (real := _absolute(path)) is not None and Path(real).is_dir()
 
 
-# SQLite opens its files in C.
+# SQLite, and dbm beneath `shelve`, open their files in C.
+
+
+def guard_dbm(dbm: Any) -> None:
+    @patch(dbm, "open")
+    def open_database(original: Function, file: Any, flag: str = "r", *args: Any, **kwargs: Any) -> Any:
+        name = os.fsdecode(file)
+        if scratch.folder:
+            name, *_ = (scratch.to_change(name + suffix) for suffix in ("", ".db", ".dat", ".dir", ".bak", ".pag"))
+        elif flag != "r":
+            require(Request("file", "", name))
+        return original(name, flag, *args, **kwargs)
 
 
 def guard_sqlite(dbapi: Any) -> None:

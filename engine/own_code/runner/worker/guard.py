@@ -26,6 +26,7 @@ from .messages import (
     Reply,
     Request,
     Sender,
+    as_text,
 )
 from .parent import parent
 from .patching import Function, patch
@@ -40,6 +41,7 @@ _PROGRAM_EVENTS = frozenset({"subprocess.Popen", "os.system", "os.exec", "os.pos
 # The files and programs of these are their own housekeeping, and count as outside the tool that they serve.
 _HOUSEKEEPERS = frozenset({"importlib", "logging", "platform", "ctypes", "uuid"})
 _REQUEST_LINE = re.compile(rb"([A-Z]{3,7}) (\S+) HTTP/1")
+_TLS_RECORD = re.compile(rb"[\x14-\x17]\x03")
 _LOOPBACK = ("127.0.0.1", "::1", "0.0.0.0", "localhost")
 
 # The descriptors of connections that a known client made, and the names that were looked up for each address.
@@ -228,15 +230,19 @@ def _sending(sock: socket.socket, data: Any, address: Any) -> None:
     if not address or (is_stream and (_is_own(address) or (isinstance(local, tuple) and local[1] in own_ports))):
         return
     traffic = _traffic(address)
-    line = _REQUEST_LINE.match(bytes(data[:2048])) if isinstance(data, bytes | bytearray | memoryview) else None
+    line = _REQUEST_LINE.match(data) if isinstance(data, bytes | bytearray | memoryview) else None
     if line:
-        path = re.sub(r"^\w+://[^/]*", "", line[2].decode("latin-1"))
-        require(Request("http", line[1].decode(), f"http:{traffic.url}{path}", address=traffic.address))
-        if b"\r\nupgrade:" in bytes(data).lower():
-            _kept_alive.discard(sock.fileno())
-    # Between requests, a known client still answers pings and says goodbye.
-    elif not (is_stream and sock.fileno() in _kept_alive):
+        path = re.sub(r"^\w+://[^/]*", "", as_text(bytes(line[2])))
+        require(Request("http", as_text(bytes(line[1])), f"http:{traffic.url}{path}", address=traffic.address))
+        _kept_alive.discard(sock.fileno())  # Whoever wrote that is no known client.
+    elif not (is_stream and _is_clients_upkeep(sock, data)):
         require(traffic, continues=is_stream)
+
+
+def _is_clients_upkeep(sock: socket.socket, data: Any) -> bool:
+    """Between requests, a known client still answers pings, and says goodbye in TLS."""
+    is_tls_record = isinstance(data, bytes | bytearray | memoryview) and _TLS_RECORD.match(data) is not None
+    return sock.fileno() in _kept_alive and (is_tls_record or not user_code.is_called_by_user(sys._getframe()))
 
 
 def _is_own(address: Any) -> bool:

@@ -143,10 +143,12 @@ def _play(function: Function, order: Play, question: str, *, is_last: bool) -> N
     try:
         answer = target.ask(function, question)
     except BaseException as error:
+        scope.run_exit_handlers()
         _end(_crash(error), is_last=is_last)
         return
     parent.tell(Answered(answer))
     virtual_time.let_background_work_finish(BACKGROUND_SECONDS)
+    scope.run_exit_handlers()
     imported = target.libraries(sys.modules.keys() - before) if order.is_first else []
     _end(Ended("answered", libraries=imported), is_last=is_last)
 

@@ -1,7 +1,9 @@
-"""On whose behalf the running code works. That follows it into tasks, threads, timers and pools."""
+"""On whose behalf the running code works. That follows it into tasks, threads, timers, pools and exit handlers."""
 
+import atexit
 import concurrent.futures
 import contextlib
+import functools
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -55,6 +57,7 @@ class _ThisThread(threading.local):
 
 scope: ContextVar[Scope] = ContextVar("scope", default=Scope())  # noqa: B039
 _this_thread = _ThisThread()
+_at_exit: list[tuple[Function, Callable[[], object]]] = []
 
 
 @contextlib.contextmanager
@@ -102,6 +105,23 @@ def install() -> None:
         is_background = scope.get().is_background or not user_code.is_called_by_user(sys._getframe())
         vars(thread)["run"] = _carried(thread.run, replace(scope.get(), is_background=is_background))
         original(thread)
+
+    @patch(atexit, "register")
+    def register(_: Function, function: Function, /, *args: Any, **kwargs: Any) -> Function:
+        if user_code.is_users(sys._getframe(1).f_code.co_filename):
+            _at_exit.append((function, functools.partial(_carried(function, scope.get()), *args, **kwargs)))
+        return function
+
+    @patch(atexit, "unregister")
+    def unregister(_: Function, function: Function) -> None:
+        _at_exit[:] = [entry for entry in _at_exit if entry[0] != function]
+
+
+def run_exit_handlers() -> None:
+    """Those of the user, as each run ends. The libraries' own are never run, since the process may be needed again."""
+    while _at_exit:
+        with contextlib.suppress(Exception, SystemExit):
+            _at_exit.pop()[1]()
 
 
 def follow_tasks(base_events: Any) -> None:

@@ -24,6 +24,7 @@ _INSTALLERS: Installers = {
     "asyncio.windows_events": guard.guard_proactor,
     "multiprocessing.process": guard.guard_multiprocessing,
     "ssl": guard.guard_tls,
+    "dbm": files.guard_dbm,
     "sqlite3.dbapi2": files.guard_sqlite,
     **models.INSTALLERS,
     **unreplayed.INSTALLERS,
