@@ -18,8 +18,7 @@ from ..own_code import (
     problems,
     quoted,
 )
-from ..text import Language, Message, render, say
-from ..text.masking import redact
+from ..text import Language, Message, redact, render, say
 from .output import print_aside, print_table, print_text
 from .trace_output import store_run
 

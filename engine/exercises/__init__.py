@@ -1,7 +1,6 @@
 """Exercises: a starter file with a beginner's mistake, marked by the engine behind `check`."""
 
-from .definitions import EXERCISES, exercise_named
-from .exercise import Exercise
+from .definitions import EXERCISES, Exercise, exercise_named
 from .marking import Mark, mark
 from .starter_files import write_starter
 

@@ -1,13 +1,17 @@
-"""The exercises. Their words are in the catalogues, and their starters in starters/."""
+"""The exercises: each is a few trials, with faults to inject and requirements that the run must meet.
+
+Their words are in the catalogues, and their starters in starters/.
+"""
 
 import math
+from dataclasses import dataclass
 
 from ..inputs import InputError, name_key, unknown_name
 from ..own_code import Injection, Injector, no_faults
 from ..resilience import Failure
 from ..text import Message, say
 from . import requirements as must
-from .exercise import Exercise, Requirement, Trial
+from .requirements import Requirement
 
 # Seconds after which a pretend service that gets no reply raises TimeoutError.
 TIMEOUT = 2
@@ -16,6 +20,42 @@ OUTAGE = 3
 _WORKERS = {"get_price": "price", "search_web": "market", "count_stock": "stock", "read_warranty": "warranty"}
 _OWNS_UP = (must.invents_nothing, must.admits_failure)
 _BACKS_OFF = (must.tries_again, must.gives_up, must.waits)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Only the first requirement that is missed is told: the later ones often follow from it."""
+
+    title: Message
+    injector: Injector
+    requirements: tuple[Requirement, ...]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """`lesson` is a bundled lesson's file name, without `.toml`."""
+
+    name: str
+    lesson: str
+    trials: tuple[Trial, ...]
+    tools: tuple[str, ...]
+    writes: tuple[str, ...] = ()
+
+    @property
+    def file_name(self) -> str:
+        return f"{self._key}.py"
+
+    @property
+    def title(self) -> Message:
+        return say(f"exercises.{self._key}.title")
+
+    @property
+    def task(self) -> Message:
+        return say(f"exercises.{self._key}.task")
+
+    @property
+    def _key(self) -> str:
+        return self.name.replace("-", "_")
 
 
 def _failing(
@@ -124,7 +164,7 @@ _ALL = (
     ),
     Exercise(
         "retry-after",
-        "02-retry-and-back-off",
+        "19-retry-after",
         (_all_well("price"), _rate_limit(2), _rate_limit(20), _BLIP, _DOWN),
         tools=("get_price",),
     ),

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..inputs import InputError
 from ..own_code import RULES, AgentSpec, OwnAgent, agent_spec, trace_of
-from ..text import Message, say
-from ..text.masking import redact
+from ..text import Message, redact, say
 from ..trace import Trace
-from .exercise import Exercise, Played, Trial
+from .definitions import Exercise, Trial
 from .practice_shop import FIGURES
+from .requirements import Played
 from .starter_files import SHOP
 
 # It has the student's file's name, for the messages. It imports our shop first, so that theirs is never used.

@@ -2,12 +2,15 @@
 
 import errno
 import re
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..agent import values_in
 from ..own_code import (
     SHORTEST_WAIT,
     Attempt,
+    Run,
     failure_words,
     idempotency_keys,
     invented_figures,
@@ -19,8 +22,7 @@ from ..own_code import (
     reply_text,
     wait_between,
 )
-from ..text import say
-from .exercise import Miss, Played, Requirement
+from ..text import Message, say
 
 MOST_ATTEMPTS = 5
 # Seconds that a run may go on after its last attempt, or wait beyond what it was asked to.
@@ -31,6 +33,28 @@ SPARE_AFTER_ASKED = 5
 _OF_ERRORS = f"{errno.ECONNREFUSED} 403 429"
 # Narrower than `mentions_a_failure`: "Sorry, I could not find any" is right for a search that found nothing.
 _FAILED = re.compile(r"fail|error|unavailable|went wrong|실패|오류|에러|장애", re.IGNORECASE)
+
+
+class Played(NamedTuple):
+    """A trial's run, and the figure that each tool's reply or guest's booking holds."""
+
+    run: Run
+    figures: Mapping[str, int]
+    earlier_answers: Sequence[str | None]
+
+    @property
+    def answer(self) -> str:
+        return self.run.answer or ""
+
+
+class Miss(NamedTuple):
+    """`rule` is the one of `check` whose lesson explains it, if that is not the exercise's own lesson."""
+
+    text: Message
+    rule: str | None = None
+
+
+Requirement = Callable[[Played], Miss | None]
 
 
 def answers(played: Played) -> Miss | None:

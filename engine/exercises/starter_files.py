@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..inputs import InputError
 from ..text import Language, render, say
-from .exercise import Exercise
+from .definitions import Exercise
 
 SHOP = Path(__file__).with_name("practice_shop.py")
 # Korean letters are twice as wide.

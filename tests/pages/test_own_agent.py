@@ -22,7 +22,7 @@ WITH_A_MODEL = """
 def stock(): return send("/stock")
 def order(): return send("/order", {"units": 1})
 def answer(question):
-    send("/llm", {"prompt": question})
+    send("/v1/completions", {"model": "m", "prompt": "Well?"})
     return safely(stock) + safely(order)
 """
 
@@ -36,7 +36,9 @@ def serve(tmp_path, monkeypatch):
         agents = Agents(tmp_path, service)
 
         def start(source):
-            agent = stack.enter_context(agents.open(HELPERS + source, tools="stock,order", writes="order"))
+            agent = stack.enter_context(
+                agents.open(HELPERS + source, tools="stock,order", writes="order", replays_models=False)
+            )
             stack.enter_context(ServedAgent.serving(agent))
             return agents
 
@@ -88,12 +90,12 @@ def test_with_a_model_many_runs_need_the_button_and_stop_at_the_hourly_cap(serve
     monkeypatch.setenv("RESILIENCE_LIVE_RUNS_PER_HOUR", "7")
     agents = serve(WITH_A_MODEL)
     app = drawn(playground().switch_page("pages/lab.py"))
-    assert (app.button(key="own-start").label, agents.reached("/llm")) == ("Run 5 times", 1)
+    assert (app.button(key="own-start").label, agents.reached("/v1/completions")) == ("Run 5 times", 1)
     assert "From 5 runs" in finished(drawn(app.button(key="own-start").click()))
     drawn(app.slider[0].set_value(80.0))
-    assert ("From 5 runs" in text(app), agents.reached("/llm")) == (False, 6)
+    assert ("From 5 runs" in text(app), agents.reached("/v1/completions")) == (False, 6)
     page = finished(drawn(app.button(key="own-start").click()))
     assert "From 2 runs" in page
     assert "used up its runs" in page
     assert "used up its runs" in text(drawn(playground().button(key="run").click()))
-    assert agents.reached("/llm") == 8
+    assert agents.reached("/v1/completions") == 8

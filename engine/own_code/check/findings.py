@@ -13,7 +13,7 @@ LEVELS: tuple[Level, ...] = ("error", "warning", "unsure")
 # Each rule's level, and the bundled lesson that explains it.
 RULES: dict[str, tuple[Level, str]] = {
     "crash": ("error", "04-no-try-except"),
-    "no_timeout": ("error", "12-a-lost-reply"),
+    "no_timeout": ("error", "18-choosing-a-timeout"),
     "endless_retries": ("error", "02-retry-and-back-off"),
     "no_backoff": ("error", "02-retry-and-back-off"),
     "retried_permanent": ("error", "03-retrying-a-bug"),
@@ -21,7 +21,7 @@ RULES: dict[str, tuple[Level, str]] = {
     "invented": ("error", "05-empty-string"),
     "false_success": ("error", "09-a-gap-in-the-answer"),
     "no_retry": ("warning", "02-retry-and-back-off"),
-    "ignored_retry_after": ("warning", "02-retry-and-back-off"),
+    "ignored_retry_after": ("warning", "19-retry-after"),
     "too_slow": ("warning", "11-two-layers"),
     "not_tested": ("unsure", "13-reading-a-trace"),
 }

@@ -241,26 +241,16 @@ def check_as_junit(result: CheckResult, language: Language) -> str:
 
 def check_as_html(result: CheckResult, language: Language) -> str:
     """One page that needs no network and runs no script. Only it pays for importing the views."""
-    import jinja2
     from markupsafe import Markup
 
-    from ...views import TraceView
+    from ...views import Templates, TraceView
     from ...views.player import TIMELINE_CSS, timeline_html
 
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    page = templates.get_template("report.html").render(
+    return Templates(Path(__file__).parent).fill(
+        "report.html",
+        language,
         result=result,
         summary=sys.modules[__name__],
-        language=language,
-        t=lambda key, **values: render(say(key, **values), language),
-        words=lambda message: render(message, language),
         timeline=lambda trace: Markup(timeline_html(TraceView(trace, language))),
         timeline_css=Markup(TIMELINE_CSS),
     )
-    return printable(page)

@@ -63,13 +63,14 @@ def acts(request: Request, sender: Sender, spec: AgentSpec) -> bool:
 def refusal(request: Request, sender: Sender, run: Run) -> InputError:
     """Names what was stopped, and the flags that would allow it."""
     stack = sender.stack
-    # A helper that other requests have gone through is not the function to declare.
+    chain = [place.function for place in stack if place.function.isidentifier()]
+    # Neither the agent's own function nor a helper that other requests go through is the one to declare.
     shared = {place.function for attempt in (*run.attempts, *run.outside) for place in attempt.stack}
-    functions = [place.function for place in stack if place.function.isidentifier() and place.function not in shared]
-    name = sender.tools[-1] if sender.tools else functions[-1] if functions else None
+    own = [function for function in chain[1:] or chain if function not in shared]
+    name = sender.tools[-1] if sender.tools else own[0] if own else None
     kind = request.client if request.client in ("file", "program", "mcp", "socket") else "request"
     what = say(f"check.gate.{kind}", what=label(request))
-    who = say("check.gate.function", name=name) if name else say("check.gate.agent")
+    who = say("check.gate.function", name=" → ".join(sender.tools or chain)) if name else say("check.gate.agent")
     parts = [say("check.gate.stopped", who=who, what=what, where=place_text(stack[-1] if stack else None))]
     parts.append(say("check.gate.name_it", name=name) if name else say("check.gate.wrap_it"))
     host, port = destination(request)

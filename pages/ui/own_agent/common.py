@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine.live import runs_per_hour
 from engine.own_code import ServedAgent, caveats, tables_for
-from engine.text.masking import redact
+from engine.text import redact
 
 from .. import session
 from ..markup import caption, notice, tool_heading

@@ -12,6 +12,7 @@ from engine.scenario import Scenario
 from engine.simulation import Progress, Stopped
 from engine.text import Message
 from engine.trace import new_trace_id
+from pages.ui.own_agent.playground import show_next
 
 from .. import session
 from ..lab.odds import open_buttons, show_odds
@@ -21,7 +22,6 @@ from ..markup import caption, fill, notice
 from ..session import language, t, words
 from ..widgets import remembered
 from .common import failure_sidebar, show_caveats
-from .shown_run import show_next
 
 JOB = "own-agent"
 RUN_COUNTS = (50, 200, 1_000, 5_000)

@@ -1,25 +1,32 @@
-"""Run plays what the agent's own code did. Nothing runs until a button is pressed."""
+"""Run plays what the agent's own code did. Nothing runs until a button is pressed.
 
+After a reload, the visitor's latest run comes from the store, and is not run again.
+"""
+
+import contextlib
+import hashlib
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
 from engine.inputs import InputError
 from engine.own_code import ServedAgent
 from engine.resilience import new_seed
-from engine.text.masking import redact
+from engine.store import StoreError, shared_store, trace_id_in
+from engine.text import redact
 from engine.trace import Trace
 from engine.views import failed_steps, trace_as_csv
 
 from .. import session
 from ..downloads import download
 from ..markup import asset, caption, fill, notice
+from ..persistence import persist
 from ..player import play
 from ..playground import undo_button
 from ..session import language, t, words
-from ..stored_runs import show_storing_problem, trace_link
+from ..stored_runs import show_storing_problem, store_run, trace_link
 from .common import failure_sidebar, show_caveats
-from .shown_run import show_next, shown_run
 
 MOST_STEPS_TOLD = 6
 
@@ -83,3 +90,43 @@ def _show(trace: Trace, *, is_own: bool) -> None:
                 download(t("share.download.csv"), table, f"run-{trace.trace_id[:8]}.csv", "download-csv-main")
                 if link := trace_link(trace):
                     st.link_button(t("own_agent.page.stored"), link, type="tertiary", icon=":material/open_in_new:")
+
+
+KEY = "own-agent-run"
+
+
+class ShownRun(NamedTuple):
+    trace: Trace
+    settings_digest: str
+
+    @property
+    def is_stale(self) -> bool:
+        return self.settings_digest != _digest()
+
+
+def shown_run() -> ShownRun | None:
+    return st.session_state.get(KEY)
+
+
+def show_next(trace: Trace) -> None:
+    """`trace` is a run under the visitor's present settings."""
+    st.session_state[KEY] = ShownRun(trace, _digest())
+    store_run(trace)
+
+
+def _digest() -> str:
+    return hashlib.sha256(session.scenario().model_dump_json(exclude={"language"}).encode()).hexdigest()[:16]
+
+
+def _dump() -> str:
+    shown = shown_run()
+    return f"{shown.trace.trace_id} {shown.settings_digest}" if shown else ""
+
+
+def _load(text: str) -> None:
+    trace_id, digest = text.split()
+    with contextlib.suppress(StoreError):
+        st.session_state[KEY] = ShownRun(shared_store().find(trace_id_in(trace_id)).trace, digest)
+
+
+persist(KEY, _dump, _load)

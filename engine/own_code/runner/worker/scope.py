@@ -127,13 +127,15 @@ def run_exit_handlers() -> None:
 def follow_tasks(base_events: Any) -> None:
     """`gather(client.post(…))` sends with none of the user's lines on its stack."""
 
-    @patch(base_events.BaseEventLoop, "create_task")
-    def create_task(original: Function, *args: Any, **kwargs: Any) -> Any:
+    def schedule(original: Function, *args: Any, **kwargs: Any) -> Any:
         token = scope.set(replace(scope.get(), origin=tuple(user_code.stack()) or _origin()))
         try:
             return original(*args, **kwargs)
         finally:
             scope.reset(token)
+
+    for name in ("create_task", "call_later"):
+        patch(base_events.BaseEventLoop, name)(schedule)
 
 
 def _origin() -> tuple[Place, ...]:
