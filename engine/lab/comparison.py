@@ -14,8 +14,8 @@ import numpy as np
 from ..resilience import Policy
 from ..scenario import MAX_ATTEMPTS, MAX_SECONDS, Path, Scenario, ToolSettings
 from ..simulation import NOTICEABLE, Z_95, Estimate, Flags, Floats, chance_too_slow, mean, percentile
-from ..stories import story_of
-from ..text import Message, say, to_csv
+from ..stories import Story, story_of
+from ..text import Message, catalogue, literal, say, to_csv
 from .advice.outlook import same_quality
 from .runs import Result, Runs
 from .wording import points
@@ -133,6 +133,10 @@ _RETRY_CHANGES: dict[str, tuple[str, Callable[[Policy], object]]] = {
 }
 
 
+# Both runs share the first two. The rest are listed as they take effect, for each tool and worker.
+_NOT_LISTED = {"seed", "language", "retry", "tools", "workers"}
+
+
 class Variant(NamedTuple):
     title: Message
     changes: dict[Path, object]
@@ -140,9 +144,26 @@ class Variant(NamedTuple):
 
 
 class Change(NamedTuple):
-    setting: str
+    """`path` is where a scenario file has the setting."""
+
+    path: Path
     a: object
     b: object
+
+    def on_screen(self, story: Story) -> tuple[Message, object, object]:
+        """Under the sidebar's names, where a file's 3 attempts are 2 retries."""
+        *tables, key = self.path
+        a, b = self.a, self.b
+        if key == "attempts":
+            key, (a, b) = "retries", (count - 1 if isinstance(count, int) else None for count in (a, b))
+        owners: list[Message | str] = []
+        if tables[:1] in (["tools"], ["workers"]):
+            kind, name, *tables = tables
+            owners.append(story.tools[name].label if kind == "tools" else story.worker_labels.get(name, name))
+        owners += [table for table in tables if table not in ("retry", "defences")]
+        label = f"settings.{'defence' if tables == ['defences'] else 'field'}.{key}"
+        setting = say(label) if label in catalogue("en") else literal(key)
+        return say("lab.compare.setting_of", owners=tuple(owners), setting=setting) if owners else setting, a, b
 
 
 def variants(scenario: Scenario) -> dict[str, Variant]:
@@ -175,9 +196,13 @@ def variants(scenario: Scenario) -> dict[str, Variant]:
     }
 
 
+def are_comparable(a: Scenario, b: Scenario) -> bool:
+    """Whether B is A with other settings. With other tools, a difference would say nothing about any change."""
+    return (a.story, set(a.tool_names)) == (b.story, set(b.tool_names))
+
+
 def changes_between(a: Scenario, b: Scenario) -> list[Change]:
-    """Under the names that a scenario file gives them. Seed and language are left out, since both runs share them."""
-    of_a, of_b = dict(_flattened(_in_effect(a))), dict(_flattened(_in_effect(b)))
+    of_a, of_b = _in_effect(a), _in_effect(b)
     return [Change(key, of_a.get(key), of_b.get(key)) for key in of_a | of_b if of_a.get(key) != of_b.get(key)]
 
 
@@ -193,32 +218,33 @@ def backups_for(scenario: Scenario) -> dict[str, dict[str, Any]]:
 
 def _can_fail(tool: ToolSettings, policy: Policy) -> bool:
     too_slow = chance_too_slow(tool.faults.good_latency, policy.time_allowed(0)) >= NOTICEABLE
-    return bool(tool.failure_probability or tool.script or tool.outage or tool.outages or too_slow)
+    return bool(
+        tool.failure_probability or tool.script or tool.outage or tool.all_outages or tool.rate_limit or too_slow
+    )
 
 
-def _tool_in_effect(scenario: Scenario, name: str) -> dict[str, Any]:
-    """Another source is one line that says it is there, and one for each setting that is not its default."""
-    tool = scenario.tool(name)
-    table = tool.model_dump(mode="json") | {"retry": dataclasses.asdict(scenario.tool_policy(name))}
-    for key, source in (("backup", tool.backup), ("saved_copy", tool.saved_copy)):
-        given = source.model_dump(mode="json", exclude_defaults=True) if source else {}
-        table |= {key: source is not None, **dict(_flattened(given, f"{key}."))}
-    return table
+def _in_effect(scenario: Scenario) -> dict[Path, object]:
+    settings = dict(_flattened(scenario.model_dump(mode="json", exclude=_NOT_LISTED)))
+    for name in scenario.tool_names:
+        tool = scenario.tool(name)
+        table = tool.model_dump(mode="json") | {"retry": dataclasses.asdict(scenario.tool_policy(name))}
+        # Another source is one line that says it is there, and one for each setting that is not its default.
+        sources = {"backup": tool.backup, "saved_copy": tool.saved_copy}
+        settings.update(_flattened(table | {key: bool(source) for key, source in sources.items()}, "tools", name))
+        for key, source in sources.items():
+            if source:
+                settings.update(_flattened(source.model_dump(mode="json", exclude_defaults=True), "tools", name, key))
+    for name in scenario.team:
+        settings.update(_flattened(scenario.worker(name).model_dump(mode="json"), "workers", name))
+    return settings
 
 
-def _in_effect(scenario: Scenario) -> dict[str, Any]:
-    tools = {name: _tool_in_effect(scenario, name) for name in scenario.tool_names}
-    workers = {name: scenario.worker(name).model_dump(mode="json") for name in scenario.team}
-    rest = scenario.model_dump(mode="json", exclude={"seed", "language", "retry"})
-    return rest | {"tools": tools, "workers": workers}
-
-
-def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+def _flattened(table: dict[str, Any], *parents: str) -> Iterator[tuple[Path, object]]:
     for key, value in table.items():
         if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from _flattened(value, *parents, key)
         else:
-            yield prefix + key, value
+            yield (*parents, key), value
 
 
 def comparison_csv(comparison: Comparison) -> bytes:

@@ -112,6 +112,7 @@ def hundred(scenario: Scenario, *, thorough: bool = False, progress: Progress = 
     """The scenario's own seed plays no part, so watching one of the runs leaves the marks as they are.
 
     Where the agent must play the runs one by one, the count `is_rough` unless it is `thorough`, which takes seconds.
+    Raises InputError where any figure would be a guess.
     """
     key = scenario.model_dump_json(exclude={"seed"}, exclude_defaults=True)
     marks = _remembered.get(key)
@@ -273,7 +274,7 @@ def _notes(scenario: Scenario, marks: Mapping[str, Hundred]) -> Iterator[Message
     yield say(f"odds.note.{whose}", runs=min(each.runs for each in marks.values()))
     if (margin := max(each.margin for each in marks.values())) > 1:
         yield say("odds.note.rough", margin=margin)
-    if any(0 < tool.failure_probability < 1 and not tool.outages for tool in scenario.tools.values()):
+    if any(0 < tool.failure_probability < 1 and not tool.all_outages for tool in scenario.tools.values()):
         yield say("odds.note.by_chance")
     if "patience" in marks:
         yield say("odds.note.patience", count=MORE_RETRIES)

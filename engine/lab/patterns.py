@@ -36,6 +36,7 @@ from ..simulation import (
     Stopped,
     as_bits,
     check_runs,
+    check_supported,
     ended_calls,
     is_tool_attempt,
     run_seeds,
@@ -57,7 +58,8 @@ _KNOWN = {
     *("tools", "workers", "planner", "synthesizer", "worker", "writes", "backup", "saved_copy", "age"),
     *("retry", "attempts", "base_delay", "multiplier", "max_delay", "jitter", "timeout", "deadline"),
     *("failure_probability", "failure", "failure_mix", "script", "retry_after"),
-    *("latency", "latency_spread", "latency_percentiles", "failure_latency", "outage", "outages", "between", "lasting"),
+    *("latency", "latency_spread", "latency_percentiles", "failure_latency"),
+    *("outage", "outages", "more_outages", "between", "lasting", "shared"),
     *("defences", "stop_on_permanent", "catch_tool_errors", "describe_failures", "name_error_type", "report_failures"),
     *("isolate_workers", "fallback_plan", "mark_unconfirmed", "mark_stale", "idempotency_keys"),
 }
@@ -78,6 +80,8 @@ def runs_of(scenario: Scenario, seeds: range, progress: Progress = unwatched) ->
 
 
 def _run(scenarios: Sequence[Scenario], seeds: range, progress: Progress) -> list[Runs]:
+    for scenario in scenarios:
+        check_supported(scenario, scenario.tool_names)
     agents = [Agent(scenario) for scenario in scenarios]
     batches = [Runs(seeds, agent) for agent in agents]
     for first in range(0, len(seeds), BLOCK):
@@ -181,8 +185,8 @@ class _Block:
 
 
 def _has_only_known_keys(table: object) -> bool:
-    if isinstance(table, dict):
-        return all(map(_has_only_known_keys, table.values()))
+    if isinstance(table, dict | tuple):
+        return all(map(_has_only_known_keys, table.values() if isinstance(table, dict) else table))
     if not isinstance(table, SettingsTable):
         return True
     fields = type(table).model_fields

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agent import Agent, Target
+from ..agent import Agent, Target, wrote_twice
 from ..resilience import Luck
 from ..scenario import ScenarioTrace
 from ..simulation import NOT_MADE, Floats, is_tool_attempt
@@ -113,7 +113,7 @@ class Runs:
 
     def each(self, measure: Callable[[Result], object]) -> NDArray[Any]:
         """What `measure` makes of each run's result."""
-        return np.array([measure(result) for result in self._numbers])[np.array(self._number_of_run)]
+        return np.array([measure(result) for result in self._numbers]).take(self._number_of_run)
 
     def tally(self) -> dict[Result, int]:
         """How many runs had each result, in the order in which they first occurred."""
@@ -146,7 +146,7 @@ def result_of(trace: ScenarioTrace, agent: Agent) -> Result:
     return Result(
         trace.outcome,
         misleading=trace.answer is not None and trace.answer.misleads,
-        wrote_twice=len(trace.effects) > len({effect.tool for effect in trace.effects}),
+        wrote_twice=wrote_twice(trace),
         resent_write=any(_resent(trace.rows_for(tool)) for tool in writers),
         asked=frozenset(item.tool for item in trace.items),
         confirmed=frozenset(item.tool for item in trace.items if item.status == "confirmed"),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..resilience import TRANSIENT_FAILURES, WaitRange, wait_ranges
 from ..scenario import Scenario
-from ..simulation import NOTICEABLE, chance_of_failing, chance_too_slow
+from ..simulation import NOTICEABLE, chance_of_failing, chance_too_slow, limit_sentence, why_no_figures
 from ..text import Message, ago, figure, literal, say
 
 MOST_LISTED = 5
@@ -30,14 +30,17 @@ def forecast(scenario: Scenario, tool: str) -> Forecast:
     if len(waits) > MOST_LISTED:
         waits[MOST_LISTED - 1 : -1] = ["…"]
     chance = chance_of_failing(faults, policy, stop_on_permanent=scenario.defences.stop_on_permanent)
+    why_not = why_no_figures(scenario, tool)
     consequences = say(
         "settings.forecast.line",
         retries=say("settings.forecast.retries", count=policy.attempts - 1 if is_retried else 0),
         waits=say("settings.forecast.waits", waits=tuple(waits)) if waits else None,
-        chance=None if chance is None else say("settings.forecast.chance", chance=_percentage(chance)),
+        chance=None if chance is None or why_not else say("settings.forecast.chance", chance=_percentage(chance)),
     )
 
-    overrides = []
+    overrides = [why_not] if why_not else []
+    if faults.rate_limit:
+        overrides.append(limit_sentence(faults.rate_limit))
     if faults.script:
         listed = tuple(say(f"names.failure.{entry}") for entry in faults.script[:MOST_LISTED])
         more = ("…",) if len(faults.script) > MOST_LISTED else ()
@@ -66,7 +69,7 @@ def forecast(scenario: Scenario, tool: str) -> Forecast:
 def how_often_it_fails(scenario: Scenario, tool: str) -> Message:
     """For a reader who sees no other setting: the chance, with whatever makes the tool fail besides."""
     faults, timeout = scenario.tool(tool).faults, scenario.tool_policy(tool).timeout
-    causes = []
+    causes = [limit_sentence(faults.rate_limit)] if faults.rate_limit else []
     if scripted := sum(entry != "ok" for entry in faults.script):
         causes.append(say("settings.fails.script", count=scripted))
     if faults.outage:

@@ -26,6 +26,8 @@ class Visit:
     replaced: Scenario | None = None
     # The settings before their latest change, to compare with. A fresh start has none.
     before: Scenario | None = None
+    # The settings that the Lab goes on comparing with through several changes. A fresh start has none.
+    kept: Scenario | None = None
     # Whether the settings hold work of the visitor's, which a fresh start would lose.
     has_own_settings: bool = False
     # Why a widget's input was not taken, by the widget's key.
@@ -69,9 +71,12 @@ def scenario() -> Scenario:
 def change(changes: Mapping[Path, object]) -> None:
     """Change some settings, as `Scenario.changed` does. On InputError nothing has changed."""
     current, new = visit(), masked(scenario().changed(changes))
-    if new != current.scenario:
-        current.before, current.scenario = current.scenario, new
-    current.has_own_settings |= changes.keys() != {("seed",)}
+    if changes.keys() == {("seed",)}:
+        # Other luck is no other setting, so what is compared stays, on the new luck.
+        current.before = current.before and current.before.model_copy(update={"seed": new.seed})
+    elif new != current.scenario:
+        current.before, current.has_own_settings = current.scenario, True
+    current.scenario = new
 
 
 def set_scenario(new: Scenario, *, preset: str | None = None) -> None:
@@ -107,7 +112,7 @@ def return_to(earlier: Scenario) -> None:
     if not are_current(earlier):
         current.result = current.example = None
     set_scenario(earlier)
-    current.before = None
+    current.before = current.kept = None
     current.preset = next((name for name in presets() if is_preset(name)), None)
     current.has_own_settings = current.preset is None and not are_current(opening_scenario())
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from engine.scenario import parse_scenario
+from engine.scenario import make_scenario, parse_scenario, scenario_token
 from tests.support.browser import PHONE, choose, go_to, press, run_to_the_end, settle, switch_language, widget
 
 HEADER_HEIGHT = ROW_HEIGHT = 35
@@ -39,7 +39,7 @@ def type_in_cell(page, row, column, text):
 
 def own_tools(visit):
     page = visit("/lab")
-    section(page, "Your own tools")
+    page.get_by_text("Your own tools", exact=True).click()
     press(page, "lab-start-fresh")
     page.get_by_test_id("data-grid-canvas").wait_for()
     return page
@@ -99,9 +99,10 @@ def test_a_refused_row_is_kept_until_it_is_put_right_and_a_tool_can_be_removed(v
     expect(page.locator(".forecast")).to_contain_text("1 retry")
     page.reload()
     expect(page.get_by_text("Row 2 needs a name")).to_be_visible()
-    section(page, "Attempts and delays")
+    press(page, "lab-to-odds")
+    expect(page.get_by_test_id("stDataFrame")).to_have_count(0)
     switch_language(page, "한국어")
-    section(page, "내 도구")
+    page.get_by_text("내 도구", exact=True).click()
     expect(page.get_by_text("2번째 행에 이름을")).to_be_visible()
     page.get_by_test_id("data-grid-canvas").wait_for()
     type_in_cell(page, 1, "name", "mail")
@@ -146,7 +147,8 @@ def test_the_odds_show_at_once_and_a_failed_run_opens_in_the_playground(visit):
 
 
 def test_long_work_shows_progress_and_stops_with_what_it_has(visit):
-    page = visit("/lab")
+    run_by_run = make_scenario({"planner": {"latency_spread": 1}})
+    page = visit(f"/lab?s={scenario_token(run_by_run)}")
     choose(page, "lab-runs", "100,000")
     expect(page.get_by_role("progressbar")).to_be_visible()
     press(page, "lab-stop")
@@ -154,17 +156,32 @@ def test_long_work_shows_progress_and_stops_with_what_it_has(visit):
     assert 1 < len(downloaded(page, "lab-runs-csv").splitlines()) < 100_000
 
 
-def test_the_map_follows_a_slider_and_a_kept_setting_is_compared_with_it(visit):
-    page = visit("/lab")
+def test_compare_opens_on_the_playgrounds_change_and_forgets_it_with_the_tools(visit):
+    page = visit("/")
+    finding, changes = page.locator(".lab-finding"), page.get_by_role("table").last
+    widget(page, "tool0-retries").get_by_role("slider").press("ArrowLeft")
+    settle(page)
+    go_to(page, "Lab")
+    expect(widget(page, "lab-section").locator("button")).to_have_count(4)
     section(page, "Compare two settings")
-    expect(page.locator(".lab-finding")).to_contain_text("B gives more complete answers than A")
-    choose(page, "lab-variant", "My own change")
-    section(page, "Attempts and delays")
+    expect(finding).to_contain_text("B gives fewer complete answers than A")
+    expect(changes).to_contain_text(re.compile(r"Web search: Retries\s*2\s*1"))
+
+    page.get_by_text("Keep A while I change more").click()
+    settle(page)
+    widget(page, "tool0-retries").get_by_role("slider").press("ArrowLeft")
+    expect(changes).to_contain_text(re.compile(r"Web search: Retries\s*2\s*0"))
+
+    choose(page, "preset", "Everything works")
+    expect(finding).to_contain_text("A and B came out the same")
+    expect(changes).to_contain_text(re.compile(r"Web search: Retries\s*2\s*3"))
+
+
+def test_a_link_to_the_map_opens_it_with_the_advice_and_it_follows_a_slider(visit):
+    page = visit("/lab?section=map")
     expect(page.locator(".lab-tiles")).to_contain_text("exact: 65.7%")
     widget(page, "tool0-retries").get_by_role("slider").press("ArrowLeft")
     expect(page.locator(".lab-tiles")).to_contain_text("exact: 51%")
-    section(page, "Compare two settings")
-    expect(page.locator(".lab-finding")).to_contain_text("B gives fewer complete answers than A")
 
 
 def test_an_impossible_target_is_explained_in_both_languages_on_a_phone(visit):
@@ -181,7 +198,7 @@ def test_an_impossible_target_is_explained_in_both_languages_on_a_phone(visit):
     limit.press("Enter")
     expect(page.get_by_text("정상 호출 한 번에도 0.3초")).to_be_visible()
     expect(page.get_by_role("heading", name="가능한 목표: 성공률 99%")).to_be_visible()
-    section(page, "시도 횟수와 대기")
+    section(page, "코드 복사")
     switch_language(page, "EN")
     section(page, "Retry advice")
     expect(limit).to_have_value("0.2")

@@ -58,8 +58,8 @@ def test_b_gets_a_backup_of_the_same_quality_for_the_tools_that_fail():
     a = make_scenario({"tools": {"run_pandas": {"failure_probability": 0.5, "outage": [0, 600]}}})
     b = a.changed(variants(a)["add_backup"].changes)
     assert changes_between(a, b) == [
-        Change("tools.run_pandas.backup", False, True),
-        Change("tools.run_pandas.backup.failure_probability", None, 0.5),
+        Change(("tools", "run_pandas", "backup"), False, True),
+        Change(("tools", "run_pandas", "backup", "failure_probability"), None, 0.5),
     ]
     complete = compare(*run_agents([a, b], 150)).differences["complete"]
     assert (complete.a, complete.b) == (0, pytest.approx(0.875, abs=0.08))

@@ -1,6 +1,7 @@
 import pytest
 
-from engine.lab import changes_between, compare, run_agents, variants
+from engine.lab import are_comparable, changes_between, compare, run_agents, variants
+from engine.stories import story_of
 from engine.text import LANGUAGES, render
 from tests.support.scenarios import scenario
 
@@ -62,8 +63,16 @@ def test_every_ready_made_change_changes_something_and_has_a_verdict(name):
     assert all(render(verdict, language).endswith(".") for language in LANGUAGES)
 
 
-def test_changes_are_listed_as_they_take_effect():
-    assert changes_between(scenario(story="leave"), scenario(story="leave", attempts=5, seed=3)) == [
-        ("tools.get_my_leave.retry.attempts", 3, 5),
-        ("tools.request_leave.retry.attempts", 3, 5),
+def test_changes_are_listed_as_they_take_effect_and_in_the_sidebars_words():
+    a, b = scenario(), scenario(("mark_stale",), attempts=5, seed=3)
+    shown = [change.on_screen(story_of(b)) for change in changes_between(a, b)]
+    assert [(render(name, "en"), *values) for name, *values in shown[:2]] == [
+        ("Mark a saved copy as old", True, False),
+        ("Web search: Retries", 2, 4),
     ]
+    assert len(shown) == 1 + len(b.tool_names)
+
+
+def test_settings_for_other_tools_are_not_compared():
+    assert are_comparable(FLAKY, variant("no_retries"))
+    assert not are_comparable(FLAKY, scenario(story="price"))

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from engine.agent import Agent
+from engine.inputs import InputError
 from engine.lab import Runs, odds_of, patterns, runs_of
 from engine.lab.runs import result_of
 from engine.presets import presets
@@ -17,6 +18,7 @@ SHAPES = {
     "failure_latency": [0.9, {"lost_reply": CURVE, "refusal": 2}],
     "latency_percentiles": [CURVE],
     "outages": [{"between": 2, "lasting": CURVE}, {"between": CURVE, "lasting": 1, "failure_probability": 0.7}],
+    "more_outages": [[{"between": 3, "lasting": 2, "shared": "region"}]],
 }
 
 
@@ -30,7 +32,7 @@ def varied_scenario(seed):
         for source in filter(None, (tool, tool.get("backup"))):
             source |= {key: chance.choice(values) for key, values in SHAPES.items() if chance.random() < 0.2}
             if seed % 5 == 0:
-                for key in ("latency_spread", "latency_percentiles", "failure_latency", "outages"):
+                for key in ("latency_spread", "latency_percentiles", "failure_latency", "outages", "more_outages"):
                     source.pop(key, None)
                 source["retry"] = source.get("retry", {}) | {"jitter": "none"}
     return make_scenario(data)
@@ -83,6 +85,11 @@ def test_it_plays_each_way_to_crash_once():
     off = ("catch_tool_errors", "isolate_workers")
     # The first call works, or the restarted worker's does at one of three attempts, or the run crashes.
     assert runs_played(scenario(off, search_web={"failure_probability": 0.5}), 20_000) == 5
+
+
+def test_figures_that_would_be_a_guess_are_withheld():
+    with pytest.raises(InputError, match="search_web"):
+        runs_of(scenario(search_web={"rate_limit": {}, "script": ["connection"]}), range(5))
 
 
 def test_a_key_that_is_not_known_to_be_exact_leaves_every_run_to_the_agent(monkeypatch):

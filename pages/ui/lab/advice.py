@@ -58,7 +58,6 @@ from ..session import language, t, words
 from ..tables import text_table
 from ..widgets import expander, show_refusal
 from . import charts
-from .compare import keep_as_a
 from .parts import finding, intro, seconds
 from .state import choices, choose_tool, chosen, go_to, lab_scenario, typed
 from .waiting import result_of
@@ -222,14 +221,14 @@ def _actions(advice: Advice, tool: str, key: str, *, in_use: bool) -> None:
         )
         if in_use:
             st.button(t("lab.advice.to_code"), key=f"lab-to-code-{key}", on_click=go_to, args=("code",))
-            if choices().kept:
+            if session.visit().before:
                 st.button(t("lab.advice.to_compare"), key=f"lab-to-compare-{key}", on_click=go_to, args=("compare",))
             storm = t("lab.advice.to_storm")
             st.page_link("pages/storm.py", label=storm, icon=":material/thunderstorm:", query_params={"tool": tool})
 
 
 def _apply(tool: str, advice: Advice) -> None:
-    keep_as_a()
+    session.visit().kept = None
     session.set_scenario(applied(session.scenario(), tool, advice.policy, advice.pace), preset=session.visit().preset)
 
 

@@ -11,6 +11,8 @@ from engine.lab import (
     Comparison,
     Difference,
     Measure,
+    Variant,
+    are_comparable,
     changes_between,
     compare,
     comparison_csv,
@@ -21,6 +23,7 @@ from engine.lab import (
 )
 from engine.scenario import Scenario
 from engine.simulation import Progress
+from engine.stories import story_of
 from engine.text import figure
 
 from .. import session
@@ -28,63 +31,73 @@ from ..downloads import download
 from ..markup import caption, notice
 from ..session import t, words
 from ..tables import text_table
+from ..widgets import mirror, mirror_choice
 from .parts import finding, intro, seconds
-from .state import OWN_CHANGE, choices, choose_runs, chosen, lab_scenario
+from .state import choose_runs, lab_scenario
 from .waiting import result_of
+
+OWN_CHANGE = "own"
 
 
 def compare_section() -> None:
+    """It opens on the visitor's latest change, wherever that was made, and otherwise on one more retry."""
     intro("compare")
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        _choose_variant()
+    now = lab_scenario()
+    earlier, offered = _earlier(now), variants(now)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
+        name = _choose_variant(now, offered, OWN_CHANGE if earlier else "one_more_retry")
         runs = choose_runs()
-        if choices().variant == OWN_CHANGE:
-            st.button(t("lab.compare.keep"), key="lab-keep", on_click=keep_as_a, icon=":material/push_pin:")
+        if name == OWN_CHANGE:
+            bound = mirror("lab-keep", session.visit().kept is not None, partial(_keep, earlier or now))
+            st.toggle(t("lab.compare.keep"), **bound)
     try:
-        a, b = _pair()
+        a, b = (earlier or now, now) if name == OWN_CHANGE else (now, now.changed(offered[name].changes))
     except InputError as error:
         notice(words(error.message), "warning")
         return
     if not (changes := changes_between(a, b)):
-        notice(t("lab.compare.change_something" if choices().variant == OWN_CHANGE else "lab.compare.no_change"))
+        notice(t("lab.compare.change_something" if name == OWN_CHANGE else "lab.compare.no_change"))
         return
-    if (variant := variants(a).get(choices().variant)) and variant.note:
-        caption(words(variant.note))
+    if name != OWN_CHANGE and offered[name].note:
+        caption(words(offered[name].note))
     if comparison := result_of("compare", (a, b, runs), partial(_work, [a, b], runs)):
-        _show(comparison, b)
-    rows = [(setting, _written(in_a), _written(in_b)) for setting, in_a, in_b in changes]
+        _show(comparison, None if name == OWN_CHANGE else b)
+    shown = (change.on_screen(story_of(b)) for change in changes)
+    rows = [(words(setting), _written(in_a), _written(in_b)) for setting, in_a, in_b in shown]
     text_table((t("lab.compare.setting"), "A", "B"), rows, t("lab.compare.changes"))
 
 
-def keep_as_a() -> None:
-    choices().kept, choices().variant = lab_scenario(), OWN_CHANGE
+def _earlier(now: Scenario) -> Scenario | None:
+    """The session forgets both when it starts from other settings. Editing the table of tools can outdate them too."""
+    for settings in filter(None, (session.visit().kept, session.visit().before)):
+        if are_comparable(settings, now) and changes_between(settings, now):
+            return settings.model_copy(update={"seed": now.seed, "language": now.language})
+    return None
 
 
-def _choose_variant() -> None:
-    titles = {OWN_CHANGE: t("lab.variant.own")}
-    titles |= {name: words(variant.title) for name, variant in variants(session.scenario()).items()}
-    bound = chosen("variant", titles.values(), _set_variant)
+def _keep(a: Scenario, is_on: bool) -> None:
+    session.visit().kept = a if is_on else None
+
+
+def _choose_variant(now: Scenario, offered: dict[str, Variant], default: str) -> str:
+    """A choice holds for the settings that it was made for."""
+
+    def pick(name: str) -> None:
+        st.session_state["lab-picked"] = name, now
+
+    picked, picked_for = st.session_state.get("lab-picked", (default, None))
+    name: str = picked if picked_for == now else default
+    titles = {OWN_CHANGE: t("lab.variant.own")} | {key: words(variant.title) for key, variant in offered.items()}
+    bound = mirror_choice(f"lab-variant-{hash(tuple(titles.values()))}", name, pick)
     st.selectbox(t("lab.compare.b_is"), list(titles), format_func=titles.__getitem__, width=380, **bound)
-
-
-def _set_variant(name: str) -> None:
-    choices().variant = name
-    if name == OWN_CHANGE and not choices().kept:
-        keep_as_a()
-
-
-def _pair() -> tuple[Scenario, Scenario]:
-    current = lab_scenario()
-    if choices().variant == OWN_CHANGE:
-        return (choices().kept or current).model_copy(update={"seed": current.seed}), current
-    return current, current.changed(variants(current)[choices().variant].changes)
+    return name
 
 
 def _work(pair: list[Scenario], runs: int, progress: Progress) -> Comparison:
     return compare(*run_agents(pair, runs, progress))
 
 
-def _show(comparison: Comparison, b: Scenario) -> None:
+def _show(comparison: Comparison, proposed: Scenario | None) -> None:
     finding(words(comparison.verdict()))
     headings = ("", "A", "B", "B − A", t("lab.column.interval"), t("lab.compare.reading"))
     rows = [
@@ -95,13 +108,13 @@ def _show(comparison: Comparison, b: Scenario) -> None:
     text_table(headings, rows, t("lab.compare.results", runs=comparison.runs))
     caption(t("lab.compare.footnote"))
     with st.container(horizontal=True, gap="xsmall"):
-        if choices().variant != OWN_CHANGE:
-            st.button(t("lab.compare.use_b"), key="lab-use-b", on_click=_use, args=(b,), icon=":material/check:")
+        if proposed:
+            st.button(t("lab.compare.use_b"), key="lab-use-b", on_click=_use, args=(proposed,), icon=":material/check:")
         download(t("lab.download.csv"), partial(comparison_csv, comparison), "lab-comparison.csv", "lab-compare-csv")
 
 
 def _use(b: Scenario) -> None:
-    keep_as_a()
+    session.visit().kept = None
     session.set_scenario(b, preset=session.visit().preset)
 
 
@@ -135,6 +148,6 @@ def _row(measure: Measure, difference: Difference) -> list[str]:
 def _written(value: object) -> str:
     if value is None:
         return "–"
-    return (
-        str(value).lower() if isinstance(value, bool) else as_typed(value) if isinstance(value, float) else str(value)
-    )
+    if isinstance(value, bool):
+        return t("lab.tools.yes" if value else "lab.tools.no")
+    return as_typed(value) if isinstance(value, float) else str(value)

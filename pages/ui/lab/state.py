@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import streamlit as st
-from pydantic import TypeAdapter
+from pydantic import BeforeValidator, TypeAdapter
 
 from engine.agent import run
 from engine.inputs import as_typed, naming
@@ -20,20 +20,20 @@ from ..session import t, words
 from ..stored_runs import set_result
 from ..widgets import mirror, mirror_choice
 
-Section = Literal["odds", "compare", "map", "advice", "libraries", "code", "tools"]
+Section = Literal["odds", "compare", "advice", "code"]
+# Saved links and stored choices may name a section that is now part of another.
+_PART_OF = {"map": "advice", "libraries": "code", "tools": "odds"}
+_SavedSection = Annotated[Section, BeforeValidator(lambda name: _PART_OF.get(str(name), name))]
 
 RUN_COUNTS = (200, 1_000, 5_000, 20_000, 100_000)
-OWN_CHANGE = "own"
 
 
 @dataclass
 class Choices:
-    section: Section = "odds"
+    section: _SavedSection = "odds"
     tool: str | None = None
     runs: int = 1_000
-    variant: str = "one_more_retry"
-    # A in a comparison with the visitor's own change.
-    kept: Scenario | None = None
+    editing_tools: bool = False
     colour_by: str = "success"
     try_outage: bool = False
     success_percent: float = 99.0
@@ -48,6 +48,13 @@ def choices() -> Choices:
 
 
 _STORED = TypeAdapter(Choices)
+
+
+def _follow_address(name: str) -> None:
+    choices().section = TypeAdapter(_SavedSection).validate_python(name or Choices.section)
+    choices().editing_tools |= name == "tools"
+
+
 persist(
     "lab",
     lambda: _STORED.dump_json(choices(), exclude_defaults=True).decode(),
@@ -56,7 +63,7 @@ persist(
 persist(
     "section",
     lambda: "" if choices().section == Choices.section else choices().section,
-    lambda name: go_to(TypeAdapter(Section).validate_python(name or Choices.section)),
+    _follow_address,
     address=("lab",),
 )
 
@@ -81,7 +88,8 @@ def typed(name: str, label: Message, read: Callable[[str], float]) -> dict[str, 
 
 
 def go_to(section: Section) -> None:
-    choices().section = section
+    """The table of tools is folded, so that the section is in sight."""
+    choices().section, choices().editing_tools = section, False
 
 
 def lab_scenario() -> Scenario:
