@@ -1,8 +1,13 @@
 """The command, its files, and the stored runs."""
 
+import email.utils
 import json
 import re
+import runpy
+import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -19,7 +24,7 @@ from engine.own_code import (
 )
 from engine.store import shared_store
 from engine.store.runs import as_json
-from engine.text import LANGUAGES, catalogue, render
+from engine.text import LANGUAGES, catalogue, render, say
 
 EXAMPLES = Path(__file__).parents[3] / "engine/own_code/check/examples"
 TOOLS = {"question": "Where is my parcel?", "tools": "order,track,refund", "writes": "refund"}
@@ -57,6 +62,21 @@ def test_the_sound_example_has_no_finding():
     assert result.findings == []
     lost = result.runs_of("refund", "lost_reply")[0].trace
     assert ([row.fault for row in lost.rows_for("refund")], len(lost.effects)) == (["lost_reply", None], 1)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("as_date", [False, True])
+def test_the_sound_example_and_the_printed_fix_read_both_kinds_of_retry_after(monkeypatch, language, as_date):
+    header = email.utils.formatdate(time.time() + 60, usegmt=True) if as_date else "60"
+    monkeypatch.setitem(sys.modules, "shop_service", SimpleNamespace(ask_shop=None))
+    waits = [runpy.run_path(str(EXAMPLES / "sound.py"))["seconds_until"](header, 1)]
+    names = {
+        "email": email,
+        "time": SimpleNamespace(time=time.time, sleep=waits.append),
+        "response": SimpleNamespace(headers={"Retry-After": header}),
+    }
+    exec(render(say("check.example.ignored_retry_after"), language), names)
+    assert waits == pytest.approx([60, 60], abs=20)
 
 
 def test_json_files_and_stored_runs(agents, command):
