@@ -37,7 +37,7 @@ def destination(request: Request) -> tuple[str, int | None]:
         return "", None
     try:
         parts = urlsplit(request.url)
-        return parts.hostname or "", parts.port or _USUAL_PORTS.get(parts.scheme)
+        return parts.hostname or "", _USUAL_PORTS.get(parts.scheme) if parts.port is None else parts.port
     except ValueError:
         return "", None
 
