@@ -62,12 +62,13 @@ def test_a_tools_policy_comes_by_link_or_by_button_and_its_name_stays_text(visit
     name = "**주문** $1$"
     tools = {name: {"retry": {"attempts": 4, "timeout": 2}}, "other": {"retry": {"attempts": 1}}}
     page = visit(f"/storm?s={pack({'story': 'custom', 'tools': tools})}&tool={name}")
-    expect(page.get_by_text(f"retries like “{name}”. Attempts: 4, timeout: 2 s")).to_be_visible()
+    expect(page.get_by_text(f"retries like “{name}”. Retries: 3, timeout: 2 s")).to_be_visible()
+    expect(widget(page, "storm-retry-retries").get_by_role("slider")).to_have_value("3")
 
     press(page, "storm-mine")
     choose(page, "storm-tool", "other")
     press(page, "storm-take")
-    expect(page.get_by_text("retries like “other”. Attempts: 1")).to_be_visible()
+    expect(page.get_by_text("retries like “other”. Retries: 0")).to_be_visible()
     expect(page.get_by_text("got 1.00 attempts for each call")).to_be_visible()
 
 

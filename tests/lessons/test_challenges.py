@@ -149,3 +149,10 @@ def test_every_challenge_draws_its_hint_and_its_miss(language):
         first, second = (render(hint.message, language)[:12] for hint in challenge.file.hints[:2])
         assert (first in page, second in page.partition("lesson hints")[2]) == (True, False)
         assert 'challenge-verdict missed"' in page
+
+
+def test_a_control_counts_retries_where_the_settings_count_attempts():
+    challenge = course().challenges["challenge-six-calls"]
+    assert [render(pick, "en")[-1] for pick in challenge.describe(challenge.solution)] == ["5", "0"]
+    scenario = challenge.scenario(challenge.solution, "en")
+    assert (scenario.retry.attempts, scenario.worker("assistant").retry.attempts) == (6, 1)
