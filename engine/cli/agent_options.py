@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -36,7 +36,7 @@ def optional_spec(
     agent: str | None, question: str, tools: str, writes: str, reads: str, allow: str, python: str | None, no_fork: bool
 ) -> AgentSpec | None:
     """None without `--agent`, and then the other flags would go unheeded."""
-    named = {"question": question, "tools": tools, "writes": writes, "reads": reads, "allow": allow}
+    named: dict[str, Any] = {"question": question, "tools": tools, "writes": writes, "reads": reads, "allow": allow}
     if agent is not None:
         from ..own_code import agent_spec
 

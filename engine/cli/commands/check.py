@@ -12,6 +12,10 @@ from ..options import JsonFlag
 from ..output import complain, print_json
 
 AgentArgument = Annotated[str, typer.Argument(metavar="FILE.py:FUNCTION", help="The function that returns the answer.")]
+Faults = Annotated[str, typer.Option(metavar="A,B", help="Only these faults.  [default: all]", show_default=False)]
+Skip = Annotated[str, typer.Option(metavar="ROW,…", help="Leave out these tools, or `model`.", show_default=False)]
+MaxModelCalls = Annotated[int, typer.Option(metavar="N", min=1, help="Real requests to models in the whole check.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Script the model and ddgs. No key needed, no write acts.")]
 Ignore = Annotated[str, typer.Option(metavar="RULE,…", help="Leave out these rules' findings.", show_default=False)]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the result as one offline page.")]
 Junit = Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Also write the result as JUnit XML, for CI.")]
@@ -27,6 +31,10 @@ def command(
     allow: Allow = "",
     python: Python = None,
     no_fork: NoFork = False,
+    faults: Faults = "",
+    skip: Skip = "",
+    max_model_calls: MaxModelCalls = 100,
+    offline: Offline = False,
     ignore: Ignore = "",
     language: LanguageOption = "en",
     as_json: JsonFlag = False,
@@ -47,8 +55,20 @@ def command(
     from ..check_output import ProgressLine, print_result
 
     try:
-        named = {"question": question, "tools": tools, "writes": writes, "reads": reads, "allow": allow}
-        spec = agent_spec(target, **named, python=python, fork=not no_fork, replays_models=True)
+        spec = agent_spec(
+            target,
+            question=question,
+            tools=tools,
+            writes=writes,
+            reads=reads,
+            allow=allow,
+            python=python,
+            fork=not no_fork,
+            faults=faults,
+            skip=skip,
+            max_model_calls=max_model_calls,
+            offline=offline,
+        )
         refuse_unknown_rules(names_in(ignore))
         for file in filter(None, (report, junit)):
             _refuse_unwritable(file)

@@ -15,6 +15,7 @@ class AgentSpec:
     """With no `tools`, the frameworks' declared tools are found. With `fork` off, each run imports the agent again.
 
     `allow` has hosts, each with its port or None for any. Odds need fresh answers, so they turn `replays_models` off.
+    A check plays only the `faults` named, or else all, and leaves out the rows in `skip`.
     """
 
     file: Path
@@ -27,6 +28,10 @@ class AgentSpec:
     python: str = sys.executable
     fork: bool = True
     replays_models: bool = True
+    faults: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()
+    max_model_calls: int | None = None
+    offline: bool = False
 
     @property
     def name(self) -> str:
@@ -44,6 +49,10 @@ def agent_spec(
     python: str | None = None,
     fork: bool = True,
     replays_models: bool = True,
+    faults: str = "",
+    skip: str = "",
+    max_model_calls: int | None = None,
+    offline: bool = False,
 ) -> AgentSpec:
     """From the command line's words: `target` is FILE.py:FUNCTION, and the lists are separated by commas."""
     path, _, function = target.rpartition(":")
@@ -54,10 +63,22 @@ def agent_spec(
         raise InputError(say("check.problem.no_file", file=path))
     if both := [name for name in names_in(writes) if name in names_in(reads)]:
         raise InputError(say("check.problem.both", tools=tuple(both)))
-    interpreter = _interpreter(python) if python else sys.executable
-    lists = names_in(tools), names_in(writes), names_in(reads)
-    hosts = tuple(map(_host_and_port, names_in(allow)))
-    return AgentSpec(file.resolve(), function, question, *lists, hosts, interpreter, fork, replays_models)
+    return AgentSpec(
+        file=file.resolve(),
+        function=function,
+        question=question,
+        tools=names_in(tools),
+        writes=names_in(writes),
+        reads=names_in(reads),
+        allow=tuple(map(_host_and_port, names_in(allow))),
+        python=_interpreter(python) if python else sys.executable,
+        fork=fork,
+        replays_models=replays_models,
+        faults=names_in(faults),
+        skip=names_in(skip),
+        max_model_calls=max_model_calls,
+        offline=offline,
+    )
 
 
 def names_in(text: str) -> tuple[str, ...]:
