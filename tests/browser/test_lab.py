@@ -179,9 +179,9 @@ def test_compare_opens_on_the_playgrounds_change_and_forgets_it_with_the_tools(v
 
 def test_a_link_to_the_map_opens_it_with_the_advice_and_it_follows_a_slider(visit):
     page = visit("/lab?section=map")
-    expect(page.locator(".lab-tiles")).to_contain_text("exact: 65.7%")
+    expect(widget(page, "lab-advice-section")).to_contain_text("exact: 65.7%")
     widget(page, "tool0-retries").get_by_role("slider").press("ArrowLeft")
-    expect(page.locator(".lab-tiles")).to_contain_text("exact: 51%")
+    expect(widget(page, "lab-advice-section")).to_contain_text("exact: 51%")
 
 
 def test_an_impossible_target_is_explained_in_both_languages_on_a_phone(visit):
