@@ -20,7 +20,7 @@ def built_in_lab() -> None:
     settings_sidebar()
     preset_picker()
 
-    with st.expander(t("lab.section.tools"), icon=":material/build:", **chosen("editing_tools")):
+    with st.expander(t("lab.section.tools"), **chosen("editing_tools")):
         if choices().editing_tools:
             own_tools_section()
 
