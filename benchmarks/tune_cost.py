@@ -1,4 +1,4 @@
-"""The whole `tune` command on a hard target, beside an easy one."""
+"""The whole `tune` command on hard targets, beside an easy one."""
 
 import os
 import subprocess
@@ -9,7 +9,16 @@ from pathlib import Path
 from .measure import verdict
 
 EASY = ("failure_probability = 0.25", "0.99", "6")
-HARD = ("failure_probability = 0.85\nlatency_spread = 1\noutage = [0, 60]", "0.999", "300")
+_OUTAGE = "failure_probability = 0.1\nlatency_spread = 0.5\noutage = [0, 60]"
+_OUTAGES = (
+    'failure_probability = 0.1\nlatency_spread = 0.5\noutages = { between = 100, lasting = 20, shared = "gateway" }'
+)
+HARD = {
+    "a long outage": ("failure_probability = 0.85\nlatency_spread = 1\noutage = [0, 60]", "0.999", "300"),
+    "a backup in the same outage": (f"{_OUTAGE}\n[tools.api.backup]\n{_OUTAGE}", "0.99", "10"),
+    "a backup that shares recurring outages": (f"{_OUTAGES}\n[tools.api.backup]\n{_OUTAGES}", "0.99", "10"),
+    "a rate limit": ('rate_limit = { kind = "token_bucket", calls = 5, per = 5, sent_per_minute = 57 }', "0.99", "30"),
+}
 ROUNDS = 3
 
 
@@ -25,6 +34,8 @@ def cpu_of_tune(faults: str, success: str, p95: str) -> float:
 
 
 if __name__ == "__main__":
-    easy, hard = map(min, zip(*((cpu_of_tune(*EASY), cpu_of_tune(*HARD)) for _ in range(ROUNDS)), strict=True))
-    print(f"easy {easy:.2f} s, hard {hard:.2f} s")
-    sys.exit(not verdict("CPU of the hard target over the easy one", hard / easy, at_most=10))
+    rounds = [[cpu_of_tune(*case) for case in (EASY, *HARD.values())] for _ in range(ROUNDS)]
+    easy, *hard = map(min, zip(*rounds, strict=True))
+    print(f"easy {easy:.2f} s")
+    met = [verdict(f"CPU for {name} over that", each / easy, at_most=10) for name, each in zip(HARD, hard, strict=True)]
+    sys.exit(not all(met))

@@ -86,14 +86,17 @@ def ended_calls(call: SimulatedCall, seeds: Bits, late: Floats | None = None, wa
     return _after_backup(*last_round, call.backup, seeds, late, watch)
 
 
-def rounds(call: SimulatedCall, seeds: Bits) -> Iterator[Calls]:
-    """The calls as they would end with a limit of 1 attempt, then of 2, and so on. Each may overwrite the last.
+def rounds(call: SimulatedCall, seeds: Bits, fewest: int = 1) -> Iterator[Calls]:
+    """The calls as they would end with a limit of `fewest` attempts, then of one more, and so on.
 
-    It ends early once no call goes on. The limit is the tool's: a backup always has its own attempts.
-    Under a rate limit fewer attempts are not the beginning of more, so this does not serve there.
+    Each may overwrite the last, and it ends early once no call goes on. The limit is the tool's: a backup always has
+    its own attempts. Under a rate limit fewer attempts are not the beginning of more, so this does not serve there.
     """
     assert not call.faults.rate_limit
-    for calls, may_go_on in _rounds_at_source(call, seeds):
+    for number, (calls, may_go_on) in enumerate(_rounds_at_source(call, seeds), 1):
+        if number >= fewest:
+            yield _after_backup(calls, may_go_on, call.backup, seeds)
+    if number < fewest:
         yield _after_backup(calls, may_go_on, call.backup, seeds)
 
 

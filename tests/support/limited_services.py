@@ -138,19 +138,16 @@ LIMITED = {
     "window, own retries": Limited(sliding(60, 60), at_random(1), 1, RETRYING),
     "bucket, other errors": Limited(bucket(1, 5), at_random(0.7), 1, errors=0.1),
     "window, whole seconds": Limited(sliding(60, 60), at_random(1), 1, clock=math.floor),
-}
-UNMARKED = {
-    "bucket": Limited(bucket(1, 5), at_random(1.05), 1, RETRYING, ids=False),
-    "window": Limited(sliding(60, 60), at_random(0.95), 1, Policy(3, 0.5), ids=False),
-    "bucket, long waits": Limited(bucket(1, 5), at_random(0.8), 1, Policy(5, 4, jitter="full"), ids=False),
-}
-NOT_LIMITED = {
+    "bucket, unmarked retries": Limited(bucket(1, 5), at_random(1.05), 1, RETRYING, ids=False),
+    "short window, whole seconds": Limited(sliding(10, 1), at_random(9), 10, clock=math.floor),
+    "window, unmarked retries": Limited(sliding(60, 60), at_random(0.95), 1, Policy(3, 0.5), ids=False),
+    "bucket, unmarked waits": Limited(bucket(1, 5), at_random(0.8), 1, Policy(5, 4, jitter="full"), ids=False),
     "random 429s": Limited(by_chance(0.3), at_random(1), None),
     "random 429s, retries": Limited(by_chance(0.6), in_bursts(1, 8), None, RETRYING, ids=False),
-    "outages": Limited(in_outages(), at_random(1), None),
-    "outages, bursts": Limited(in_outages(), in_bursts(1, 10), None),
-    "outages, retries": Limited(in_outages(), at_random(1), None, Policy(5, 0.5), ids=False),
-    "partial outages, retries": Limited(in_outages(0.8), at_random(1), None, RETRYING),
+    "429s in outages": Limited(in_outages(), at_random(1), None),
+    "429s in outages, bursts": Limited(in_outages(), in_bursts(1, 10), None),
+    "429s in outages, retries": Limited(in_outages(), at_random(1), None, Policy(5, 0.5), ids=False),
+    "429s in partial outages, retries": Limited(in_outages(0.8), at_random(1), None, RETRYING),
 }
 
 

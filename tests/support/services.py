@@ -144,6 +144,25 @@ CASES = {
 }
 
 
+GATEWAY = spells(around(100), around(12), seed=11)
+
+
+def behind_gateway(service):
+    return changing(GATEWAY, flaky(1), service)
+
+
+def with_own_outages(seed):
+    return changing(spells(around(70), around(10), seed=seed), flaky(1), flaky(0.03))
+
+
+# Each tool's service.
+GATEWAYS = {
+    "one gateway": {name: behind_gateway(flaky(0.05)) for name in "ab"},
+    "a gateway and own outages": {name: behind_gateway(with_own_outages(ord(name))) for name in "ab"},
+    "no gateway": {name: with_own_outages(ord(name)) for name in "ab"},
+}
+
+
 def attempts(case, policy, luck, call):
     """One call, as each attempt's start, failure and seconds."""
     began = time = case.arrival(luck, case.seconds)
@@ -178,3 +197,22 @@ def log_of(case, calls=10_000):
 def true_success(case, policy, calls=30_000):
     luck = random.Random(2)
     return sum(list(attempts(case, policy, luck, call))[-1][1] is None for call in range(calls)) / calls
+
+
+def gateway_log(services, calls=4_000):
+    """Each tool is called at moments of its own."""
+    log = []
+    for tool, service in services.items():
+        luck = random.Random(tool)
+        rows = sorted(row for call in range(calls) for row in attempts(Case(service), ONCE, luck, call))
+        log += [ImportedCall(tool, start, round(1000 * seconds), failure) for start, failure, seconds in rows]
+    return log
+
+
+def true_all_lost(services, runs=10_000):
+    """The share of runs in which every tool fails, under the default policy."""
+    luck, lost = random.Random(2), 0
+    for run in range(runs):
+        cases = [Case(service, arrival=lambda *_, run=run: HOUR * run / runs) for service in services.values()]
+        lost += all(list(attempts(case, Policy(), luck, run))[-1][1] for case in cases)
+    return lost / runs

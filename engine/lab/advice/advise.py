@@ -34,7 +34,7 @@ from .under_limit import Offer, StreamSearch, limit_notes, paced
 
 # The nearest target is read off a small sample. If it fails the full check, it is eased by these factors.
 EASINGS = (1, 1.1, 1.3, 2, 10)
-# Where outages come and go, the very edge takes dozens of attempts, and a minute to find.
+# Where outages come and go, or meet a backup too, the very edge takes dozens of attempts, and a minute to find.
 EASINGS_IN_OUTAGES = (1.2, 2, 10)
 LEAST_FAILURE_OFFERED = 0.0001
 HEAVY_LOAD = 2.5
@@ -160,7 +160,8 @@ class _Adviser:
         return self._described(target, found) if found else None
 
     def _nearest(self, target: Goal) -> Advice | Impossible:
-        scores, easings = self._search.frontier(None), EASINGS_IN_OUTAGES if self._call.faults.outages else EASINGS
+        is_costly = self._call.faults.outages or (self._call.backup and self._call.has_outages)
+        scores, easings = self._search.frontier(None), EASINGS_IN_OUTAGES if is_costly else EASINGS
         quickest = min((score.p95 for score in scores if score.success >= target.success), default=math.inf)
         slower = None
         if quickest < MAX_SECONDS:

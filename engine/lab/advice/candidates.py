@@ -4,11 +4,12 @@ All have jitter and a wait, in figures that a person would type.
 """
 
 import math
+from functools import cache
 from itertools import pairwise
 from statistics import NormalDist
 from typing import NamedTuple
 
-from ...resilience import HANGING_FAILURES, JUST_OVER, Policy, varies
+from ...resilience import HANGING_FAILURES, JUST_OVER, Policy, WaitRange, varies, wait_ranges
 from ...scenario import MAX_ATTEMPTS, MAX_SECONDS
 from ...simulation import SimulatedCall, exact_figures, least_failure
 
@@ -96,6 +97,8 @@ def _other_timeouts(call: SimulatedCall, *, ample: bool) -> list[float]:
 
 
 class Bounds:
+    """What arithmetic can rule out, to spare the search from simulating it."""
+
     def __init__(self, call: SimulatedCall) -> None:
         self._call, backup = call.alone, call.backup
         self._least_failure: dict[float | None, list[float]] = {}
@@ -104,34 +107,37 @@ class Bounds:
         self.down_for = min(self._tool_down_for, _down_for(backup) if backup else math.inf)
         # At best, a backup answers all but this share of the calls that the tool loses.
         self._still_lost = least_failure(backup)[-1] if backup else 1.0
+        # From the moment that it is asked to its last attempt.
+        self._backup_tries_for = _starts(backup)[-1].longest if backup else 0.0
         # Asked sooner than this, it gives up before an outage of its own is over.
-        self._backup_from = _down_for(backup) - backup.worst_case() if backup else 0.0
+        self._backup_from = _down_for(backup) - self._backup_tries_for if backup else 0.0
+        self._lost_together = _lost_together(call)
+        self.best_success = cache(self._best_success)
 
-    def best_success(self, policy: Policy) -> float:
+    def _best_success(self, policy: Policy) -> float:
         """With only the attempts that can start after that outage and before the deadline."""
         if policy.timeout not in self._least_failure:
             patient = Policy(MAX_ATTEMPTS, max_delay=math.inf, timeout=policy.timeout)
             self._least_failure[policy.timeout] = [1.0, *least_failure(self._call.under(patient))]
-        call = self._call.under(policy)
-        slow = min(
-            policy.timeout or math.inf, max(call.lasts(each).at(0.99) for state in call.states for each in state)
-        )
-        useful, earliest, latest, last_start = 0, 0.0, 0.0, 0.0
-        for number in range(1, policy.attempts + 1):
-            useful += latest >= self._tool_down_for and earliest < (policy.deadline or math.inf)
-            last_start = min(latest, policy.deadline or math.inf)
-            shortest, longest = policy.wait_range(number)
-            earliest, latest = earliest + shortest, latest + slow + max(longest, call.retry_after)
+        call, deadline = self._call.under(policy), policy.deadline or math.inf
+        starts = _starts(call)
+        useful = sum(start.longest >= self._tool_down_for and start.shortest < deadline for start in starts)
+        last_start = min(starts[-1].longest, deadline)
+        gives_up = min(last_start + _slow_attempt(call), deadline)
         lost = max(self._least_failure[policy.timeout][useful], self._stuck_in_outage(policy, last_start))
-        return 1 - lost * (self._still_lost if last_start + slow >= self._backup_from else 1)
+        lost *= self._still_lost if gives_up >= self._backup_from else 1
+        together = self._stuck_in_outage(policy, gives_up + self._backup_tries_for) * self._lost_together
+        return 1 - max(lost, together)
 
     def best_within(self, policy: Policy, p95: float) -> float:
         """With any waits. Of the calls that retry, only one in twenty may wait for an outage to end after `p95`."""
         if not self._call.faults.outages or self._call.faults.script or self._call.faults.outage:
             return 1.0
-        retrying = exact_figures(self._call.under(Policy(1, timeout=policy.timeout)))[0].failure
-        lost = self._stuck_in_outage(policy, p95) * self._still_lost
-        return 1 - lost + (0 if (policy.deadline or math.inf) <= p95 else retrying / 20)
+        first_try = exact_figures(self._call.under(Policy(1, timeout=policy.timeout)))
+        retrying = first_try[0].failure if first_try else 1
+        lost = self._stuck_in_outage(policy, p95) * max(self._still_lost, self._lost_together)
+        ends_in_time = (policy.deadline or math.inf) + self._backup_tries_for <= p95
+        return 1 - lost + (0 if ends_in_time else retrying / 20)
 
     def _stuck_in_outage(self, policy: Policy, seconds: float) -> float:
         """The chance that a recurring outage is on for the call's first so many seconds, and fails every attempt."""
@@ -139,6 +145,28 @@ class Bounds:
             return 0.0
         still_on = outages.cycle.share_down * outages.cycle.lasting.remaining.share_reaching(seconds)
         return still_on * outages.during.failure_probability**policy.attempts
+
+
+def _starts(call: SimulatedCall) -> list[WaitRange]:
+    """The earliest and, for all but a few calls, the latest that each attempt starts."""
+    starts, slow = [WaitRange(0, 0)], _slow_attempt(call)
+    for wait in wait_ranges(call.policy, call.retry_after):
+        starts.append(WaitRange(starts[-1].shortest + wait.shortest, starts[-1].longest + slow + wait.longest))
+    return starts
+
+
+def _slow_attempt(call: SimulatedCall) -> float:
+    slowest = max(call.lasts(ending).at(0.99) for state in call.states for ending in state)
+    return min(call.policy.timeout or math.inf, slowest)
+
+
+def _lost_together(call: SimulatedCall) -> float:
+    """The chance that the backup fails throughout one of the tool's outages, because it shares them."""
+    own, backup = call.faults.outages, call.backup
+    if not own or not own.shared or not backup or backup.faults.script:
+        return 0.0
+    shared = backup.faults.outages if backup.faults.outages and backup.faults.outages.shared == own.shared else None
+    return shared.during.failure_probability**backup.policy.attempts if shared else 0.0
 
 
 def _down_for(call: SimulatedCall) -> float:

@@ -1,4 +1,9 @@
-"""The search for advice: the fewest attempts first, and then the longest waits that fit."""
+"""The search for advice: the fewest attempts first, and then the longest waits that fit.
+
+Only waiting gets past an outage, hence the longest. Candidates are found on a few thousand calls, and the winner must
+beat the target by three standard errors on 200,000 or more fresh ones. The time limit holds for the calls that retry
+too, or a tool that seldom fails could be given a wait of any length.
+"""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -14,6 +19,7 @@ from .trials import MARGIN, SMALL_SAMPLE, Confirmed, Goal, Score, Trials, confir
 
 # Every so many base delays are tried where success does not simply grow with the wait.
 STRIDE = 6
+SOME_ATTEMPTS = (1, 2, 4, 8, 20)
 STEPS_BACK = (0, 1, 3, 9, 27, len(BASE_DELAYS))
 
 
@@ -44,13 +50,10 @@ class Search:
         tried = self._timeouts(target.p95)
         by_deadline = [families(self._call, tried, deadline) for deadline in dict.fromkeys(deadlines)]
         for attempts, choices in product(self._attempts, by_deadline):
-            fits = [
-                (family, step)
-                for family in choices
-                if (step := self._longest_fit(family, attempts, target)) is not None
-            ]
-            for family, step in sorted(fits, key=lambda fit: _preference(self._call, *fit)):
-                if found := self._confirmed_near(family, attempts, step, target):
+            tried_waits = (_Waits(family, attempts, target, self._trials, self._bounds) for family in choices)
+            fits = [(waits, step) for waits in tried_waits if (step := waits.longest_fit()) is not None]
+            for waits, step in sorted(fits, key=lambda fit: _preference(self._call, fit[0].family, fit[1])):
+                if found := self._confirmed_near(waits, step):
                     return found
         return None
 
@@ -61,84 +64,111 @@ class Search:
         """What settings from the shortest waits to the longest useful ones achieve, whatever the target."""
         if deadline and self._bounds.down_for >= deadline:
             return []
-        faults = self._call.faults
-        lasts = max(
-            faults.outage[1] if faults.outage else 0, faults.outages.cycle.lasting.bounds[1] if faults.outages else 0
-        )
-        longest = bisect_left(BASE_DELAYS, min(2 * lasts, deadline or math.inf)) + 2 * STRIDE if lasts else 1
-        scores = [
-            self._trials.score(family.policy(attempts, base_delay))
+        faults, outlasting = self._call.faults, _longest_outage(self._call)
+        end = bisect_left(BASE_DELAYS, min(2 * outlasting, deadline or math.inf)) + 2 * STRIDE if outlasting else 1
+        # With a backup, each number of attempts costs a simulation of its own.
+        numbers = [each for each in reversed(self._attempts) if not self._call.backup or each in SOME_ATTEMPTS]
+        policies = [
+            family.policy(attempts, base_delay)
             for family in families(self._call, self._timeouts(self._time_limit), deadline)
             if family.multiplier > 1 or not faults.outages
-            for base_delay in BASE_DELAYS[: longest : 2 * STRIDE]
-            for attempts in reversed(self._attempts)
+            for base_delay in BASE_DELAYS[: end : 2 * STRIDE]
+            for attempts in numbers
         ]
+        scores = [self._trials.score(policy) for policy in policies if self._bounds.best_success(policy) > 0]
         if not faults.outages:
             return scores
         # No formula backs these rates, and the best of many is high by luck. A search would take long to learn that.
         return [Score(rate - MARGIN * math.sqrt(rate * (1 - rate) / SMALL_SAMPLE), p95) for rate, p95 in scores]
 
-    def _longest_fit(self, family: Family, attempts: int, target: Goal) -> int | None:
-        """The position in BASE_DELAYS of the longest wait that meets the target."""
-
-        def score(step: int) -> Score:
-            return self._trials.score(family.policy(attempts, BASE_DELAYS[step]))
-
-        @cache
-        def hopeless(step: int) -> bool:
-            return self._bounds.best_success(family.policy(attempts, BASE_DELAYS[step])) < target.success
-
-        def misses(step: int) -> bool:
-            return hopeless(step) or score(step).success < target.success or score(step).p95 > target.p95
-
-        # With a single attempt there is no wait, and the usual one is a fair start for whoever adds a retry.
-        end = max(1, bisect_right(BASE_DELAYS, min(target.p95, Policy().base_delay if attempts == 1 else math.inf)))
-        if self._bounds.best_within(family.policy(attempts, 0), target.p95) < target.success:
-            return None
-        no_deadline = family._replace(deadline=None)
-        if self._bounds.best_success(no_deadline.policy(attempts, BASE_DELAYS[end - 1])) < target.success:
-            return None
-        # Only in an outage can a longer wait win a call that the shortest loses.
-        if not self._call.has_outages and misses(0):
-            return None
-        hopeful = [step for step in (*range(0, end - 1, STRIDE), end - 1) if not hopeless(step)]
-        if not hopeful or score(low := max(0, hopeful[0] - STRIDE)).p95 > target.p95:
-            return None
-        top = bisect_right(range(end), target.p95, low, key=lambda step: score(step).p95) - 1
-        # Recurring outages only get rarer as the wait grows, so short of a deadline the longest is the best.
-        worth_trying = hopeful if family.deadline or self._call.faults.outage else hopeful[:1]
-        for step in (top, *(step for step in reversed(worth_trying) if step < top)):
-            if not misses(step):
-                last = min(step + STRIDE, top) if worth_trying is hopeful else top
-                return step + bisect_left(range(step + 1, last + 1), True, key=misses)
-        return None
-
-    def _confirmed_near(self, family: Family, attempts: int, step: int, target: Goal) -> Confirmed | None:
+    def _confirmed_near(self, waits: "_Waits", step: int) -> Confirmed | None:
         """The small sample knows the edge only roughly, so larger ones may move it to either side."""
-
-        def call_at(step: int) -> SimulatedCall:
-            return self._call.under(family.policy(attempts, BASE_DELAYS[step]))
 
         @cache
         def promising(step: int) -> bool:
-            return is_promising(call_at(step), self._fresh, target, self._heartbeat)
+            return is_promising(self._call.under(waits.policy(step)), self._fresh, waits.target, self._heartbeat)
 
         def stepping_back(step: int) -> Iterator[int]:
             return filter(promising, dict.fromkeys(max(0, step - back) for back in STEPS_BACK))
 
         if (held := next(stepping_back(step), None)) is None:
             return None
-        # A wait that is never taken fits at any length, so the limit itself is the end.
-        end = bisect_right(BASE_DELAYS, target.p95)
-        # Onward in strides that double, and back to the shortest after each miss.
-        stride = 1 if attempts > 1 else 0
-        while stride:
-            if held + stride < end and promising(held + stride):
-                held, stride = held + stride, 2 * stride
-            else:
-                stride = 1 if stride > 1 else 0
-        checks = (confirm(call_at(step), self._fresh, target, self._heartbeat) for step in stepping_back(held))
-        return next(filter(None, checks), None)
+        if waits.attempts > 1:
+            # A wait that is never taken fits at any length, so the limit itself is the end.
+            held = _furthest(held, bisect_right(BASE_DELAYS, waits.target.p95), promising)
+        return next(
+            filter(None, (self.confirmed(waits.policy(each), waits.target) for each in stepping_back(held))), None
+        )
+
+
+class _Waits(NamedTuple):
+    """The settings of one family with so many attempts. A `step` is a position in BASE_DELAYS."""
+
+    family: Family
+    attempts: int
+    target: Goal
+    trials: Trials
+    bounds: Bounds
+
+    def policy(self, step: int) -> Policy:
+        return self.family.policy(self.attempts, BASE_DELAYS[step])
+
+    def longest_fit(self) -> int | None:
+        """The step of the longest wait that meets the target on the small sample."""
+        # With a single attempt there is no wait, and the usual one is a fair start for whoever adds a retry.
+        longest = min(self.target.p95, Policy().base_delay if self.attempts == 1 else math.inf)
+        end = max(1, bisect_right(BASE_DELAYS, longest))
+        if self._are_all_hopeless(end):
+            return None
+        hopeful = [step for step in (*range(0, end - 1, STRIDE), end - 1) if not self._is_hopeless(step)]
+        if not hopeful or self._p95(low := max(0, hopeful[0] - STRIDE)) > self.target.p95:
+            return None
+        top = bisect_right(range(end), self.target.p95, low, key=self._p95) - 1
+        # Recurring outages only get rarer as the wait grows, so short of a deadline the longest is the best.
+        is_uneven = self.family.deadline or self.trials.call.faults.outage
+        shorter = [step for step in (hopeful if is_uneven else hopeful[:1]) if step < top]
+        for step in (top, *reversed(shorter)):
+            if not self._misses(step):
+                last = min(step + STRIDE, top) if is_uneven else top
+                return step + bisect_left(range(step + 1, last + 1), True, key=self._misses)
+        return None
+
+    def _are_all_hopeless(self, end: int) -> bool:
+        unbounded = self._replace(family=self.family._replace(deadline=None))
+        return (
+            self.bounds.best_within(self.policy(0), self.target.p95) < self.target.success
+            or unbounded._is_hopeless(end - 1)
+            # Only in an outage can a longer wait win a call that the shortest loses.
+            or (not self.trials.call.has_outages and self._misses(0))
+        )
+
+    def _is_hopeless(self, step: int) -> bool:
+        return self.bounds.best_success(self.policy(step)) < self.target.success
+
+    def _p95(self, step: int) -> float:
+        return self.trials.score(self.policy(step)).p95
+
+    def _misses(self, step: int) -> bool:
+        if self._is_hopeless(step):
+            return True
+        score = self.trials.score(self.policy(step))
+        return score.success < self.target.success or score.p95 > self.target.p95
+
+
+def _furthest(step: int, end: int, holds: Callable[[int], bool]) -> int:
+    """Onward in strides that double, and back to the shortest after each miss."""
+    stride = 1
+    while stride:
+        if step + stride < end and holds(step + stride):
+            step, stride = step + stride, 2 * stride
+        else:
+            stride = 1 if stride > 1 else 0
+    return step
+
+
+def _longest_outage(call: SimulatedCall) -> float:
+    fixed = call.faults.outage[1] if call.faults.outage else 0
+    return max([fixed, *(outages.cycle.lasting.bounds[1] for outages in call.faults.recurring)])
 
 
 def _preference(call: SimulatedCall, family: Family, step: int) -> tuple[float, ...]:

@@ -70,29 +70,33 @@ class Trials:
     def __init__(self, call: SimulatedCall, seeds: range, size: int, heartbeat: Callable[[], None]) -> None:
         self.call, self._seeds, self._size, self._heartbeat = call, seeds, size, heartbeat
         self._samples: dict[float | None, Bits] = {}
-        self._scores: dict[Policy, list[Score]] = {}
+        self._scores: dict[Policy, dict[int, Score]] = {}
 
     def score(self, policy: Policy) -> Score:
-        """One simulation scores every lower number of attempts too, so it looks ahead and is remembered."""
-        key = dataclasses.replace(policy, attempts=1)
-        if len(self._scores.get(key, ())) < policy.attempts:
-            self._heartbeat()
-            ahead = min(MAX_ATTEMPTS, 3 * policy.attempts + 3)
-            self._scores[key] = self._simulate(dataclasses.replace(policy, attempts=ahead))
-        return self._scores[key][policy.attempts - 1]
+        """One simulation scores other numbers of attempts too, so it looks ahead and is remembered.
 
-    def _simulate(self, policy: Policy) -> list[Score]:
+        With a backup it looks only a little way, since each number needs a simulation of the backup.
+        """
+        known = self._scores.setdefault(dataclasses.replace(policy, attempts=1), {})
+        if (attempts := policy.attempts) not in known:
+            self._heartbeat()
+            fewest, most = (attempts, attempts + attempts // 8) if self.call.backup else (1, 3 * attempts + 3)
+            ahead = dataclasses.replace(policy, attempts=min(MAX_ATTEMPTS, most))
+            known |= enumerate(self._simulate(ahead, fewest), fewest)
+        return known[attempts]
+
+    def _simulate(self, policy: Policy, fewest: int) -> list[Score]:
         call, size = self.call.under(policy), self._size
         if policy.timeout not in self._samples:
             retrying = seeds_that_retry(call, self._seeds, size // 2)
             self._samples[policy.timeout] = np.concatenate([as_bits(self._seeds[:size]), retrying])
         scores = []
-        for attempts, calls in enumerate(rounds(call, self._samples[policy.timeout]), 1):
+        for attempts, calls in enumerate(rounds(call, self._samples[policy.timeout], fewest), fewest):
             retried = np.compress(calls.attempts[size:] > 1, calls.durations[size:])
             p95 = max(_p95_ceiling(call, attempts, times, SEARCH_MARGIN) for times in (calls.durations[:size], retried))
             scores.append(Score(min(MOST_PROVABLE, int(np.count_nonzero(calls.succeeded[:size])) / size), p95))
-        scores += scores[-1:] * (policy.attempts - len(scores))
-        for index, exact in enumerate(exact_figures(call)):
+        scores += scores[-1:] * (policy.attempts - fewest + 1 - len(scores))
+        for index, exact in enumerate(exact_figures(call)[fewest - 1 :]):
             scores[index] = Score(_success_with_margin(exact.failure), scores[index].p95)
         return scores
 
