@@ -14,6 +14,7 @@ from engine.lab import (
     settings_map,
     variants,
 )
+from engine.lab.advice.outlook import backup_outlook, same_quality
 from engine.lab.comparison import Change
 from engine.scenario import make_scenario
 from engine.simulation import tool_call
@@ -89,3 +90,19 @@ def test_each_item_is_counted_as_fresh_stale_or_missing():
     shares = [told[key]["api"] for key in ("items", "stale", "missing")]
     assert shares == pytest.approx([0.4, 0.3, 0.3], abs=0.08) and sum(shares) == pytest.approx(1)
     assert [render(heading, "en") for heading in odds.item_table()[0]][-2:] == ["Saved copy", "Missing"]
+
+
+def test_a_backup_s_waits_level_off_so_that_many_retries_fit():
+    scenario = api(failure_probability=0.7, latency=0.01)
+    told = backup_outlook(scenario.tool("api"), tool_call(scenario, "api"), Goal(0.995, 12), range(20_000))
+    assert (told.key, told.values["reached"].values["count"]) == ("lab.backup.enough", 7)
+
+
+def test_a_sample_with_no_failure_does_not_show_that_a_backup_brings_certainty():
+    scenario = api(failure_probability=0.01)
+    told = backup_outlook(scenario.tool("api"), tool_call(scenario, "api"), Goal(1, 10), range(20_000))
+    assert (told.key, told.values["reached"].values["success"]) == ("lab.backup.not_enough", "100%")
+
+
+def test_a_backup_of_the_same_quality_does_not_share_the_tool_s_outages():
+    assert same_quality(api(outages={"lasting": 9, "shared": "gateway"}).tool("api")) == {"outages": {"lasting": 9}}

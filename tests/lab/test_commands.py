@@ -86,3 +86,16 @@ def test_tune_tells_what_a_fitted_tool_rests_on_and_asks_about_writes(command):
     assert all(words in printed for words in ("whether a tool writes", "log of 12 calls", "no start times"))
     sample = json.loads(command("tune", fitted, *options, "--reads", "--json")[1])["sample"]
     assert (sample["calls"], sample["doubts"]) == (12, ["no_times"])
+
+
+def test_tune_names_the_limit_and_prints_the_pace_to_paste(command, monkeypatch):
+    monkeypatch.setattr("engine.resilience.rate_limits.ATTEMPTS_TO_PLAY", 5_000)
+    source = 'story = "custom"\n[tools.api.rate_limit]\nkind = "token_bucket"\ncalls = 5\nper = 5\nsent_per_minute = 70'
+    options = ("--tool", "api", "--success", "0.99", "--p95", "30")
+    printed = command("tune", source, *options)[1]
+    assert "at most 85.7% can succeed" in printed and "send at most 58 a minute" in " ".join(printed.split())
+    answer = json.loads(command("tune", source, *options, "--json")[1])
+    assert (answer["rate_limit"], answer["feasible"]) == (1, False)
+    assert all(offer["success_rate"] < 0.86 for offer in answer["nearest"])
+    table = printed[printed.index("[tools.api.pace]") :].split("\n\n")[0]
+    assert tomllib.loads(table)["tools"]["api"]["pace"] == answer["paced"]["pace"]

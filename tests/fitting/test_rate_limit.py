@@ -1,0 +1,72 @@
+import dataclasses
+
+import pytest
+
+from engine.fitting import fit_scenario
+from engine.importing import summarise
+from engine.lab import Goal, advise
+from engine.resilience import Policy
+from engine.scenario import dump_scenario, parse_scenario, scenario_from_token, scenario_token
+from engine.text import render
+from tests.support.limited_services import LIMITED, RETRYING, Limited, at_random, limited_log, sliding
+
+
+def fitted(case, calls=2_000):
+    return fit_scenario(summarise(limited_log(case, calls)))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "calls", "counts_rejected"),
+    [
+        ("window that counts 429s", "sliding_window", 60, True),
+        ("odd window", "sliding_window", 25, False),
+        ("fixed window, even calls", "fixed_window", 60, False),
+        ("expiring window", "expiring_window", 20, False),
+        ("bucket, own retries", "token_bucket", 5, False),
+        ("deep bucket, waves", "token_bucket", 60, False),
+        ("window, whole seconds", "sliding_window", 60, False),
+    ],
+)
+def test_the_limit_is_found_and_its_429s_are_not_left_to_chance(name, kind, calls, counts_rejected):
+    tool = fitted(LIMITED[name]).scenario.tool("api")
+    limit = tool.faults.rate_limit
+    assert (limit.kind, limit.calls, limit.counts_rejected) == (kind, calls, counts_rejected)
+    assert limit.rate == pytest.approx(LIMITED[name].limit, rel=0.02)
+    assert (tool.failure_probability, tool.outages) == (0, None)
+
+
+@pytest.mark.parametrize("name", [name for name, case in LIMITED.items() if case.limit is None])
+def test_no_limit_is_found_in_chance_or_outages(name):
+    assert fitted(LIMITED[name]).scenario.tool("api").rate_limit is None
+
+
+def test_other_errors_stay_beside_the_limit():
+    tool = fitted(LIMITED["bucket, other errors"]).scenario.tool("api")
+    assert (tool.rate_limit.calls, tool.failure) == (5, "connection")
+    assert tool.failure_probability == pytest.approx(0.1, abs=0.02)
+
+
+def test_bursts_are_told_in_the_user_s_terms_and_travel_in_a_file_and_a_link():
+    fit = fitted(LIMITED["bucket, bursts"], 5_000)
+    (found,) = fit.findings
+    assert render(found, "en") == "api: About 60 calls a minute get through, up to 10 at once; you send 27, in bursts."
+    assert parse_scenario(dump_scenario(fit.scenario)) == scenario_from_token(scenario_token(fit.scenario))
+    assert sum(minute.rejected for minute in fit.minutes["api"]) == pytest.approx(fit.tools["api"].failures, rel=0.1)
+
+
+@pytest.mark.parametrize(("ids", "doubts"), [(True, ()), (False, ("guessed_retries",))])
+def test_a_log_s_own_retries_are_not_counted_as_new_calls(ids, doubts):
+    tool = fitted(dataclasses.replace(LIMITED["bucket, own retries"], ids=ids), 5_000).scenario.tool("api")
+    assert tool.rate_limit.sent_per_minute == pytest.approx(54, rel=0.04)
+    assert tool.sample.doubts == ("may_write", *doubts)
+
+
+@pytest.mark.parametrize(
+    ("case", "why"),
+    [
+        (dataclasses.replace(LIMITED["bucket, bursts"], client=RETRYING, ids=False), "unmarked_retries_at_limit"),
+        (Limited(sliding(60, 60, counts_rejected=True), at_random(0.95), 1, Policy()), "jammed"),
+    ],
+)
+def test_a_log_that_hides_the_traffic_or_the_limit_gets_no_advice(case, why):
+    assert advise(fitted(case).scenario, "api", Goal(0.99, 30)).why.key == f"fitting.doubt.{why}"
