@@ -76,6 +76,13 @@ def test_a_vote_for_a_choice_that_was_then_removed_is_asked_for_again(teacher, s
     assert "Your prediction was right" in text(press(student, "predict-B"))
 
 
+def test_a_tap_on_choices_that_have_since_been_edited_is_not_counted(teacher, student):
+    (data_folder() / "lessons").mkdir()
+    (data_folder() / "lessons" / "two-layers.toml").write_text(SHORTER_LESSON, "utf-8")
+    assert "Many" in text(press(student, "predict-B"))
+    assert shared_classes().poll(teacher).answered == 0
+
+
 def solve_six_calls():
     app = open_lessons(lesson="challenge-six-calls")
     for control, position in zip(app.segmented_control[-2:], (4, 0), strict=True):

@@ -219,10 +219,12 @@ def _ballot(state: Progress) -> None:
     """A fragment, so that a vote redraws one element."""
     mine = class_visit()
     member = mine.member
-    if member is None or mine.news or (member.choice != state.prediction and member.step != "predict"):
+    if member is None or mine.news or _was_edited(state.lesson):
         st.rerun()
+    if member.choice != state.prediction and member.step != "predict":
+        st.rerun()  # A latecomer has voted, and now catches up.
     if member.choice is None:
-        choice_buttons(state.lesson, partial(_vote, member))
+        choice_buttons(state.lesson, partial(_vote, member, state.lesson))
         asking = "late" if member.step != "predict" else "again" if member.round > 1 else "first"
         caption(t(f"classroom.asking.{asking}"))
         return
@@ -233,9 +235,16 @@ def _ballot(state: Progress) -> None:
     closed_choices(state.lesson, member.choice, poll.tallies, t("classroom.counted"))
 
 
-def _vote(member: Member, letter: str) -> None:
+def _vote(member: Member, lesson: Lesson, letter: str) -> None:
+    if _was_edited(lesson):
+        return  # The letter may stand for another choice now, so the student is shown the new ones first.
     with as_news():
         class_visit().member = replace(member, choice=shared_classes().vote(member, letter))
+
+
+def _was_edited(lesson: Lesson) -> bool:
+    now = course().lessons.get(lesson.id)
+    return now is None or now.file.prediction != lesson.file.prediction
 
 
 def _set_roaming(roaming: bool) -> None:

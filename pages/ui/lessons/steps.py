@@ -95,7 +95,7 @@ def _predict(state: Progress, choices: Callable[[], None]) -> None:
         if lesson.sides:
             show("steps.html#setup", file=file, sides=lesson.sides)
         elif file.code:
-            st.code(file.code.translated(file.code.source, language()), line_numbers=True, wrap_lines=True)
+            st.code(file.code.translated(file.code.source, language()), line_numbers=True)
     with second:
         if not lesson.sides:
             show("steps.html#setup", file=file, sides=())
@@ -127,7 +127,7 @@ def _code(state: Progress) -> None:
     source, output = st.columns([6, 5])
     with source:
         show("steps.html#heading", text=t("lessons.source"))
-        st.code(code.translated(code.source, language()), line_numbers=True, wrap_lines=True)
+        st.code(code.translated(code.source, language()), line_numbers=True)
     with output, st.container(key="lesson-output"):
         show("steps.html#heading", text=t("lessons.output"))
         st.code(run_snippet(code, language()).text, language=None, wrap_lines=True)
