@@ -5,19 +5,21 @@ or with leave to go ahead, which only `gate` can give. What the runs show is kep
 """
 
 from .as_trace import trace_of
-from .injection import Injection, Injector, no_faults
+from .injection import Injection, Injector, has_lists, no_faults
 from .knowledge import Knowledge
 from .own_agent import HORIZON, OwnAgent
-from .runs import Attempt, ObservedCall, Run, file_text, place_text, wait_between
+from .runs import Attempt, Injected, ObservedCall, Run, file_text, place_text, wait_between
 from .spec import AgentSpec, agent_spec, names_in
 from .traffic import credentials, idempotency_keys, is_same_answer, reply_text, unique_ids, without_ids_and_times
-from .worker.messages import Definition, Place, Reply, Request
+from .worker.messages import Caller, Definition, Place, Reply, Request
 
 __all__ = [
     "HORIZON",
     "AgentSpec",
     "Attempt",
+    "Caller",
     "Definition",
+    "Injected",
     "Injection",
     "Injector",
     "Knowledge",
@@ -30,6 +32,7 @@ __all__ = [
     "agent_spec",
     "credentials",
     "file_text",
+    "has_lists",
     "idempotency_keys",
     "is_same_answer",
     "names_in",

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 
 from ...library import arguments_preview, result_preview, short_text
-from ...resilience import TRANSIENT_FAILURES, GiveUp, retry_after
+from ...resilience import TRANSIENT_FAILURES, Failure, GiveUp, retry_after
 from ...scenario import MAX_ROWS
 from ...text import Message, literal, redact, say
 from ...trace import Answer, Effect, Item, Reason, Recorder, Row, Trace
@@ -67,7 +67,7 @@ def _retries(run: Run) -> dict[Attempt, Attempt]:
 
 
 def _end_row(recorder: Recorder, row: Row, attempt: Attempt, retry: Attempt | None, *, was_stopped: bool) -> None:
-    row.injected, row.fault = attempt.failure is not None, attempt.failure
+    row.injected, row.fault = attempt.failure is not None, _as_stored(attempt)
     if attempt.reply and attempt.was_turned_away:
         row.retry_after = retry_after({name.lower(): value for name, value in attempt.reply.headers})
     if attempt.succeeded and attempt.reply:
@@ -76,11 +76,20 @@ def _end_row(recorder: Recorder, row: Row, attempt: Attempt, retry: Attempt | No
             value = json.loads(str(value))  # As data, so that a secret is also known by its field's name.
         recorder.succeed(row, literal(result_preview(value)), "empty" if attempt.failure == "empty" else "ok")
         return
-    is_transient = attempt.failure in TRANSIENT_FAILURES
+    is_transient = attempt.failure in (*TRANSIENT_FAILURES, "server_error", "cut_stream")
     gave_up: GiveUp | None = None if was_stopped else "attempts" if is_transient or not attempt.failure else "permanent"
     decision = wait_between(attempt, retry) if retry else gave_up
     row.fail(round(recorder.now() - row.start, 6), attempt.error_name, decision, transient=is_transient)
     row.result = say("run.result." + ("will_retry" if retry else "failed" if gave_up else "cancelled"))
+
+
+def _as_stored(attempt: Attempt) -> Failure | None:
+    """A trace knows only a scenario's failures. A 502 after a write is a lost reply by another name."""
+    match attempt.failure:
+        case "server_error" | "bad_reply" | "cut_stream":
+            return "lost_reply" if attempt.acted_unseen else None
+        case failure:
+            return failure
 
 
 def _item(last_tries: list[tuple[Attempt, Row]]) -> Item:
@@ -101,7 +110,7 @@ def _item(last_tries: list[tuple[Attempt, Row]]) -> Item:
 
 
 def _reason(attempt: Attempt, row: Row) -> Reason:
-    if attempt.writes and attempt.failure in ("timeout", "lost_reply"):
+    if attempt.writes and attempt.failure in ("timeout", "lost_reply", "server_error"):
         return "outcome_unknown"
     return "permanent_error" if row.gave_up == "permanent" else "gave_up"
 

@@ -41,6 +41,8 @@ class Listener:
         self.libraries: list[str] = []
         self.own_seconds = 0.0
         self.run = Run()
+        # Once the agent is asked again, the run before that.
+        self.earlier: Run | None = None
         self.dispatcher = Dispatcher(knowledge, self.run, no_faults)
         self._calls: dict[int, ObservedCall] = {0: ObservedCall(())}
         self._attempts: dict[int, Attempt] = {}
@@ -68,10 +70,15 @@ class Listener:
             case told.Started():
                 self.run, self.has_started, self.own_seconds = Run(), True, 0.0
                 self.dispatcher = Dispatcher(self._knowledge, self.run, self._injector)
+            case told.AskedAgain():
+                self._end(message.ended)
+                self.earlier, self.run, self._attempts = self.run, Run(), {}
+                self.earlier.later = self.run
+                self.dispatcher = Dispatcher(self._knowledge, self.run, no_faults)
             case told.CallStarted():
                 self._start_call(message, now)
             case told.CallEnded() if call := self._calls.get(message.id):
-                call.end, call.error, call.result = now, message.error, message.result
+                call.end, call.error, call.result, call.text = now, message.error, message.result, message.text
                 call.changed.update(message.changed)
             case told.AttemptStarted():
                 self._start_attempt(message, now)
@@ -107,6 +114,7 @@ class Listener:
         # On a thread of its own, a request has only the lines that ran there.
         stack = stack if stack[: len(call.stack)] == call.stack else [*call.stack, *stack]
         attempt = self._attempts[message.id] = Attempt(call, message.request, stack, now, turn=self.run.model_turns)
+        attempt.caller = message.caller
         instruction = self.dispatcher.start(attempt, message.sender)
         attempt.reply = instruction.reply
         self._worker.send(instruction)
@@ -175,7 +183,7 @@ class Dispatcher:
         self._run.attempts.append(attempt)
         injection = self._injector(attempt)
         attempt.failure = injection.failure
-        instruction = failure_instruction(injection, attempt.request)
+        instruction = failure_instruction(injection, attempt)
         if instruction is None:
             return self._let_through(attempt, sender, passage, injection)
         self._failures[attempt.identity] += 1

@@ -68,11 +68,15 @@ class OwnAgent:
             assert self.knowledge.first
             return self.knowledge.first
 
-    def play(self, injector: Injector = no_faults, *, seed: int = 0) -> Run:
-        """One run on the first run's replies. `seed` is for the agent's own `random`, and so its jitter."""
+    def play(self, injector: Injector = no_faults, *, seed: int = 0, again_after: float | None = None) -> Run:
+        """One run on the first run's replies. `seed` is for the agent's own `random`, and so its jitter.
+
+        With `again_after`, the agent is asked once more that much later, with no faults. That is the run's `later`.
+        """
         with self._lock:
             self.first_run()
-            return self._play(injector, seed).run
+            listener = self._play(injector, seed, again_after)
+            return listener.earlier or listener.run
 
     def replayed_run(self) -> Run | None:
         """A second run with no faults, if whole tools are replayed.
@@ -105,13 +109,14 @@ class OwnAgent:
         self.knowledge.learn_first_run(listener.run)
         self._limit, self._libraries = max(LEAST_LIMIT, LIMIT_FACTOR * listener.own_seconds), listener.libraries
 
-    def _play(self, injector: Injector, seed: int | None) -> Listener:
+    def _play(self, injector: Injector, seed: int | None, again_after: float | None = None) -> Listener:
         is_fresh, knowledge = self._worker is None, self.knowledge
         listener = Listener(worker := self._worker or self._load(), knowledge, injector)
         known, replayed = sorted(knowledge.known), sorted(knowledge.replayed)
         last = None
         try:
-            worker.send(Play(knowledge.first is None, seed, known, replayed, HORIZON, self._limit, self._libraries))
+            limits = HORIZON, self._limit
+            worker.send(Play(knowledge.first is None, seed, known, replayed, *limits, self._libraries, again_after))
             last = listener.listen(self._limit)
         finally:
             if not isinstance(last, Idle):
@@ -121,8 +126,8 @@ class OwnAgent:
                 raise self._import_problem(listener.run)
             # Some modules cannot be imported twice in one process.
             self.close()
-            return self._play(injector, seed)
-        knowledge.learn_run(listener.run)
+            return self._play(injector, seed, again_after)
+        knowledge.learn_run(listener.earlier or listener.run)
         return listener
 
     def _load(self) -> WorkerProcess:

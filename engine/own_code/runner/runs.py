@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ...resilience import Failure
 from .models import is_model_request
 from .traffic import endpoint, identity, is_recognised, without_ids_and_times
-from .worker.messages import Client, Ending, Place, Reply, Request
+from .worker.messages import Caller, Client, Ending, Place, Reply, Request
+
+# A scenario's failures, and those that only a check injects.
+Injected = Failure | Literal["server_error", "bad_reply", "cut_stream"]
 
 _NO_ANSWER = (401, 403, 408, 429)
 
@@ -26,6 +29,8 @@ class ObservedCall:
     end: float | None = None
     turn: int = 0
     result: Reply | None = None
+    # What it returned, in readable form. `result` is a copy to replay, which only its first run needs.
+    text: str | None = None
     error: str | None = None
     # What it did that cannot be replayed piece by piece, and whether the gate stopped any of it.
     changed: set[Client] = field(default_factory=set)
@@ -47,7 +52,8 @@ class Attempt:
     number: int = 1
     turn: int = 0
     writes: bool = False
-    failure: Failure | None = None
+    caller: Caller = field(default_factory=Caller)
+    failure: Injected | None = None
     end: float | None = None
     error: str | None = None
     reply: Reply | None = None
@@ -67,7 +73,9 @@ class Attempt:
     @property
     def succeeded(self) -> bool:
         """A 404 counts: "there is no such order" is an answer."""
-        return not self.error and self.reply is not None and self.reply.status < 500 and not self.was_turned_away
+        if self.error or self.reply is None or self.failure in ("bad_reply", "cut_stream"):
+            return False
+        return self.reply.status < 500 and not self.was_turned_away
 
     @property
     def was_turned_away(self) -> bool:
@@ -79,7 +87,12 @@ class Attempt:
 
     @property
     def acted(self) -> bool:
-        return self.writes and (self.succeeded or self.failure == "lost_reply")
+        return self.writes and (self.succeeded or self.acted_unseen)
+
+    @property
+    def acted_unseen(self) -> bool:
+        """The service carried it out, and the agent was not told so."""
+        return self.writes and self.failure in ("lost_reply", "server_error")
 
 
 @dataclass(eq=False)
@@ -101,6 +114,7 @@ class Run:
     error: str | None = None
     error_message: str = ""
     stack: list[Place] = field(default_factory=list)
+    later: "Run | None" = None
     guessed: bool = False
     needed_a_read: bool = False
     held_back: bool = False

@@ -11,13 +11,14 @@ import os
 import random
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NoReturn
 
 from . import clients, files, guard, messages, real_io, scope, target, user_code, virtual_time
 from .instrument import instrumenter
-from .messages import Answered, Ended, Idle, Load, Loaded, NoFunction, Play, Ready, Started
+from .messages import Answered, AskedAgain, Ended, Idle, Load, Loaded, NoFunction, Play, Ready, Started
 from .parent import parent
 from .patching import Function
 from .tools import Tools
@@ -25,6 +26,7 @@ from .virtual_time import scheduler
 from .watchdog import watchdog
 
 BACKGROUND_SECONDS = 120
+AWAKE_SECONDS = 60
 
 
 def serve() -> NoReturn:
@@ -140,17 +142,31 @@ def _play(function: Function, order: Play, question: str, *, is_last: bool) -> N
     random.seed(order.seed)
     before = set(sys.modules)
     parent.tell(Started())
+    ended = _ask(function, question)
+    if order.again_after is not None:
+        parent.tell(AskedAgain(ended))
+        _let_time_pass(order.again_after, order.horizon)
+        ended = _ask(function, question)
+    scope.run_exit_handlers()
+    ended.libraries = target.libraries(sys.modules.keys() - before) if order.is_first else []
+    _end(ended, is_last=is_last)
+
+
+def _ask(function: Function, question: str) -> Ended:
     try:
         answer = target.ask(function, question)
     except BaseException as error:
-        scope.run_exit_handlers()
-        _end(_crash(error), is_last=is_last)
-        return
+        return _crash(error)
     parent.tell(Answered(answer))
     virtual_time.let_background_work_finish(BACKGROUND_SECONDS)
-    scope.run_exit_handlers()
-    imported = target.libraries(sys.modules.keys() - before) if order.is_first else []
-    _end(Ended("answered", libraries=imported), is_last=is_last)
+    return Ended("answered")
+
+
+def _let_time_pass(seconds: float, horizon: float) -> None:
+    """Most of it in one jump, or a thread that wakes every second would have to do so thousands of times."""
+    scheduler.horizon = scheduler.now + seconds + horizon
+    scheduler.now += max(0, seconds - AWAKE_SECONDS)
+    time.sleep(min(seconds, AWAKE_SECONDS))
 
 
 def _stop(ending: messages.Ending) -> None:

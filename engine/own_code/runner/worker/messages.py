@@ -49,6 +49,19 @@ class Sender:
 
 
 @dataclass
+class Caller:
+    """The code that makes a request. `libraries` are on its stack, innermost first, and its clock says `date`.
+
+    `retried_in` is the library, or the user's `function()`, that sends a failed request again, if that can be seen.
+    """
+
+    libraries: list[str] = field(default_factory=list)
+    is_async: bool = False
+    retried_in: str = ""
+    date: float = 0.0
+
+
+@dataclass
 class Reply:
     """`text` is the reply in readable form, where `body` is a pickle."""
 
@@ -102,6 +115,8 @@ class Play:
     horizon: float
     limit: float
     libraries: list[str]
+    # Seconds after which the same agent is asked once more.
+    again_after: float | None = None
 
 
 @dataclass
@@ -176,6 +191,7 @@ class CallEnded:
     error: str | None
     result: Reply | None
     changed: list[Client]
+    text: str | None = None
 
 
 @dataclass
@@ -185,6 +201,7 @@ class AttemptStarted:
     id: int
     request: Request
     sender: Sender
+    caller: Caller
 
 
 @dataclass
@@ -230,6 +247,13 @@ class Ended:
     error: str | None = None
     error_message: str = ""
     libraries: list[str] = field(default_factory=list)
+
+
+@dataclass
+class AskedAgain:
+    """One run has `ended`, and another begins with all that the agent remembers of it."""
+
+    ended: Ended
 
 
 @dataclass

@@ -26,6 +26,7 @@ _ERRORS: Errors = {
     "connection": lambda: ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused"),
     "timeout": lambda: TimeoutError("timed out"),
 }
+LONGEST_RESULT = 10_000
 _CURSOR_METHODS = frozenset({"execute", "executemany", "callproc"})
 
 _watching = threading.local()
@@ -77,7 +78,8 @@ def calling(name: str, arguments: dict[str, Any]) -> Iterator[Callable[[Any], An
         if before and any(before.get(file, now) != now for file, now in files.positions().items()):
             call.changed.add("file")
         result = values.recorded(value, raised=raised) if is_new else None
-        parent.tell(CallEnded(call.id, type(value).__name__ if raised else None, result, sorted(call.changed)))
+        error, text = (type(value).__name__, None) if raised else (None, values.as_json(value)[:LONGEST_RESULT])
+        parent.tell(CallEnded(call.id, error, result, sorted(call.changed), text))
         return value
 
     try:

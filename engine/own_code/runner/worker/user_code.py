@@ -36,10 +36,10 @@ def is_users_own(module: ModuleType) -> bool:
 def is_called_by_user(frame: FrameType) -> bool:
     """Directly or through the standard library, and not through another library."""
     for each, _ in traceback.walk_stack(frame):
-        package = _package(each)
+        name = package(each)
         if is_users(each.f_code.co_filename):
             return True
-        if package not in sys.stdlib_module_names and package != __package__:
+        if name not in sys.stdlib_module_names and name != __package__:
             break
     return False
 
@@ -49,7 +49,7 @@ def is_called_from(packages: Collection[str]) -> bool:
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if is_users(frame.f_code.co_filename):
             break
-        if _package(frame) in packages:
+        if package(frame) in packages:
             return True
     return False
 
@@ -65,7 +65,7 @@ def raised_at(error: BaseException) -> list[Place]:
     return _places(traceback.walk_tb(error.__traceback__))
 
 
-def _package(frame: FrameType) -> str:
+def package(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
