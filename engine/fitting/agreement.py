@@ -10,7 +10,7 @@ import numpy as np
 from ..importing import percent
 from ..resilience import Faults, Policy
 from ..scenario import ENOUGH_CALLS, MAX_SECONDS
-from ..simulation import Floats, SimulatedCall, simulate_calls
+from ..simulation import Floats, SimulatedCall, simulate_calls, stream_error
 from ..text import Message, say
 from .tool import FittedTool
 from .tool_log import ToolLog
@@ -56,17 +56,27 @@ def compare(fitted: FittedTool, faults: Faults, timeout: float | None) -> list[F
     log, once = fitted.evidence, Policy(attempts=1, timeout=timeout)
     # A few calls' retries are part of the evidence. Among many, first attempts are the fairer measure.
     fresh = log.take(log.first) if np.count_nonzero(log.first) >= FEWEST_REPLAYED else log
-    faults = dataclasses.replace(faults, rate_limit=None)
-    success, times = _simulated(faults, once)
-    if limit := fitted.limit:
-        # A replay cannot show what retries do to a limit, so only the limit itself is held against the log.
-        rejected = _shares("rejected", once, limit.rejected.mean(), limit.over.mean(), len(fitted.log))
-        return [rejected, *_times(fresh, times, once)]
+    success, times = _simulated(dataclasses.replace(faults, rate_limit=None), once)
+    if faults.rate_limit:
+        return [*_under_limit(fitted, SimulatedCall("", faults, once)), *_times(fresh, times, once)]
     figures = [_shares("first_try", once, fresh.worked.mean(), success, len(fresh)), *_times(fresh, times, once)]
     for measure, policy in _policies(fresh, timeout) if fresh.timed and len(fresh) >= FEWEST_REPLAYED else ():
         if (replayed := _replay(fresh, policy, cut_short=fitted.cut_short)) is not None:
             figures.append(_shares(measure, policy, replayed, _simulated(faults, policy)[0], len(fresh)))
     return figures
+
+
+def _under_limit(fitted: FittedTool, call: SimulatedCall) -> Iterator[Figure]:
+    """A replay cannot show what retries do to a limit. But a log that has none can be held against the stream."""
+    log, found, limit = fitted.log, fitted.limit, call.faults.rate_limit
+    assert found and limit
+    if found.doubt or not log.first.all():
+        yield _shares("rejected", call.policy, found.rejected.mean(), found.over.mean(), len(log))
+        return
+    observed, simulated = float(log.worked.mean()), _simulated(call.faults, call.policy)[0]
+    # The log may have begun with the whole limit unused, and the stream is long past that.
+    noise, head_start = max(CLOSE_SHARE, STANDARD_ERRORS * stream_error(call, len(log))), limit.calls / len(log)
+    yield Figure("first_try", call.policy, observed, simulated, -noise <= observed - simulated <= noise + head_start)
 
 
 def _simulated(faults: Faults, policy: Policy) -> tuple[float, Floats]:

@@ -25,7 +25,7 @@ MOST_ATTEMPTS = 20_000
 WORTH_A_SEARCH, CONVINCING, BETTER = 7, 14, 2
 # Of the attempts over the limit, the share that must be rejected. Coarse clocks and other callers blur the edge. But
 # where rejected attempts add to the load, the retries in a partial outage look like such a blur.
-MOSTLY, BLURRED = 0.7, 0.3
+SHARP, MOSTLY, BLURRED = 0.9, 0.7, 0.4
 # Far below the limit, a smaller share of rejections is not worth telling apart from the limit's own.
 STRAY = 0.01
 ROUND_WINDOWS = (60, 1, 10, 0.1, 0.5, 2, 3, 4, 5, 6, 12, 15, 20, 30, 45, 90, 120, 180, 300, 600, 900, 1800, 3600, 86400)
@@ -90,11 +90,15 @@ def find_limit(log: ToolLog) -> FoundLimit | None:
     far_below = loads < guess.threshold - max(2, guess.threshold / 10)
     has_strays = far_below.any() and rejected[far_below].mean() > STRAY
     over = loads >= guess.threshold
-    if not has_strays and np.count_nonzero(over & ~rejected) > np.count_nonzero(over) / 10:
-        guess = _unblurred(guess, loads, np.count_nonzero(rejected))
+    if has_strays and rejected[over].mean() < MOSTLY:
+        return None
+    if not has_strays and rejected[over].mean() < SHARP:
+        guess = _unblurred(guess, loads, int(rejected.sum()))
         over = loads >= guess.threshold
     table = _limit_keys(guess)
     traffic = traffic_of(log, table["calls"], table["per"])
+    if not traffic.keys:
+        return None
     return FoundLimit(table | traffic.keys, over, rejected & over if has_strays else rejected, traffic.doubt)
 
 
@@ -105,11 +109,16 @@ def _unblurred(guess: _Guess, loads: Floats, rejected: int) -> _Guess:
     return guess._replace(threshold=max(guess.threshold, float(levels[np.abs(over - rejected).argmin()])))
 
 
-def is_jammed(log: ToolLog) -> bool:
-    """Retries that count against a limit can keep it shut for good. Such a log no longer shows where the limit is."""
-    others = np.flatnonzero(~log.failed_with("rate_limit"))
-    longest_run = np.diff(others, prepend=-1, append=len(log)).max() - 1
-    return bool(log.timed and longest_run > max(len(log) / 2, 10 * FEWEST_REJECTED))
+def hidden_limit(log: ToolLog) -> Doubt | None:
+    """For a log in which no limit was found: why there seems to be one all the same."""
+    rejected = log.failed_with("rate_limit")
+    if not log.timed or np.count_nonzero(rejected) < FEWEST_REJECTED:
+        return None
+    # Retries that count against a limit can keep it shut for good.
+    longest_run = np.diff(np.flatnonzero(~rejected), prepend=-1, append=len(log)).max() - 1
+    if longest_run > max(len(log) / 2, 10 * FEWEST_REJECTED):
+        return "jammed"
+    return "blurred_limit" if _Search(log.start, rejected).begins_under_load() else None
 
 
 class _Search:
@@ -137,6 +146,15 @@ class _Search:
             guesses.append(self._guess(_Limiter("fixed_window", seconds, phase=self._phase(seconds))))
         best = _first_of_the_best(guesses)
         return best if self._holds(best) else None
+
+    def begins_under_load(self) -> bool:
+        """Whether rejections begin far more often when many attempts have just got through."""
+        after_good = np.flatnonzero(~self._rejected[:-1]) + 1
+        for seconds in self._lengths(2) if self._span and len(after_good) else ():
+            loads = _Limiter("sliding_window", seconds).loads(self._times, self._rejected)
+            if _split(loads[after_good], self._rejected[after_good])[0] > 2 * CONVINCING:
+                return True
+        return False
 
     def _follows_the_load(self) -> bool:
         """A quick look, which spares a log of random 429s the search."""
@@ -227,6 +245,7 @@ def _limit_keys(guess: _Guess) -> dict[str, Any]:
     if limiter.kind == "token_bucket":
         # An attempt needs one whole token.
         calls = round(calls + 1) if abs(calls - round(calls)) < 0.2 or calls > 20 else round(calls + 1, 1)
+        calls = max(1, min(calls, math.floor(MAX_SECONDS / seconds)))
         seconds *= calls
     per = min(MAX_SECONDS, max(SHORTEST_STRETCH, float(f"{seconds:.4g}")))
     return {"kind": limiter.kind, "calls": calls, "per": per, "counts_rejected": limiter.counts_rejected}

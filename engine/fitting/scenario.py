@@ -6,14 +6,23 @@ import numpy as np
 
 from ..importing import ToolSummary, service_name, some_of, too_few_warning
 from ..inputs import name_key
-from ..scenario import MAX_NAME_LENGTH, MAX_TOOLS, TOOL_POLICY, Scenario, ToolSettings, checksum, make_scenario, masked
+from ..scenario import (
+    GRAVE_DOUBTS,
+    MAX_NAME_LENGTH,
+    MAX_TOOLS,
+    TOOL_POLICY,
+    Scenario,
+    ToolSettings,
+    checksum,
+    make_scenario,
+    masked,
+)
 from ..simulation import Minute, limit_sentence
 from ..text import Language, Message, say
 from .agreement import Figure, compare
 from .tool import FittedTool, fit_tools
 
 MOST_MINUTES = 180
-GRAVE_DOUBTS = ("disagrees", "runs_without_times", "jammed", "unmarked_retries_at_limit")
 
 
 @dataclass(slots=True)
@@ -65,7 +74,7 @@ def fit_scenario(tools: list[ToolSummary], language: Language = "en") -> Fit:
     named = dict(zip(scenario.tools, kept, strict=True))
 
     doubts = _doubts(scenario)
-    warnings = [too_few_warning(kept), *(doubts.pop(doubt, None) for doubt in GRAVE_DOUBTS)]
+    warnings = [too_few_warning(kept), *(doubts.pop(doubt, None) for doubt in ("disagrees", *GRAVE_DOUBTS))]
     notes = list(doubts.values())
     if left_out:
         notes.append(say("fitting.left_out", names=some_of([tool.name for tool in left_out]), most=MAX_TOOLS))

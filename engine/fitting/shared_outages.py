@@ -93,7 +93,7 @@ def _shares_failed(tool: Timeline, runs: _Runs) -> Floats | None:
     shares[met] = (failures[high] - failures[low])[met] / (high - low)[met]
     outside = failed[~_within(times, runs.before, runs.after)]
     chance = _chance_of_mostly_failing(outside, int(np.median((high - low)[met])))
-    return shares if _is_unlikely(np.count_nonzero(shares >= 0.5), np.count_nonzero(met), chance) else None
+    return shares if _is_unlikely(int(np.sum(shares >= 0.5)), int(met.sum()), chance) else None
 
 
 def _chance_of_mostly_failing(failed: Flags, in_a_row: int) -> float:

@@ -67,7 +67,7 @@ def come_in_runs(attempts: ToolLog) -> bool:
     bad = attempts.take(attempts.first).transient[:MOST_ATTEMPTS]
     # A single change from good rows to bad ones may only mean that the file was sorted by status.
     changes = np.count_nonzero(np.diff(attempts.worked[attempts.first]))
-    return changes > 1 and fit_two_states(bad, np.ones(len(bad) - 1)) is not None
+    return bool(changes > 1) and fit_two_states(bad, np.ones(len(bad) - 1)) is not None
 
 
 def slow_spells(attempts: ToolLog) -> float | None:

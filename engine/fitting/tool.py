@@ -12,7 +12,7 @@ from ..resilience import Faults
 from ..scenario import FAILURES, MAX_SECONDS, TOOL_POLICY, Doubt, FaultSettings
 from ..simulation import Flags, Floats
 from .curves import failure_length, latency_keys, percentiles
-from .rate_limit import FoundLimit, find_limit, is_jammed
+from .rate_limit import FoundLimit, find_limit, hidden_limit
 from .shared_outages import Timeline, find_shared
 from .stretches import Outages, come_in_runs, find_outages, find_slow_stretches, slow_spells
 from .tool_log import ToolLog, log_of, times_out_by_itself
@@ -103,8 +103,7 @@ def _fit_tool(
 
     found: dict[Doubt | None, object] = {
         **_doubts_about_outages(attempts, sorts),
-        "jammed": not limit and is_jammed(log),
-        limit.doubt if limit else None: True,
+        limit.doubt if limit else hidden_limit(log): True,
         "slow_spells": slow_spells(usual) is not None,
         "stuck_calls": stuck,
         "no_retries": log.first.all() and attempts.transient.any(),

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..importing import NO_ID
 from ..resilience import calls_per_entry
-from ..scenario import MAX_GAPS, MAX_WEIGHT, Doubt
+from ..scenario import FEWEST_SENT, MAX_GAPS, MAX_WEIGHT, Doubt
 from ..simulation import Flags, Floats
 from .tool_log import ToolLog
 
@@ -25,7 +25,7 @@ AGREEING = 0.1
 
 
 class Traffic(NamedTuple):
-    """`keys` belong to the scenario's `rate_limit` table."""
+    """`keys` belong to the scenario's `rate_limit` table. There are none if the log has next to no new calls."""
 
     keys: dict[str, Any]
     doubt: Doubt | None = None
@@ -65,7 +65,7 @@ def _keys(starts: Floats, calls: float, per: float) -> dict[str, Any]:
 
 
 def _per_minute(gaps: Floats) -> float:
-    return float(f"{min(MAX_WEIGHT, 60 / gaps.mean()):.4g}")
+    return float(f"{np.clip(60 / gaps.mean(), FEWEST_SENT, MAX_WEIGHT):.4g}")
 
 
 def _are_random(gaps: Floats) -> bool:

@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from ..resilience import JUST_OVER, Faults
-from ..scenario import ENOUGH_CALLS, Scenario, ToolSettings, may_write
+from ..scenario import ENOUGH_CALLS, GRAVE_DOUBTS, Scenario, ToolSettings, may_write
 from ..simulation import NOTICEABLE, SimulatedCall, chance_too_slow, limit_sentence
 from ..text import Language, Message, redact, render, say
 from .wording import percent
@@ -60,7 +60,8 @@ def doubt_sentences(tool: ToolSettings) -> list[Message]:
     told = [say("fitting.few_calls", enough=ENOUGH_CALLS)] if sample.calls < ENOUGH_CALLS else []
     if 0 < sample.outages < FEW_OUTAGES:
         told.append(say("fitting.few_outages", count=sample.outages))
-    return told + [say(f"fitting.doubt.{doubt}") for doubt in sample.doubts if doubt != "may_write"]
+    left_out = ("may_write", *(() if tool.is_as_fitted else GRAVE_DOUBTS))
+    return told + [say(f"fitting.doubt.{doubt}") for doubt in sample.doubts if doubt not in left_out]
 
 
 def is_shaky(tool: ToolSettings) -> bool:

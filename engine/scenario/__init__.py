@@ -18,6 +18,7 @@ from .fault_settings import (
 )
 from .files import dump_scenario, load_scenario, parse_scenario, scenario_from_token, scenario_token
 from .limits import (
+    FEWEST_SENT,
     MAX_ATTEMPTS,
     MAX_GAPS,
     MAX_NAME_LENGTH,
@@ -49,6 +50,7 @@ from .model import (
 from .tables import (
     CUSTOM_KEYS,
     ENOUGH_CALLS,
+    GRAVE_DOUBTS,
     OWN_WORKER_SUFFIX,
     ROLE_POLICY,
     TOOL_POLICY,
@@ -75,6 +77,8 @@ __all__ = [
     "CUSTOM_KEYS",
     "ENOUGH_CALLS",
     "FAILURES",
+    "FEWEST_SENT",
+    "GRAVE_DOUBTS",
     "MAX_ATTEMPTS",
     "MAX_GAPS",
     "MAX_NAME_LENGTH",

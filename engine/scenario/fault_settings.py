@@ -192,7 +192,7 @@ class RateLimitSettings(SettingsTable):
     gaps: Annotated[str, BeforeValidator(_gaps)] = ""
 
     def paced(self, pace: "PaceSettings | None") -> RateLimit:
-        own = pace and Pace(pace.calls, pace.per, pace.longest_wait)
+        own = Pace(pace.calls, pace.per, pace.longest_wait) if pace else None
         return RateLimit(
             self.kind, self.calls, self.per, self.counts_rejected, self.sent_per_minute / 60, self.gaps, own
         )

@@ -27,6 +27,7 @@ Doubt = Literal[
     "unmarked_retries_at_limit",
     "guessed_retries",
     "jammed",
+    "blurred_limit",
     "slow_spells",
     "stuck_calls",
     "no_retries",
@@ -35,6 +36,9 @@ Doubt = Literal[
     "untimed",
     "disagrees",
 ]
+
+# With these, figures are withheld until the user sets the faults.
+GRAVE_DOUBTS: tuple[Doubt, ...] = ("jammed", "blurred_limit", "unmarked_retries_at_limit", "runs_without_times")
 
 _Count = Annotated[int, number(0, limits.MAX_WEIGHT, whole=True)]
 

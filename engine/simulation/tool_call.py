@@ -27,7 +27,7 @@ from ..resilience import (
     varies,
     wait_ranges,
 )
-from ..scenario import Scenario
+from ..scenario import GRAVE_DOUBTS, Scenario
 from ..text import Message, redact, say
 from ..trace import Row, Source
 
@@ -199,17 +199,15 @@ def _roughly(calls: float) -> float:
     return round(calls) if calls >= 10 else float(f"{calls:.2g}")
 
 
-def why_no_figures(scenario: Scenario, name: str) -> Message | None:
-    """Why any success rate for this tool's calls, under its present settings, would be a guess."""
-    tool, policy = scenario.tool(name), scenario.tool_policy(name)
+def why_no_figures(scenario: Scenario, name: str, policy: Policy | None = None) -> Message | None:
+    """Why any success rate for this tool's calls, under this policy or else its own, would be a guess."""
+    tool, policy = scenario.tool(name), policy or scenario.tool_policy(name)
     retries, timeout = policy.attempts > 1, policy.timeout or math.inf
     doubts = tool.sample.doubts if tool.sample and tool.is_as_fitted else ()
-    if "jammed" in doubts:
-        return say("fitting.doubt.jammed")
-    if "unmarked_retries_at_limit" in doubts:
-        return say("fitting.doubt.unmarked_retries_at_limit")
-    if "runs_without_times" in doubts and retries:
-        return say("fitting.doubt.runs_without_times")
+    for doubt in GRAVE_DOUBTS:
+        # Without times, a log still shows what a single attempt gets.
+        if doubt in doubts and (retries or doubt != "runs_without_times"):
+            return say(f"fitting.doubt.{doubt}")
     if retries and "slow_spells" in doubts and tool.faults.good_latency.share_reaching(timeout) > NOTABLE:
         return say("fitting.cuts_slow_spells", seconds=timeout)
     if retries and "disagrees" in doubts and tool.sample and tool.sample.overstated:

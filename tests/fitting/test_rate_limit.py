@@ -1,4 +1,5 @@
 import dataclasses
+import math
 
 import pytest
 
@@ -8,7 +9,7 @@ from engine.lab import Goal, advise
 from engine.resilience import Policy
 from engine.scenario import dump_scenario, parse_scenario, scenario_from_token, scenario_token
 from engine.text import render
-from tests.support.limited_services import LIMITED, RETRYING, Limited, at_random, limited_log, sliding
+from tests.support.limited_services import LIMITED, RETRYING, Limited, at_random, fixed, limited_log, sliding
 
 
 def fitted(case, calls=2_000):
@@ -32,12 +33,13 @@ def test_the_limit_is_found_and_its_429s_are_not_left_to_chance(name, kind, call
     limit = tool.faults.rate_limit
     assert (limit.kind, limit.calls, limit.counts_rejected) == (kind, calls, counts_rejected)
     assert limit.rate == pytest.approx(LIMITED[name].limit, rel=0.02)
-    assert (tool.failure_probability, tool.outages) == (0, None)
+    assert (tool.failure_probability, tool.outages, tool.sample.doubts) == (0, None, ("may_write",))
 
 
 @pytest.mark.parametrize("name", [name for name, case in LIMITED.items() if case.limit is None])
 def test_no_limit_is_found_in_chance_or_outages(name):
-    assert fitted(LIMITED[name]).scenario.tool("api").rate_limit is None
+    tool = fitted(LIMITED[name], 5_000).scenario.tool("api")
+    assert tool.rate_limit is None and "blurred_limit" not in tool.sample.doubts
 
 
 def test_other_errors_stay_beside_the_limit():
@@ -66,6 +68,8 @@ def test_a_log_s_own_retries_are_not_counted_as_new_calls(ids, doubts):
     [
         (dataclasses.replace(LIMITED["bucket, bursts"], client=RETRYING, ids=False), "unmarked_retries_at_limit"),
         (Limited(sliding(60, 60, counts_rejected=True), at_random(0.95), 1, Policy()), "jammed"),
+        (Limited(sliding(10, 1), at_random(9), 10, clock=math.floor), "blurred_limit"),
+        (Limited(fixed(10, 1), at_random(9), 10, clock=math.floor), "blurred_limit"),
     ],
 )
 def test_a_log_that_hides_the_traffic_or_the_limit_gets_no_advice(case, why):

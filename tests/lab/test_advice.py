@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import numpy as np
 import pytest
@@ -143,11 +144,7 @@ def test_a_search_can_be_stopped():
         advise(api(0.3), "api", Goal(0.99, 5), stop)
 
 
-def test_a_headline_names_the_deadline_that_its_offer_needs():
-    (offer,) = (
-        each for each in advise(api(latency=3, latency_spread=1), "api", Goal(0.99, 1)).nearest if each.target.p95 == 1
-    )
-    limits = (offer.policy.timeout, offer.policy.deadline or offer.policy.timeout)
-    assert all(f"of {limit:g} s" in render(setting_sentence(offer), "en") for limit in limits)
-    with_deadline = dataclasses.replace(offer, policy=dataclasses.replace(offer.policy, deadline=0.7))
-    assert "a deadline of 0.7 s" in render(setting_sentence(with_deadline), "en")
+def test_a_headline_names_the_deadline_and_a_note_says_how_many_calls_it_cuts():
+    advice = advise(api(0.1, latency=1, latency_spread=1), "api", Goal(0.95, 6))
+    assert "a deadline of 6 s" in render(setting_sentence(advice), "en")
+    assert re.fullmatch(r"The deadline of 6 s cuts off [\d.]+% of calls.", render(advice.notes[0], "en"))

@@ -139,7 +139,6 @@ LIMITED = {
     "bucket, other errors": Limited(bucket(1, 5), at_random(0.7), 1, errors=0.1),
     "window, whole seconds": Limited(sliding(60, 60), at_random(1), 1, clock=math.floor),
     "bucket, unmarked retries": Limited(bucket(1, 5), at_random(1.05), 1, RETRYING, ids=False),
-    "short window, whole seconds": Limited(sliding(10, 1), at_random(9), 10, clock=math.floor),
     "window, unmarked retries": Limited(sliding(60, 60), at_random(0.95), 1, Policy(3, 0.5), ids=False),
     "bucket, unmarked waits": Limited(bucket(1, 5), at_random(0.8), 1, Policy(5, 4, jitter="full"), ids=False),
     "random 429s": Limited(by_chance(0.3), at_random(1), None),

@@ -90,7 +90,7 @@ def advise(scenario: Scenario, tool: str, target: Goal, progress: Progress = unw
     settings = scenario.tool(tool)
     if settings.sample and settings.is_as_fitted and settings.sample.calls < ENOUGH_CALLS:
         return Withheld(say("fitting.needs_calls", enough=ENOUGH_CALLS))
-    if why := why_no_figures(applied(scenario, tool, Policy(attempts=2, timeout=MAX_SECONDS)), tool):
+    if why := why_no_figures(scenario, tool, Policy(timeout=None)):
         return Withheld(why)
     return _Adviser(scenario, tool, target, progress).answer(target)
 

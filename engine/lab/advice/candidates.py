@@ -15,7 +15,7 @@ from ...simulation import SimulatedCall, exact_figures, least_failure
 
 _STEPS = (*range(10, 20), *range(20, 40, 2), *range(40, 100, 5))
 _ROUND_DELAYS = {round(step * 10.0**power, 3) for power in range(-4, 4) for step in _STEPS}
-BASE_DELAYS = tuple(sorted(delay for delay in _ROUND_DELAYS if delay <= MAX_SECONDS))
+BASE_DELAYS: tuple[float, ...] = tuple(sorted(delay for delay in _ROUND_DELAYS if delay <= MAX_SECONDS))
 # Waits double three times and then level off, so that many attempts do not force the first wait down to nothing.
 CAP_OVER_BASE = 8
 SHORTEST_ROOMY_TIMEOUT = 0.1

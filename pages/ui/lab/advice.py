@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from engine.inputs import InputError, number_between, typed_percent
+from engine.inputs import InputError, as_typed, number_between, typed_percent
 from engine.lab import (
     CALLS_PER_CELL,
     Advice,
@@ -56,7 +56,7 @@ from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
 from ..tables import text_table
-from ..widgets import expander, show_refusal
+from ..widgets import expander, mirror, show_refusal
 from . import charts
 from .parts import finding, intro, seconds
 from .state import choices, choose_tool, chosen, go_to, lab_scenario, typed
@@ -96,6 +96,9 @@ def advice_tab() -> None:
         success, p95 = say("lab.advice.success"), say("lab.advice.p95")
         box(words(success), **typed("success_percent", success, partial(typed_percent, least=1)))
         box(words(p95), help=t("lab.advice.p95_help"), **typed("p95", p95, _time_limit))
+        if settings := session.scenario().tool(tool).rate_limit:
+            sent = as_typed(settings.sent_per_minute)
+            box(t("lab.advice.sent"), **mirror("lab-target-sent", sent, partial(_set_sent, tool), keep_refused=True))
     if show_refusal("lab-target-") or _ask_about_writes(tool):
         return
     scenario, target = lab_scenario(), Goal(round(choices().success_percent / 100, 11), choices().p95)
@@ -121,9 +124,13 @@ def _time_limit(text: str) -> float:
     return number_between(text, 0.01, MAX_SECONDS, unit="seconds")
 
 
+def _set_sent(tool: str, typed_calls: str) -> None:
+    session.change({("tools", tool, "rate_limit", "sent_per_minute"): typed_calls})
+
+
 def _work(scenario: Scenario, tool: str, target: Goal, progress: Progress) -> Result:
     answer, call = advise(scenario, tool, target, progress), tool_call(scenario, tool)
-    if isinstance(answer, Withheld) or why_no_figures(scenario, tool):
+    if isinstance(answer, Withheld) or why_no_figures(scenario, tool, Policy(timeout=call.policy.timeout)):
         return Result(answer, call, None, {})
     limit, seeds = call.faults.rate_limit, run_seeds(scenario.seed, CALLS_AS_THEY_ARE)
     calls = simulate_calls(call, seeds)
