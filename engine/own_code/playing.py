@@ -32,7 +32,7 @@ from .check.answers import judge_answer
 from .check.faults import Case
 from .check.findings import Finding
 from .check.rules import repeated_write
-from .runner import HORIZON, Attempt, Injection, Injector, OwnAgent, Run, trace_of
+from .runner import HORIZON, MODEL, Attempt, Injection, Injector, OwnAgent, Run, trace_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +105,8 @@ def _injector(agent: OwnAgent, scenario: Scenario, seed: int) -> Injector:
         return Injection(*own.fault(numbers[tool], start, luck), retry_after=own.retry_after)
 
     def inject(attempt: Attempt) -> Injection:
+        if attempt.call.tools == (MODEL,) and MODEL not in faults:
+            return Injection(latency=0.0)
         # A request also belongs to the tools that its own was called from.
         owners = [tool for tool in reversed(attempt.call.tools) if attempt.tool in first.tools_within(tool)]
         drawn = [meets(tool, attempt.start) for tool in owners]

@@ -7,6 +7,7 @@ or with leave to go ahead, which only `gate` can give. What the runs show is kep
 from .as_trace import trace_of
 from .injection import Injection, Injector, has_lists, no_faults
 from .knowledge import Knowledge
+from .models import MODEL
 from .own_agent import HORIZON, OwnAgent
 from .runs import Attempt, Injected, ObservedCall, Run, file_text, place_text, wait_between
 from .spec import AgentSpec, agent_spec, names_in
@@ -15,6 +16,7 @@ from .worker.messages import Caller, Definition, Place, Reply, Request
 
 __all__ = [
     "HORIZON",
+    "MODEL",
     "AgentSpec",
     "Attempt",
     "Caller",

@@ -12,10 +12,13 @@ from . import gate
 from .gate import Passage
 from .injection import Injection, Injector, emptied, failure_instruction, no_faults
 from .knowledge import Knowledge
+from .model_replies import cut_short, in_providers_form
+from .models import MODEL, is_model_request
 from .process import SILENCE, WorkerProcess
 from .replay import Replay
 from .runs import Attempt, ObservedCall, Run, wait_between
 from .traffic import SAFE_METHODS
+from .turns import Turns
 from .worker import messages as told
 from .worker.messages import Instruction, Reply, Request, Sender
 
@@ -83,7 +86,7 @@ class Listener:
             case told.AttemptStarted():
                 self._start_attempt(message, now)
             case told.AttemptSent() if attempt := self._attempts.get(message.id):
-                self._knowledge.learn_sent(attempt.request)
+                self.dispatcher.sent(attempt)
             case told.AttemptEnded() if attempt := self._attempts.pop(message.id, None):
                 attempt.end, attempt.error = now, message.error
                 attempt.reply = None if attempt.error else message.reply or attempt.reply
@@ -111,6 +114,8 @@ class Listener:
 
     def _start_attempt(self, message: told.AttemptStarted, now: float) -> None:
         call, stack = self._call_of(message.sender), message.sender.stack
+        if not call.tools and is_model_request(message.request):
+            call = ObservedCall((MODEL,))
         # On a thread of its own, a request has only the lines that ran there.
         stack = stack if stack[: len(call.stack)] == call.stack else [*call.stack, *stack]
         attempt = self._attempts[message.id] = Attempt(call, message.request, stack, now, turn=self.run.model_turns)
@@ -135,6 +140,9 @@ class Dispatcher:
         self._knowledge, self._spec, self._run, self._injector = knowledge, knowledge.spec, run, injector
         self._is_first_run = knowledge.first is None
         self._replay = Replay(knowledge.replies)
+        self._turns = Turns(run, knowledge.first)
+        # Requests to a model that may leave, and have not yet.
+        self._promised: set[Attempt] = set()
         self._numbers: Counter[str] = Counter()
         self._failures: Counter[tuple[str, str]] = Counter()
         self._last_sent: dict[tuple[str, str], Attempt] = {}
@@ -150,6 +158,8 @@ class Dispatcher:
         """For what has no reply that could be replayed."""
         request, sender = asked.request, asked.sender
         passage = gate.passage_of(request, sender, self._spec)
+        if is_model_request(request) and self._is_at_the_cap():
+            return self._meet_the_cap()
         is_new = passage is Passage.ONCE and not self._knowledge.was_sent_unrecorded(request)
         if not (passage is Passage.ALWAYS or is_new or (self._is_first_run and passage is not Passage.NEVER)):
             self._hold_back(request, sender, call)
@@ -172,7 +182,8 @@ class Dispatcher:
             if self._knowledge.is_survey and not sender.is_background:
                 self._run.outside.append(attempt)
             return Instruction(reply=_stand_in(attempt.request))
-        if not attempt.tool:
+        is_a_turn = attempt.asks_a_model and not sender.is_background
+        if not (sender.tools or is_a_turn):
             self._note_outside(attempt, sender)
             return self._let_through(attempt, sender, passage, Injection(latency=0.0))
 
@@ -180,20 +191,33 @@ class Dispatcher:
         attempt.number = self._numbers[attempt.tool]
         acts_by_get = attempt.tool in self._knowledge.write_by_get and not attempt.asks_a_model
         attempt.writes = acts_by_get or gate.acts(attempt.request, sender, self._spec)
-        self._run.attempts.append(attempt)
+        if sender.tools:
+            self._run.attempts.append(attempt)
+        if attempt.asks_a_model:
+            self._turns.add(attempt)
         injection = self._injector(attempt)
         attempt.failure = injection.failure
+        self._run.model_turns += not (sender.tools or injection.failure)
         instruction = failure_instruction(injection, attempt)
         if instruction is None:
             return self._let_through(attempt, sender, passage, injection)
         self._failures[attempt.identity] += 1
         if instruction.delay is not None and instruction.delay < injection.latency:
             attempt.failure = "timeout"  # The agent gave up before anything else could happen.
+        if attempt.asks_a_model and instruction.reply:
+            instruction.reply = in_providers_form(
+                instruction.reply, attempt.request, injection.failure, injection.retry_after
+            )
         if attempt.acted:
             self._lost_replies.add(attempt.tool)
         return instruction
 
+    def sent(self, attempt: Attempt) -> None:
+        self._promised.discard(attempt)
+        self._knowledge.learn_sent(attempt.request)
+
     def end(self, attempt: Attempt) -> None:
+        self._promised.discard(attempt)
         if attempt not in self.sending:
             return
         self.sending.remove(attempt)
@@ -220,22 +244,52 @@ class Dispatcher:
             self._run.guessed |= bool(sender.tools)
 
     def _note_outside(self, attempt: Attempt, sender: Sender) -> None:
-        request = attempt.request
+        if sender.is_background:
+            return
+        self._run.outside.append(attempt)
         # What is posted to an allowed host may well be a turn of a model that we do not know.
-        if attempt.asks_a_model or (request.method not in SAFE_METHODS and gate.is_allowed(request, self._spec)):
-            self._run.model_turns += not sender.is_background
-        if not (attempt.asks_a_model or sender.is_background):
-            self._run.outside.append(attempt)
+        if attempt.request.method not in SAFE_METHODS and gate.is_allowed(attempt.request, self._spec):
+            self._run.model_turns += 1
 
     def _let_through(self, attempt: Attempt, sender: Sender, passage: Passage, injection: Injection) -> Instruction:
         reply = None if passage is Passage.ALWAYS else self._reply_from_before(attempt, sender, passage)
+        if attempt.asks_a_model and passage is Passage.ONCE:
+            reply = self._models_reply(attempt, reply)
         if injection.failure == "empty":
             reply = emptied(reply, attempt.request)
         if reply:
             return Instruction(injection.latency, reply=reply)
+        if attempt.asks_a_model:
+            if self._is_at_the_cap():
+                return self._meet_the_cap()
+            self._promised.add(attempt)
         self._wait_as_the_agent_did(attempt)
         self.sending.add(attempt)
         return Instruction(injection.latency, may_leave=True)
+
+    def _models_reply(self, attempt: Attempt, from_before: Reply | None) -> Reply | None:
+        """None if the model itself has to be asked."""
+        first = self._knowledge.first
+        if first and attempt.failure == "cut_stream":
+            usual = next((turn.reply for turn in first.turns() if turn.asks_turn == attempt.asks_turn), None)
+            cut, attempt.cut_text = cut_short(from_before or usual or Reply())
+            return cut
+        if from_before:
+            return from_before
+        repeated = self._turns.repeated_reply(attempt)
+        self._run.model_repeated |= repeated is not None
+        return repeated
+
+    def _is_at_the_cap(self) -> bool:
+        most = self._spec.max_model_calls
+        return most is not None and self._knowledge.model_calls + len(self._promised) >= most
+
+    def _meet_the_cap(self) -> Instruction:
+        """Requests that are under way have been paid for, so the run lasts until their replies are kept."""
+        if self._is_first_run:
+            raise InputError(say("check.problem.cap", count=self._knowledge.model_calls + len(self._promised)))
+        self._run.met_the_cap = True
+        return Instruction(delay=None, stop=not self.sending)
 
     def _reply_from_before(self, attempt: Attempt, sender: Sender, passage: Passage) -> Reply | None:
         """None only if it may really be sent."""

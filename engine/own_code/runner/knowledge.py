@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 
 from ...inputs import InputError
 from ...text import say
+from .models import is_model_request
 from .replay import Replies
 from .runs import Attempt, ObservedCall, Run
 from .spec import AgentSpec
@@ -30,6 +32,8 @@ class Knowledge:
         self.replay_differs = False
         # In any run so far: an agent may turn to a model only when a tool fails.
         self.calls_a_model = False
+        # The requests that really went to a model.
+        self.model_calls = 0
         # How often each thing really went out, and how often the gate held it back.
         self.sent: Counter[str] = Counter()
         self.held_back: Counter[str] = Counter()
@@ -49,6 +53,18 @@ class Knowledge:
         """The line of its `def`, or none for a tool of an MCP server."""
         return [self.definitions[tool].place] if tool in self.definitions else []
 
+    def expected_model_calls(self, tools: Iterable[str]) -> int:
+        """In all, after one more run for each of `tools` in which it fails: each turn after a failure may be new.
+
+        It is fewer where two faults read alike to the model, and more where the model tries again.
+        """
+        assert self.first
+        turns, expected = self.first.turns(), self.model_calls
+        for tool in () if self.spec.offline else tools:
+            failed = next((attempt for attempt in self.first.attempts if tool in attempt.call.tools), None)
+            expected += sum(turn.start > failed.start for turn in turns) if failed else 0
+        return expected
+
     def was_sent_unrecorded(self, request: Request) -> bool:
         return (request.method, request.url, request.body) in self._sent_unrecorded
 
@@ -61,6 +77,7 @@ class Knowledge:
     def learn_sent(self, request: Request, *, is_recorded: bool = True) -> None:
         if request.client not in ("file", "program"):
             self.sent[label(request)] += 1
+        self.model_calls += is_model_request(request)
         if not is_recorded:
             self._sent_unrecorded.add((request.method, request.url, request.body))
 
@@ -99,6 +116,7 @@ class Knowledge:
             self.hidden_requests.update([tool] if attempts or "http" in changed else [])
             whole = [self._as_attempt(call, number) for number, call in enumerate(calls, 1)]
             others = [attempt for attempt in run.attempts if tool not in attempt.call.tools]
+            run.model_attempts = [attempt for attempt in run.model_attempts if tool not in attempt.call.tools]
             run.attempts = sorted([*others, *whole], key=lambda attempt: attempt.start)
         elif tool in self.spec.writes and not any(attempt.writes for attempt in attempts):
             self.write_by_get.add(tool)

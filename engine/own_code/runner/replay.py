@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from .models import MODEL
 from .runs import Attempt
 from .traffic import endpoint, without_ids_and_times
 from .worker.messages import Reply
@@ -10,8 +11,6 @@ from .worker.messages import Reply
 # `similar` ignores ids and times. The last two are for a request that must not be sent: another of that tool's to the
 # same path, and any of its requests with that method.
 Match = Literal["exact", "similar", "endpoint", "method"]
-
-_MODEL = "<model>"
 
 
 class _Key(NamedTuple):
@@ -33,7 +32,7 @@ class Replies:
     def everything(self) -> list[Reply]:
         """Apart from what a model said, which is no source."""
         kept = self._kept.items()
-        return [reply for key, replies in kept if key.match == "exact" and key.tool != _MODEL for reply in replies]
+        return [reply for key, replies in kept if key.match == "exact" and key.tool != MODEL for reply in replies]
 
 
 class Replay:
@@ -62,5 +61,4 @@ def _keys(attempt: Attempt, after_a_write: bool) -> list[_Key]:
         "endpoint": without_ids_and_times(endpoint(request)),
         "method": request.method,
     }
-    tool = attempt.tool or (_MODEL if attempt.asks_a_model else "")
-    return [_Key(match, tool, text, after_a_write) for match, text in requests.items()]
+    return [_Key(match, attempt.tool, text, after_a_write) for match, text in requests.items()]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...resilience import Failure
-from .models import is_model_request
+from .models import MODEL, is_model_request, is_streamed, question_of
 from .traffic import endpoint, identity, is_recognised, without_ids_and_times
 from .worker.messages import Caller, Client, Ending, Place, Reply, Request
 
@@ -43,6 +43,9 @@ class Attempt:
 
     It is the tool's `number`-th in the run, from 1, and came after `turn` turns of a model. Times are virtual seconds
     from the run's start. `failure` is the one injected; `error` and `reply` are what the agent saw.
+
+    A request to a model `asks_turn` 1, 2, and so on, and its retries share that number. Outside the tools, its `tool`
+    is MODEL. `cut_text` is what arrived of a stream that was cut.
     """
 
     call: ObservedCall
@@ -57,6 +60,8 @@ class Attempt:
     end: float | None = None
     error: str | None = None
     reply: Reply | None = None
+    asks_turn: int = 0
+    cut_text: str | None = None
 
     @property
     def tool(self) -> str:
@@ -64,16 +69,20 @@ class Attempt:
 
     @cached_property
     def identity(self) -> tuple[str, str]:
-        return self.tool, identity(self.request)
+        return self.tool, question_of(self.request) if self.asks_a_model else identity(self.request)
 
     @cached_property
     def asks_a_model(self) -> bool:
         return is_model_request(self.request)
 
     @property
+    def streams(self) -> bool:
+        return is_streamed(self.request)
+
+    @property
     def succeeded(self) -> bool:
         """A 404 counts: "there is no such order" is an answer."""
-        if self.error or self.reply is None or self.failure in ("bad_reply", "cut_stream"):
+        if self.error or self.reply is None or self.failure in ("server_error", "bad_reply", "cut_stream"):
             return False
         return self.reply.status < 500 and not self.was_turned_away
 
@@ -83,6 +92,8 @@ class Attempt:
 
     @property
     def error_name(self) -> str:
+        if self.failure and self.streams and self.reply and self.reply.status == 200:
+            return "StreamError"
         return self.error or (f"HTTP {self.reply.status}" if self.reply else "CancelledError")
 
     @property
@@ -102,12 +113,18 @@ class Run:
     `stack` is where it crashed or was stopped. A run is `guessed` if it got a reply that the first run could not
     supply, and `needed_a_read` if a declared write asked for one, which is never sent. `real_failures` are the requests
     that were really sent and never worked, unless the first run had them too.
+
+    `model_attempts` are all the requests to a model; one that a tool made is among `attempts` too. A run that
+    `met_the_cap` on those was ended there. If the `model_repeated` itself, its choice was replayed.
     """
 
     calls: list[ObservedCall] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     outside: list[Attempt] = field(default_factory=list)
+    model_attempts: list[Attempt] = field(default_factory=list)
     model_turns: int = 0
+    met_the_cap: bool = False
+    model_repeated: bool = False
     ending: Ending = "died"
     duration: float = 0.0
     answer: str | None = None
@@ -121,7 +138,21 @@ class Run:
     real_failures: set[tuple[str, str]] = field(default_factory=set)
 
     def attempts_of(self, tool: str) -> list[Attempt]:
+        if tool == MODEL and self.model_attempts:
+            return list(self.model_attempts)
         return [attempt for attempt in self.attempts if tool in attempt.call.tools]
+
+    @property
+    def all_attempts(self) -> list[Attempt]:
+        return sorted(dict.fromkeys([*self.attempts, *self.model_attempts]), key=lambda attempt: attempt.start)
+
+    def turns(self) -> list[Attempt]:
+        """For each of the model's turns, the first attempt that got a reply."""
+        answered: dict[int, Attempt] = {}
+        for attempt in self.model_attempts:
+            if attempt.succeeded:
+                answered.setdefault(attempt.asks_turn, attempt)
+        return list(answered.values())
 
     def tools_within(self, tool: str) -> frozenset[str]:
         """Itself and those that it called. One that it turns to only after a fault does not share that fault."""
