@@ -92,7 +92,7 @@ def _follow(page, socket):
 
 
 def settle(page):
-    """Wait until the server has finished drawing, and check that it drew no traceback."""
+    """Wait until the server has finished drawing, and check that it met no unexpected error."""
     page.wait_for_function("heldBack().then(() => true)")
     deadline = time.monotonic() + PATIENCE_MS / 1000
     while page in _awaiting_the_server and time.monotonic() < deadline:
@@ -100,7 +100,7 @@ def settle(page):
     page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
     # The browser fetches each kind of widget's code when it first meets one.
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
-    expect(page.get_by_test_id("stException")).to_have_count(0)
+    expect(page.locator('[data-testid="stException"], .unexpected')).to_have_count(0)
 
 
 def widget(page, key):
