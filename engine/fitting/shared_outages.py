@@ -17,7 +17,7 @@ from .tool_log import ToolLog
 UNLIKELY = 0.002
 # If this share of a tool's outages are shared, the rest only seem to be its own.
 NEARLY_ALL = 0.85
-FEWEST_OUTSIDE = 10
+FEWEST_OUTSIDE = FEWEST_FAILURES = 10
 
 
 class Timeline(NamedTuple):
@@ -48,6 +48,14 @@ def find_shared(tools: list[Timeline]) -> dict[str, Outages]:
             name = f"group {len({outages.shared for outages in found.values()}) + 1}"
             found |= _group(lead, lead.outages, others, name)
     return found
+
+
+def fails_with_others(tool: Timeline, tools: list[Timeline], within: float) -> bool:
+    """For a log too sparse to show outages: whether other tools fail too, `within` so many seconds of this one."""
+    times = tool.log.start[tool.log.transient] + tool.origin
+    moments = _Runs(times - 2 * within, times, times, times + 2 * within)
+    others = (other for other in tools if other is not tool and other.log.timed and other.log.transient.any())
+    return len(times) >= FEWEST_FAILURES and any(_shares_failed(other, moments) is not None for other in others)
 
 
 def _group(lead: Timeline, outages: Outages, others: list[Timeline], name: str) -> dict[str, Outages]:

@@ -13,7 +13,7 @@ from ..scenario import FAILURES, MAX_SECONDS, TOOL_POLICY, Doubt, FaultSettings
 from ..simulation import Flags, Floats
 from .curves import failure_length, latency_keys, percentiles
 from .rate_limit import FoundLimit, find_limit, hidden_limit
-from .shared_outages import Timeline, find_shared
+from .shared_outages import Timeline, fails_with_others, find_shared
 from .stretches import Outages, come_in_runs, find_outages, find_slow_stretches, slow_spells
 from .tool_log import ToolLog, log_of, times_out_by_itself
 from .two_states import CONVINCING
@@ -52,10 +52,13 @@ def fit_tools(tools: list[ToolSummary], backups: Container[str]) -> list[FittedT
         origin = float(np.nanmin(tool.calls.start)) if log.timed else 0
         timelines.append(Timeline(tool.name, let_in, origin, find_outages(let_in)))
     shared = find_shared(timelines)
-    return [
-        _fit_tool(tool, log, limit, timeline.log, _sorts(shared.get(tool.name) or timeline.outages))
-        for tool, log, limit, timeline in zip(tools, logs, limits, timelines, strict=True)
-    ]
+    fitted = []
+    for tool, log, limit, timeline in zip(tools, logs, limits, timelines, strict=True):
+        sorts = _sorts(shared.get(tool.name) or timeline.outages)
+        fitted.append(_fit_tool(tool, log, limit, timeline.log, sorts))
+        if not sorts and "sparse_times" in fitted[-1].doubts and fails_with_others(timeline, timelines, CLOSE):
+            fitted[-1].doubts.append("sparse_together")
+    return fitted
 
 
 def _let_in(log: ToolLog, limit: FoundLimit | None) -> ToolLog:

@@ -26,6 +26,7 @@ Doubt = Literal[
     "unmarked_retries",
     "unmarked_retries_at_limit",
     "guessed_retries",
+    "sparse_together",
     "jammed",
     "blurred_limit",
     "slow_spells",
@@ -38,7 +39,13 @@ Doubt = Literal[
 ]
 
 # With these, figures are withheld until the user sets the faults.
-GRAVE_DOUBTS: tuple[Doubt, ...] = ("jammed", "blurred_limit", "unmarked_retries_at_limit", "runs_without_times")
+GRAVE_DOUBTS: tuple[Doubt, ...] = (
+    "sparse_together",
+    "jammed",
+    "blurred_limit",
+    "unmarked_retries_at_limit",
+    "runs_without_times",
+)
 
 _Count = Annotated[int, number(0, limits.MAX_WEIGHT, whole=True)]
 

@@ -1,8 +1,10 @@
+import random
+
 import pytest
 
 from engine.fitting import fit_scenario
 from engine.importing import ImportedCall, summarise
-from engine.simulation import simulate_calls, tool_call
+from engine.simulation import simulate_calls, tool_call, why_no_figures
 from engine.text import render
 from tests.support.services import GATEWAY, GATEWAYS, gateway_log
 
@@ -30,3 +32,14 @@ def test_a_backup_shares_its_tool_s_outages_where_the_log_shows_it(behind_the_ga
     assert bool(scenario.tool("api").backup.outages) == behind_the_gateway
     simulated = simulate_calls(tool_call(scenario, "api"), range(5_000)).succeeded.mean()
     assert simulated == pytest.approx(success, abs=0.03)
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_tools_that_fail_together_in_a_sparse_log_get_no_figures(together):
+    luck, log = random.Random(0), []
+    for run in range(500):
+        draws = [luck.random()] * 2 if together else [luck.random(), luck.random()]
+        for tool, draw in zip("ab", draws, strict=True):
+            log.append(ImportedCall(tool, 600 * run + luck.random(), 100, "connection" if draw < 0.1 else None))
+    scenario = fit_scenario(summarise(log)).scenario
+    assert [bool(why_no_figures(scenario, tool)) for tool in "ab"] == [together, together]
