@@ -27,7 +27,7 @@ from ..session import language, t, words
 from ..tables import Cell, cell_text, text_table
 from ..widgets import remembered
 
-COLUMNS = ("name", "attempts", "waits", "waiting", "worst", "note")
+COLUMNS = ("name", "retries", "waits", "waiting", "worst", "note")
 CHART_HEIGHT, CODE_HEIGHT = 310, 460
 
 
@@ -79,7 +79,7 @@ def _libraries_section(scenario: Scenario, tool: str) -> None:
 def _row(schedule: Schedule, timeout: float) -> tuple[Cell, ...]:
     return (
         schedule.name,
-        say("exports.endless") if schedule.endless else schedule.attempts,
+        say("exports.endless") if schedule.endless else schedule.attempts - 1,
         describe_waits(schedule.waits),
         schedule.longest_waiting,
         say("exports.never_ends") if schedule.endless else round(schedule.worst_case(timeout), 3),
