@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import tenacity
 
-from engine.lab import settings_map
+from engine.lab import map_cells
 from engine.resilience import Faults, Policy
 from engine.scenario import FaultSettings
 from engine.simulation import MAX_CALLS, SimulatedCall, summarize_many
@@ -90,7 +90,7 @@ def measure(name: str, call: SimulatedCall) -> bool:
         partial(with_tenacity, call.policy, matching_chance(call)),
         ten_times(partial(with_numpy, call, CALLS)),
         partial(with_numpy, call, MAX_CALLS),
-        partial(settings_map, call, 0),
+        partial(map_cells, call, 0),
         rounds=5,
     )
     ours = ten_of_ours / 10

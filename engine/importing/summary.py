@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..resilience import Kind
 from ..scenario import ENOUGH_CALLS
-from ..simulation import estimates
+from ..simulation import share as estimated_share
 from ..text import Message, render, say
 from .calls import KINDS, Calls, ImportedCall, some_of
 
@@ -48,7 +48,7 @@ class ToolSummary:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of the failure rate."""
-        return estimates.share(self.failures, self.count)[1:]
+        return estimated_share(self.failures, self.count)[1:]
 
 
 def summarise(calls: Iterable[ImportedCall]) -> list[ToolSummary]:

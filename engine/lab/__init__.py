@@ -45,7 +45,7 @@ from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_csv, odds_of, ru
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
 from .patterns import run_agents, runs_of
 from .runs import Result, Runs
-from .settings_map import CALLS_PER_CELL, Cell, map_csv, settings_map, why_rows_repeat
+from .settings_map import CALLS_PER_CELL, Cell, map_cells, map_csv, why_rows_repeat
 from .tool_forecast import forecast, how_often_it_fails
 from .wording import percent, percent_range, points
 
@@ -102,6 +102,7 @@ __all__ = [
     "in_outage",
     "is_shaky",
     "limits_on",
+    "map_cells",
     "map_csv",
     "odds_csv",
     "odds_of",
@@ -118,7 +119,6 @@ __all__ = [
     "sample_json",
     "sample_sentence",
     "setting_sentence",
-    "settings_map",
     "shaky_tools_warning",
     "starter",
     "terminal_notes",

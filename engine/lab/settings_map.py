@@ -32,7 +32,7 @@ class Cell:
     exact_load: float | None = None
 
 
-def settings_map(call: SimulatedCall, seed: int) -> list[Cell]:
+def map_cells(call: SimulatedCall, seed: int) -> list[Cell]:
     """One simulation serves a whole row, since a call with fewer attempts is the beginning of one with more.
 
     That is not so under a rate limit, so a call that has one gets no map.

@@ -19,7 +19,7 @@ from .estimates import (
 )
 from .exact import NOTICEABLE, chance_of_failing, chance_too_slow, exact_figures, least_failure
 from .fast_path import SECOND, Calls, Round, ended_calls, rounds, simulate_calls
-from .tool_call import (
+from .simulated_call import (
     NOT_MADE,
     Minute,
     SimulatedCall,

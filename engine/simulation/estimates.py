@@ -9,7 +9,7 @@ import numpy as np
 
 from .draws import Floats
 from .fast_path import Calls, simulate_calls
-from .tool_call import SimulatedCall
+from .simulated_call import SimulatedCall
 from .workload import Progress, unwatched
 
 # Standard errors to each side of a 95% interval.

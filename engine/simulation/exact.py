@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from ..resilience import Ending, Faults, Latency, Policy, ScriptEntry, snap, varies
-from .tool_call import SimulatedCall
+from .simulated_call import SimulatedCall
 
 # A timeout that cuts off this share of good attempts is worth a sentence.
 NOTICEABLE = 0.001

@@ -29,7 +29,7 @@ from ..resilience import (
     varies,
 )
 from .draws import Bits, Draws, Flags, Floats, as_bits
-from .tool_call import SimulatedCall
+from .simulated_call import SimulatedCall
 from .workload import Progress, unwatched
 
 # Enough calls that even the last attempts' arrays outweigh the cost of calling NumPy. More gains nothing.

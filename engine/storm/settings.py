@@ -9,7 +9,18 @@ import tomli_w
 
 from ..inputs import InputError, SettingsTable, VersionedTable, choice, name_key, number, validate
 from ..resilience import Jitter, Policy
-from ..scenario import TOOL_POLICY, Outage, PositiveSeconds, Probability, RetrySettings, Seconds, Seed, limits
+from ..scenario import (
+    MAX_ATTEMPTS,
+    MAX_MULTIPLIER,
+    MAX_SECONDS,
+    TOOL_POLICY,
+    Outage,
+    PositiveSeconds,
+    Probability,
+    RetrySettings,
+    Seconds,
+    Seed,
+)
 from ..text import say
 
 MAX_CLIENTS = 10_000
@@ -23,14 +34,14 @@ Cure = Literal["backoff", "budget", "breaker", "queue_limit"]
 CURES: tuple[Cure, ...] = get_args(Cure)
 
 Rate = Annotated[float, number(0, MAX_RATE, above=True)]
-Period = Annotated[float, number(SHORTEST_BREAK, limits.MAX_SECONDS, unit="seconds")]
+Period = Annotated[float, number(SHORTEST_BREAK, MAX_SECONDS, unit="seconds")]
 
 
 class Waits(SettingsTable):
     """The part of a retry policy that says how long to wait."""
 
     base_delay: Seconds = TOOL_POLICY.base_delay
-    multiplier: Annotated[float, number(1, limits.MAX_MULTIPLIER)] = TOOL_POLICY.multiplier
+    multiplier: Annotated[float, number(1, MAX_MULTIPLIER)] = TOOL_POLICY.multiplier
     max_delay: Seconds = TOOL_POLICY.max_delay
     jitter: Annotated[Jitter, choice(Jitter)] = TOOL_POLICY.jitter
 
@@ -41,7 +52,7 @@ class Waits(SettingsTable):
 class EndlessRetry(Waits):
     """A whole `[retry]` table may be pasted in. Its limits are checked and kept, but not used."""
 
-    attempts: Annotated[int | None, number(1, limits.MAX_ATTEMPTS, whole=True)] = None
+    attempts: Annotated[int | None, number(1, MAX_ATTEMPTS, whole=True)] = None
     timeout: PositiveSeconds | None = None
     deadline: PositiveSeconds | None = None
 
@@ -56,7 +67,7 @@ class Backoff(Waits):
 
 
 class BudgetSettings(SettingsTable):
-    ratio: Annotated[float, number(0, limits.MAX_ATTEMPTS)] = 0.1
+    ratio: Annotated[float, number(0, MAX_ATTEMPTS)] = 0.1
     tokens: Annotated[float, number(0, MAX_COUNT)] = 10
 
 
@@ -89,7 +100,7 @@ class Contention(_Heading):
 class Overload(_Heading):
     rate: Rate = 280
     capacity: Rate = 300
-    seconds: Annotated[int, number(1, limits.MAX_SECONDS, whole=True, unit="seconds")] = 120
+    seconds: Annotated[int, number(1, MAX_SECONDS, whole=True, unit="seconds")] = 120
     seed: Seed = 0
     failure_probability: Probability = 0
     outage: Outage | None = None

@@ -9,9 +9,9 @@ from engine.lab import (
     advise,
     changes_between,
     compare,
+    map_cells,
     odds_of,
     run_agents,
-    settings_map,
     variants,
 )
 from engine.lab.advice.outlook import backup_outlook, same_quality
@@ -27,7 +27,7 @@ def api(**settings):
 
 def test_the_map_multiplies_the_odds_of_both_sources():
     scenario = api(failure_probability=0.7, backup={"failure_probability": 0.5, "retry": {"attempts": 2}})
-    for cell in settings_map(tool_call(scenario, "api"), 0):
+    for cell in map_cells(tool_call(scenario, "api"), 0):
         assert cell.success == pytest.approx(1 - 0.7**cell.attempts * 0.25, abs=0.015)
         assert cell.exact_success is None
 

@@ -1,14 +1,13 @@
 import pytest
 
-from engine.lab import CALLS_PER_CELL, settings_map
+from engine.lab import CALLS_PER_CELL, map_cells
 from engine.simulation import run_seeds, simulate_calls, summarize_calls, tool_call
 from tests.support.scenarios import scenario
 
 
 def cells(**settings):
     return {
-        (cell.attempts, cell.base_delay): cell
-        for cell in settings_map(tool_call(scenario(**settings), "search_web"), 0)
+        (cell.attempts, cell.base_delay): cell for cell in map_cells(tool_call(scenario(**settings), "search_web"), 0)
     }
 
 

@@ -25,6 +25,7 @@ from engine.lab import (
     in_outage,
     is_shaky,
     limits_on,
+    map_cells,
     map_csv,
     offers,
     outage_survival,
@@ -32,7 +33,6 @@ from engine.lab import (
     percent,
     sample_sentence,
     setting_sentence,
-    settings_map,
     why_rows_repeat,
 )
 from engine.resilience import Pace, Policy
@@ -272,7 +272,7 @@ def _show_map(call: SimulatedCall, seed: int) -> None:
         )
         if not call.has_outages and st.toggle(t("lab.map.try_outage", seconds=TRIAL_OUTAGE), **chosen("try_outage")):
             call = in_outage(call, TRIAL_OUTAGE)
-    cells, measure = settings_map(call, seed), choices().colour_by
+    cells, measure = map_cells(call, seed), choices().colour_by
     current = next(cell for cell in cells if cell.current)
     description = t(
         "lab.map.current",

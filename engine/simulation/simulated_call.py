@@ -1,4 +1,4 @@
-"""One tool's call, lifted out of its scenario."""
+"""One tool's call, lifted out of its scenario, and the cases in which no figure can be given for it."""
 
 import dataclasses
 import math
