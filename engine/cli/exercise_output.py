@@ -2,16 +2,29 @@
 
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 
-from ..exercises import EXERCISES, Exercise, Mark
+from ..exercises import (
+    EXERCISES,
+    Exercise,
+    Mark,
+    MarkedFile,
+    collect_homework,
+    mark_homework,
+    marks_as_csv,
+    report_html,
+    result_line,
+)
+from ..inputs import InputError
 from ..own_code import lesson_line, quoted
 from ..text import Language, Message, render, say
 from ..trace import Trace
-from .output import print_table, print_text
+from .output import print_or_save, print_table, print_text
 from .trace_output import store_run
 
 APP = "http://localhost:8501"
 MOST_ATTEMPTS_SHOWN = 8
+LONGEST_REASON_SHOWN = 160
 
 
 def print_exercises(language: Language) -> None:
@@ -26,33 +39,69 @@ def print_started(exercise: Exercise, language: Language) -> None:
     print_text("\n\n".join(render(each, language) for each in paragraphs))
 
 
-def print_marks(exercise: Exercise, marks: list[Mark], language: Language) -> None:
-    """A miss's run is stored, for its link."""
+def print_notebook_written(file: Path, language: Language) -> None:
+    print_text(render(say("exercises.notebook.written", file=str(file)), language))
+
+
+def print_marks(exercise: Exercise, marks: list[Mark], report: Path | None, language: Language) -> None:
+    """A miss is watched in the `report`. Without one its run is stored, and linked to in the app."""
     print_text(f"{exercise.name}: {render(exercise.title, language)}\n")
     for each in marks:
         print_text(f"{'✕' if each.miss else '✓'} {render(each.title, language)}")
         if each.miss:
-            if each.trace:
+            if each.trace and not report:
                 store_run(each.trace)
-            print_text(textwrap.indent("\n".join(_explanation(each, language)), "    "))
-    passed, total = sum(not each.miss for each in marks), len(exercise.trials)
-    result = say(
-        "exercises.result.passed" if passed == total else "exercises.result.missed", passed=passed, total=total
-    )
-    print_text("\n" + render(result, language))
+            print_text(textwrap.indent("\n".join(_explanation(each, language, has_links=not report)), "    "))
+    print_text("\n" + render(result_line(exercise, marks), language))
+    if report:
+        print_or_save(report_html(exercise, marks, language), report, made_from=None)
+        print_text(render(say("exercises.result.report", file=str(report)), language))
+    elif any(each.miss for each in marks):
+        print_text(render(say("exercises.result.links"), language))
 
 
-def _explanation(mark: Mark, language: Language) -> Iterator[str]:
+def mark_folder(exercise: Exercise, folder: Path, csv: Path | None, python: str | None, language: Language) -> None:
+    """Prints each file's mark as it comes, and then saves them all."""
+    homework = collect_homework(exercise, folder, leave_out=csv)
+    total, marked = len(homework.solutions), list[MarkedFile]()
+    if csv:
+        _save(csv, b"", "ab")  # A file that Excel has open is reported now, and not after all the marking.
+    warning = say("exercises.homework.warning", count=total, folder=str(folder.resolve()))
+    print_text(render(warning, language) + "\n", flush=True)
+    for file in mark_homework(exercise, homework, python):
+        marked.append(file)
+        reason = textwrap.shorten(render(file.reason, language), LONGEST_REASON_SHOWN, placeholder="…")
+        line = f"{len(marked):>{len(str(total))}}/{total} {'✕' if file.reason else '✓'} {file.name}  {reason}"
+        print_text(line.rstrip(), flush=True)
+    lines = [say("exercises.homework.result", passed=sum(not file.reason for file in marked), total=total)]
+    if homework.others:
+        lines.append(say("exercises.homework.others", files=tuple(homework.others)))
+    if csv:
+        _save(csv, marks_as_csv(exercise, marked, language), "wb")
+        lines.append(say("exercises.homework.written", file=str(csv)))
+    print_text("\n" + "\n".join(render(line, language) for line in lines))
+
+
+def _save(file: Path, content: bytes, mode: str) -> None:
+    try:
+        with file.open(mode) as opened:
+            opened.write(content)
+    except OSError as error:
+        raise InputError(say("output.unwritable", path=str(file), reason=error.strerror)) from None
+
+
+def _explanation(mark: Mark, language: Language, *, has_links: bool) -> Iterator[str]:
     yield render(mark.miss, language)
     if trace := mark.trace:
         yield render(say("exercises.result.attempts", attempts=_attempts(trace)), language)
         if trace.answer and trace.answer.prose:
             yield render(say("check.line.answer"), language)
             yield quoted(trace.answer.prose)
-        link = f"{APP}/traces?id={trace.trace_id}&lang={language}"
-        yield render(say("exercises.result.timeline", link=link), language)
-    lesson_id = mark.lesson.partition("-")[2]
-    yield f"{render(lesson_line(mark.lesson), language)} {APP}/lessons?lesson={lesson_id}&lang={language}"
+        if has_links:
+            link = f"{APP}/traces?id={trace.trace_id}&lang={language}"
+            yield render(say("exercises.result.timeline", link=link), language)
+    lesson, lesson_id = render(lesson_line(mark.lesson), language), mark.lesson.partition("-")[2]
+    yield f"{lesson} {APP}/lessons?lesson={lesson_id}&lang={language}" if has_links else lesson
 
 
 def _attempts(trace: Trace) -> tuple[Message | str, ...]:

@@ -21,8 +21,8 @@ def print_json(data: object) -> None:
     print(printable_json(data))
 
 
-def print_text(text: str = "") -> None:
-    print(printable(text))
+def print_text(text: str = "", *, flush: bool = False) -> None:
+    print(printable(text), flush=flush)
 
 
 def print_or_save(text: str, output: Path | None, *, made_from: Path | None) -> None:

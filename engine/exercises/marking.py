@@ -1,8 +1,8 @@
-"""Marks a student's file, in a process of its own. Only the command line calls this, never the server."""
+"""Marks a student's code, in a process of its own. The command line and notebooks call this, never the server."""
 
 import random
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..inputs import InputError
@@ -12,18 +12,28 @@ from ..trace import Trace
 from .definitions import Exercise, Trial
 from .practice_shop import FIGURES
 from .requirements import Played
-from .starter_files import SHOP
+from .student_files import SHOP, SUFFIXES, read_solution
 
-# It has the student's file's name, for the messages. It imports our shop first, so that theirs is never used.
+# A solution needs milliseconds, so this is time enough to import a large library, and an endless loop ends soon.
+CPU_SECONDS = 10.0
+PROJECT = Path(__file__).parents[2]
+
+# The file that is checked. It imports our shop first, so that the student's own is never used, and then their code.
 _ENTRY = """
-import importlib.util, sys
+import importlib.machinery, importlib.util, os, sys
 import practice_shop
 
 practice_shop.FIGURES.update({figures!a})
-sys.path.append({folder!a})
-spec = importlib.util.spec_from_file_location("solution", {file!a})
+sys.path[:] = [folder for folder in sys.path if folder != {started_in!a}] + {folders!a}
+os.chdir({works_in!a})
+sys.stdout = sys.stderr  # Only what answer() returns is marked.
+
+loader = importlib.machinery.SourceFileLoader("solution", {shown_as!a})
+loader.get_data = lambda path: {code!a}
+spec = importlib.util.spec_from_loader("solution", loader)
 sys.modules["solution"] = solution = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(solution)
+solution.__file__ = {file!a}
+loader.exec_module(solution)
 if hasattr(solution, "answer"):
     answer = solution.answer
 """
@@ -41,19 +51,23 @@ class Mark:
 
 def mark(exercise: Exercise, file: Path, python: str | None = None) -> list[Mark]:
     """A mark for each trial. Raises InputError if the file cannot be imported."""
-    if file.suffix != ".py" or file.name == SHOP.name:
+    if file.suffix.lower() not in SUFFIXES or file.name == SHOP.name:
         raise InputError(say("exercises.problem.not_a_solution", file=str(file), usual=exercise.file_name))
     if not file.is_file():
         raise InputError(say("exercises.problem.no_file", file=str(file), name=exercise.name))
+    return mark_code(exercise, read_solution(exercise, file), python, home=file.resolve())
+
+
+def mark_code(exercise: Exercise, code: str, python: str | None = None, *, home: Path | None = None) -> list[Mark]:
+    """Code that has a `home` can import the files beside that one. Any other runs alone, in an empty folder."""
     # New each time, so that only an answer which really comes from the tools has them.
     figures = dict(zip(FIGURES, random.sample(range(1_000, 10_000), len(FIGURES)), strict=True))
-    with tempfile.TemporaryDirectory() as folder:
-        entry, own = Path(folder, file.name), file.resolve()
-        entry.write_text(_ENTRY.format(figures=figures, folder=str(own.parent), file=str(own)), "utf-8")
-        entry.with_name(SHOP.name).write_bytes(SHOP.read_bytes())
+    shown_as = home if home and home.suffix == ".py" else Path.cwd() / exercise.file_name
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        entry = _write_entry(Path(folder), code, figures, shown_as, home)
         tools, writes = ",".join(exercise.tools), ",".join(exercise.writes)
         spec = agent_spec(f"{entry}:answer", question=exercise.name, tools=tools, writes=writes, python=python)
-        with OwnAgent(spec) as agent:
+        with OwnAgent(replace(spec, cpu_seconds=CPU_SECONDS)) as agent:
             if problem := _first_run_problem(exercise, agent):
                 return [Mark(exercise.trials[0].title, exercise.lesson, redact(problem))]
             runs = [agent.play(trial.injector) for trial in exercise.trials]
@@ -61,6 +75,24 @@ def mark(exercise: Exercise, file: Path, python: str | None = None) -> list[Mark
         _mark(exercise, trial, Played(run, figures, [each.answer for each in runs[:index]]), spec)
         for index, (trial, run) in enumerate(zip(exercise.trials, runs, strict=True))
     ]
+
+
+def _write_entry(folder: Path, code: str, figures: dict[str, int], shown_as: Path, home: Path | None) -> Path:
+    """It has the name of the student's file, so that a message names that one."""
+    entry = folder / shown_as.name
+    works_in, file = (Path.cwd(), home) if home else (folder, entry)
+    source = _ENTRY.format(
+        figures=figures,
+        started_in=str(Path.cwd()),
+        folders=[str(each) for each in (file.parent, works_in, PROJECT)],
+        works_in=str(works_in),
+        shown_as=str(shown_as),
+        code=code,
+        file=str(file),
+    )
+    entry.write_text(source, "utf-8")
+    entry.with_name(SHOP.name).write_bytes(SHOP.read_bytes())
+    return entry
 
 
 def _first_run_problem(exercise: Exercise, agent: OwnAgent) -> Message | None:

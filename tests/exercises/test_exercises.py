@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from engine.cli import _application
 from engine.exercises import EXERCISES, mark
-from engine.exercises.starter_files import starter
+from engine.exercises.student_files import starter
 from engine.lessons import course
 from engine.store import shared_store
 from engine.text import LANGUAGES, render
@@ -135,7 +135,7 @@ def test_from_the_list_to_a_pass():
     [
         (["backoff"], "", "back-off"),
         (["back-off", "nowhere.py"], "", "There is no file nowhere.py"),
-        (["back-off", "mine.ipynb"], "", "cannot be marked"),
+        (["back-off", "mine.txt"], "", "cannot be marked"),
         (["back-off", "mine.py"], "\ndef answer(:", "SyntaxError.* mine.py:2"),
         (["back-off", "mine.py"], "def reply(): ...", "mine.py has no function “answer”"),
     ],

@@ -18,8 +18,7 @@ from .traffic import SAFE_METHODS, endpoint
 from .worker.messages import Idle, Load, Loaded, NoFunction, Play
 
 HORIZON = 3600
-# CPU seconds that a run may use between two attempts. After the first run it is a multiple of what that one took.
-FIRST_LIMIT = 60.0
+# CPU seconds that a later run may use between two attempts: a multiple of what the first one took.
 LEAST_LIMIT = 4.0
 LIMIT_FACTOR = 10
 
@@ -39,7 +38,7 @@ class OwnAgent:
         self._defined: list[str] = []
         self._worker: WorkerProcess | None = None
         self._lock = threading.RLock()
-        self._limit, self._libraries = FIRST_LIMIT, list[str]()
+        self._limit, self._libraries = spec.cpu_seconds, list[str]()
         self._preload: list[str] | None = None
         self._problem: InputError | None = None
         self._load()
@@ -144,13 +143,13 @@ class OwnAgent:
                     reads=list(spec.reads),
                     fork=spec.fork,
                     preload=self._preload,
-                    limit=FIRST_LIMIT,
+                    limit=spec.cpu_seconds,
                     scratch_folder=worker.scratch.name,
                     is_first=is_first,
                 )
             )
             listener = Listener(worker, self.knowledge)
-            loaded = listener.listen(FIRST_LIMIT)
+            loaded = listener.listen(spec.cpu_seconds)
             if isinstance(loaded, NoFunction):
                 raise _no_such_function(spec, loaded.defined, loaded.needs_arguments)
             if not isinstance(loaded, Loaded):

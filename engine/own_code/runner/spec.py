@@ -28,6 +28,8 @@ class AgentSpec:
     python: str = sys.executable
     fork: bool = True
     replays_models: bool = True
+    # The most that the import, and the first run between two attempts, may use.
+    cpu_seconds: float = 60.0
     faults: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     max_model_calls: int | None = None
