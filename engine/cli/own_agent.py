@@ -53,7 +53,7 @@ def simulate(spec: AgentSpec, file: Path, seed: int | None, runs: int | None, *,
     check_runs(USUAL_RUNS if runs is None else runs, MAX_AGENT_RUNS)
     usual = say("own_agent.before.usual", count=USUAL_RUNS, few=RUNS_WITH_A_MODEL)
     with _prepared(spec, file, seed, say("own_agent.before.many", count=runs) if runs else usual) as (agent, scenario):
-        runs = runs or (RUNS_WITH_A_MODEL if agent.knowledge.calls_a_model else USUAL_RUNS)
+        runs = runs or (RUNS_WITH_A_MODEL if agent.knowledge.calls_a_model and not spec.offline else USUAL_RUNS)
         with progress_bar() as progress:
             batch = run_own_agent(partial(play_scenario, agent, scenario), scenario.seed, runs, progress)
     print_odds(batch.odds(), scenario, as_json=as_json)

@@ -27,6 +27,7 @@ from .check.results import (
 )
 from .check.rules import SHORTEST_WAIT, is_at_once, is_too_soon
 from .runner import (
+    MODEL,
     AgentSpec,
     Attempt,
     Injection,
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "MODEL",
     "RULES",
     "SHORTEST_WAIT",
     "SIGNS",

@@ -57,8 +57,10 @@ def play_scenario(agent: OwnAgent, scenario: Scenario, seed: int) -> Played:
         raise InputError(say("check.unsure.held_back"))
     misleads, wrote_twice = _misleads(run, agent), _wrote_twice(run, agent)
     label = say("own_agent.run_label", agent=agent.spec.name, seed=str(seed))
-    trace = trace_of(run, agent.spec, label, [each.text for each in (misleads, wrote_twice) if each])
-    failed = {tries[-1].tool for tries in run.by_request().values() if tries[-1].failure or not tries[-1].succeeded}
+    findings = [each.text for each in (misleads, wrote_twice) if each]
+    trace = trace_of(run, agent.spec, label, findings, with_model=MODEL in tables_for(agent, scenario))
+    last_tries = {attempt.identity: attempt for attempt in run.all_attempts}
+    failed = {attempt.tool for attempt in last_tries.values() if attempt.failure or not attempt.succeeded}
     if run.answer is not None:
         failed = {item.tool for item in trace.items if item.status != "confirmed"}
     never_answered = run.ending not in ("answered", "crashed", "died")
@@ -66,9 +68,9 @@ def play_scenario(agent: OwnAgent, scenario: Scenario, seed: int) -> Played:
 
 
 def tables_for(agent: OwnAgent, scenario: Scenario) -> dict[str, str]:
-    """For each of the agent's tools that the scenario has a table for, the name of that table."""
+    """For each of the agent's tools that the scenario has a table for, and for its model, the name of that table."""
     spellings = {name_key(name): name for name in scenario.tools}
-    return {tool: spellings[name_key(tool)] for tool in agent.tools if name_key(tool) in spellings}
+    return {tool: spellings[name_key(tool)] for tool in (*agent.tools, MODEL) if name_key(tool) in spellings}
 
 
 def _seed_that_fails(scenario: Scenario, table: str) -> int:
@@ -80,19 +82,21 @@ def _seed_that_fails(scenario: Scenario, table: str) -> int:
 def caveats(agent: OwnAgent, scenario: Scenario) -> list[Message]:
     """What would otherwise be misread in a result."""
     tables, knowledge = tables_for(agent, scenario), agent.knowledge
+    used = [table for tool, table in tables.items() if tool in agent.tools or knowledge.calls_a_model]
     named = {
-        "unknown_tools": [redact(name) for name in scenario.tools if name not in tables.values()],
+        "unknown_tools": [redact(name) for name in scenario.tools if name not in used],
         "no_table": [tool for tool in agent.tools if tool not in tables],
         "unused": _unused_keys(scenario),
         "held_back": [redact(request) for request in list(knowledge.held_back)],
         "at_entry": [tool for tool in agent.tools if tool in knowledge.replayed],
     }
-    return [say(f"own_agent.caveat.{key}", names=tuple(names)) for key, names in named.items() if names]
+    found = [say(f"own_agent.caveat.{key}", names=tuple(names)) for key, names in named.items() if names]
+    return [say("own_agent.caveat.offline"), *found] if agent.spec.offline else found
 
 
 def _injector(agent: OwnAgent, scenario: Scenario, seed: int) -> Injector:
     tables = tables_for(agent, scenario)
-    faults = {tool: scenario.tool(tables.get(tool, tool)).faults for tool in agent.tools}
+    faults = {tool: scenario.tool(tables.get(tool, tool)).faults for tool in (*agent.tools, *tables)}
     for tool, own in faults.items():
         if own.rate_limit:
             raise InputError(say("input.at", key=tool, problem=say("fitting.limit.own_code")))
@@ -109,6 +113,8 @@ def _injector(agent: OwnAgent, scenario: Scenario, seed: int) -> Injector:
             return Injection(latency=0.0)
         # A request also belongs to the tools that its own was called from.
         owners = [tool for tool in reversed(attempt.call.tools) if attempt.tool in first.tools_within(tool)]
+        if attempt.asks_a_model and MODEL in faults and MODEL not in owners:
+            owners.append(MODEL)
         drawn = [meets(tool, attempt.start) for tool in owners]
         return next((each for each in drawn if each.failure), drawn[0])
 
@@ -245,8 +251,10 @@ class ServedAgent:
         """Plays the first run, so that no visitor's click is what reaches a real write."""
         self.agent, first = agent, agent.first_run()
         agent.replayed_run()
-        self.first_trace = trace_of(first, agent.spec, say("check.run.no_fault"))
-        self.tools = sorted(agent.tools, key=lambda tool: not first.attempts_of(tool))[:MAX_TOOLS]
+        self.first_trace = trace_of(first, agent.spec, say("check.run.no_fault"), with_model=True)
+        # The model has controls like a tool's, after theirs.
+        model = [MODEL] if first.model_attempts and MODEL not in agent.tools else []
+        self.tools = sorted(agent.tools, key=lambda tool: not first.attempts_of(tool))[: MAX_TOOLS - len(model)] + model
         table = {"failure_probability": OPENING_FAILURE_PROBABILITY}
         scenario = make_scenario({"story": "custom", "tools": dict.fromkeys(self.tools, table)})
         self.opening = scenario.changed({("seed",): _seed_that_fails(scenario, self.tools[0])})
@@ -262,7 +270,8 @@ class ServedAgent:
 
     @property
     def calls_a_model(self) -> bool:
-        return self.agent.knowledge.calls_a_model
+        """A real one, that is. The scripted model costs nothing."""
+        return self.agent.knowledge.calls_a_model and not self.agent.spec.offline
 
     @property
     def runs_are_free(self) -> bool:

@@ -9,6 +9,8 @@ from ...resilience import TRANSIENT_FAILURES, Failure, GiveUp, retry_after
 from ...scenario import MAX_ROWS
 from ...text import Message, literal, redact, say
 from ...trace import Answer, Effect, Item, Reason, Recorder, Row, Trace
+from .model_replies import spoken_text
+from .models import MODEL
 from .runs import Attempt, Run, wait_between
 from .spec import AgentSpec
 from .traffic import endpoint, reply_text
@@ -16,24 +18,33 @@ from .traffic import endpoint, reply_text
 LONGEST_ANSWER = 20_000
 
 
-def trace_of(run: Run, spec: AgentSpec, label: Message | None = None, findings: Sequence[Message] = ()) -> Trace:
+def trace_of(
+    run: Run,
+    spec: AgentSpec,
+    label: Message | None = None,
+    findings: Sequence[Message] = (),
+    *,
+    with_model: bool = False,
+) -> Trace:
     """The tries of one request share a step. Each tool is an item, confirmed only if all its requests worked.
 
     `findings` stand beside the answer, since a run that wrote twice would otherwise look like a plain success.
+    The model is shown like one more tool, if it met a fault or there is no other, and when asked `with_model`.
     """
     question = literal(short_text(spec.question or spec.name))
     now = 0.0
     trace = Trace(say("check.run.title", question=question, label=label) if label else question)
     recorder = Recorder(trace, lambda: now, most_rows=MAX_ROWS)
-    retries = _retries(run)
+    with_model |= not run.attempts or any(attempt.failure for attempt in run.model_attempts)
+    attempts = run.all_attempts if with_model else run.attempts
+    retries = _retries(attempts)
     previous: dict[Attempt, Row] = {}
     effects = set(run.effects())
     last_tries: dict[str, list[tuple[Attempt, Row]]] = {}
-    for attempt in run.attempts:
+    for attempt in attempts:
         now, before = attempt.start, previous.pop(attempt, None)
         step, number = (before.step, before.attempt + 1) if before else (recorder.next_step(), 1)
-        request = {"request": endpoint(attempt.request)} if attempt.request.client == "http" else {}
-        arguments = arguments_preview(dict, (), attempt.call.arguments | request)
+        arguments = arguments_preview(dict, (), _arguments(attempt))
         row = recorder.begin("tool", attempt.tool, step=step, args=arguments, attempt=number)
         now = max(attempt.start, run.duration) if attempt.end is None else attempt.end
         _end_row(recorder, row, attempt, retries.get(attempt), was_stopped=run.ending not in ("answered", "crashed"))
@@ -52,29 +63,48 @@ def trace_of(run: Run, spec: AgentSpec, label: Message | None = None, findings: 
     return trace
 
 
-def _retries(run: Run) -> dict[Attempt, Attempt]:
+def _arguments(attempt: Attempt) -> dict[str, object]:
+    if _is_the_models(attempt):
+        return {"turn": attempt.asks_turn}
+    request = {"request": endpoint(attempt.request)} if attempt.request.client == "http" else {}
+    return attempt.call.arguments | request
+
+
+def _is_the_models(attempt: Attempt) -> bool:
+    return attempt.tool == MODEL and attempt.asks_a_model
+
+
+def _retries(attempts: list[Attempt]) -> dict[Attempt, Attempt]:
     """For each failed attempt, the one that tried the same request again."""
     following = {}
-    for tries in run.by_request().values():
-        failed: list[Attempt] = []
-        for attempt in tries:
-            earlier = next((each for each in failed if each.end is not None and each.end <= attempt.start), None)
-            if earlier:
-                failed.remove(earlier)
-                following[earlier] = attempt
-            failed += [] if attempt.succeeded else [attempt]
+    failures: dict[tuple[str, str], list[Attempt]] = {}
+    for attempt in attempts:
+        failed = failures.setdefault(attempt.identity, [])
+        earlier = next((each for each in failed if each.end is not None and each.end <= attempt.start), None)
+        if earlier:
+            failed.remove(earlier)
+            following[earlier] = attempt
+        failed += [] if attempt.succeeded else [attempt]
     return following
+
+
+def _result(attempt: Attempt) -> Message:
+    assert attempt.reply
+    if _is_the_models(attempt):
+        text = spoken_text(attempt.reply)
+        return literal(result_preview(text)) if text else say("check.item.no_text")
+    value: object = reply_text(attempt.reply)
+    with contextlib.suppress(ValueError):
+        value = json.loads(str(value))  # As data, so that a secret is also known by its field's name.
+    return literal(result_preview(value))
 
 
 def _end_row(recorder: Recorder, row: Row, attempt: Attempt, retry: Attempt | None, *, was_stopped: bool) -> None:
     row.injected, row.fault = attempt.failure is not None, _as_stored(attempt)
     if attempt.reply and attempt.was_turned_away:
         row.retry_after = retry_after({name.lower(): value for name, value in attempt.reply.headers})
-    if attempt.succeeded and attempt.reply:
-        value: object = reply_text(attempt.reply)
-        with contextlib.suppress(ValueError):
-            value = json.loads(str(value))  # As data, so that a secret is also known by its field's name.
-        recorder.succeed(row, literal(result_preview(value)), "empty" if attempt.failure == "empty" else "ok")
+    if attempt.succeeded:
+        recorder.succeed(row, _result(attempt), "empty" if attempt.failure == "empty" else "ok")
         return
     is_transient = attempt.failure in (*TRANSIENT_FAILURES, "server_error", "cut_stream")
     gave_up: GiveUp | None = None if was_stopped else "attempts" if is_transient or not attempt.failure else "permanent"
@@ -100,6 +130,7 @@ def _item(last_tries: list[tuple[Attempt, Row]]) -> Item:
     item = Item(row.target, literal(row.target), "unconfirmed", "", row.target, row.step)
     if failed:
         key = "waiting" if attempt.end is None else "lost" if attempt.acted else "sometimes" if worked else "never"
+        key = "no_turn" if _is_the_models(attempt) else key
         item.why = say(f"check.item.{key}", tool=row.target, count=row.attempt)
         item.reason = _reason(attempt, row)
     elif attempt.failure == "empty":

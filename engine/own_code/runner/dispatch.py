@@ -14,6 +14,7 @@ from .injection import Injection, Injector, emptied, failure_instruction, no_fau
 from .knowledge import Knowledge
 from .model_replies import cut_short, in_providers_form
 from .models import MODEL, is_model_request
+from .offline import made_up_reply
 from .process import SILENCE, WorkerProcess
 from .replay import Replay
 from .runs import Attempt, ObservedCall, Run, wait_between
@@ -158,6 +159,10 @@ class Dispatcher:
         """For what has no reply that could be replayed."""
         request, sender = asked.request, asked.sender
         passage = gate.passage_of(request, sender, self._spec)
+        if passage is not Passage.NEVER and gate.is_made_up(request, sender, self._spec):
+            self._knowledge.learn_held_back(request)
+            call.changed.add(request.client)
+            return Instruction()
         if is_model_request(request) and self._is_at_the_cap():
             return self._meet_the_cap()
         is_new = passage is Passage.ONCE and not self._knowledge.was_sent_unrecorded(request)
@@ -259,6 +264,11 @@ class Dispatcher:
             reply = emptied(reply, attempt.request)
         if reply:
             return Instruction(injection.latency, reply=reply)
+        if gate.is_made_up(attempt.request, sender, self._spec):
+            if not attempt.asks_a_model and gate.is_in_a_write(sender, self._spec):
+                self._knowledge.learn_held_back(attempt.request)
+            self.sending.add(attempt)
+            return Instruction(injection.latency, reply=made_up_reply(attempt.request))
         if attempt.asks_a_model:
             if self._is_at_the_cap():
                 return self._meet_the_cap()

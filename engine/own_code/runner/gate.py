@@ -7,6 +7,7 @@ from enum import Enum
 
 from ...inputs import InputError
 from ...text import say
+from .from_schema import MADE_UP_HOST
 from .models import is_model_request
 from .runs import Run, place_text
 from .spec import AgentSpec
@@ -42,6 +43,16 @@ def passage_of(request: Request, sender: Sender, spec: AgentSpec) -> Passage:
     if request.client == "program" and not sender.tools:
         return Passage.ALWAYS
     return Passage.NEVER
+
+
+def is_made_up(request: Request, sender: Sender, spec: AgentSpec) -> bool:
+    """Under `--offline` these never leave, whatever their passage. Where they would, their reply is made up."""
+    return spec.offline and (
+        is_model_request(request)
+        or request.client == "ddgs"
+        or destination(request)[0] == MADE_UP_HOST
+        or is_in_a_write(sender, spec)
+    )
 
 
 def is_in_a_write(sender: Sender, spec: AgentSpec) -> bool:

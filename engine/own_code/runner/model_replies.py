@@ -69,9 +69,9 @@ def in_providers_form(reply: Reply, request: Request, failure: str | None, retry
     return replace(worded, headers=[*worded.headers, *(each for each in reply.headers if each[0] == "Retry-After")])
 
 
-# A stream that is cut.
+# The text of a reply, and a stream that is cut.
 
-# Where an event has its piece of the text, and what says that the reply is finished.
+# Where an event or a whole reply has its text, and what says that the reply is finished.
 _TEXT_PATHS: tuple[tuple[str | int, ...], ...] = (
     ("choices", 0, "delta", "content"),
     ("choices", 0, "text"),
@@ -80,9 +80,16 @@ _TEXT_PATHS: tuple[tuple[str | int, ...], ...] = (
     ("candidates", 0, "content", "parts", -1, "text"),
     ("message", "content"),
     ("response",),
+    ("choices", 0, "message", "content"),
+    ("content", -1, "text"),
+    ("output", -1, "content", 0, "text"),
 )
 _FINISH = re.compile(r'("(?:finish_reason|finishReason|stop_reason|done_reason)": ?)"\w+"')
 _EVENT_END = re.compile(r"(?<=\n\n)|(?<=\r\n\r\n)|(?<=}\n)(?={)")
+
+
+def spoken_text(reply: Reply) -> str:
+    return "".join(map(_text_in, _events_in(reply)))
 
 
 def cut_short(whole: Reply) -> tuple[Reply, str]:
@@ -90,7 +97,7 @@ def cut_short(whole: Reply) -> tuple[Reply, str]:
 
     One with no text, such as a tool call, keeps the first half of its events.
     """
-    events = [event for event in _EVENT_END.split(whole.content.decode(errors="replace")) if event.strip()]
+    events = _events_in(whole)
     pieces = [_text_in(event) for event in events]
     text = _first_half("".join(pieces))
     kept = [] if text else events[: len(events) // 2]
@@ -102,6 +109,10 @@ def cut_short(whole: Reply) -> tuple[Reply, str]:
         left -= len(piece)
     body = _FINISH.sub(r"\1null", "".join(kept))
     return replace(whole, body=as_text(body.encode())), text
+
+
+def _events_in(reply: Reply) -> list[str]:
+    return [event for event in _EVENT_END.split(reply.content.decode(errors="replace")) if event.strip()]
 
 
 def _first_half(text: str) -> str:

@@ -146,6 +146,7 @@ class OwnAgent:
                     limit=spec.cpu_seconds,
                     scratch_folder=worker.scratch.name,
                     is_first=is_first,
+                    offline=spec.offline,
                 )
             )
             listener = Listener(worker, self.knowledge)
@@ -196,6 +197,8 @@ def _refuse_a_bad_first_run(listener: Listener, knowledge: Knowledge, defined: l
         raise InputError(_survey(run))
     if run.ending != "answered":
         failure, refusal = say("check.problem.first_run", what=_ending_problem(run)), listener.dispatcher.refusal
+        if spec.offline:
+            failure = say("text.sentences", parts=(failure, say("check.problem.offline")))
         # What was taken for background work may have been needed after all.
         raise InputError(say("text.sentences", parts=(failure, refusal.message)) if refusal else failure)
     unseen = tuple(tool for tool in dict.fromkeys((*spec.tools, *spec.writes)) if tool not in knowledge.known)

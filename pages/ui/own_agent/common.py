@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.live import runs_per_hour
-from engine.own_code import ServedAgent, caveats, tables_for
+from engine.own_code import MODEL, ServedAgent, caveats, tables_for
 from engine.text import redact
 
 from .. import session
@@ -55,6 +55,8 @@ def _tool_card(served: ServedAgent, tool: str, place: int) -> None:
     with st.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
         tool_heading(redact(tool))
         probability_slider(fields, faults)
+        if tool == MODEL and tool not in agent.tools:
+            caption(t("own_agent.page.the_model"))
         if tool in agent.spec.writes:
             caption(t("own_agent.page.writes"))
         if not agent.first_run().attempts_of(tool):

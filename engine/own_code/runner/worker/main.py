@@ -89,6 +89,9 @@ def _install(settings: Load) -> None:
     files.install(settings.scratch_folder)
     instrumenter.wanted, instrumenter.discovers = {*settings.tools, *settings.writes}, not settings.tools
     Tools.writes, Tools.reads = frozenset(settings.writes), frozenset(settings.reads)
+    Tools.writes_never_act = settings.offline and bool(settings.writes)
+    if settings.offline:
+        clients.models.go_offline()
     scheduler.this_thread.virtual, scheduler.stop = True, _stop
     if hasattr(os, "register_at_fork"):
         # A process that the agent forks has none of the other threads to take turns with.
@@ -98,7 +101,7 @@ def _install(settings: Load) -> None:
 
 def _load(settings: Load, *, is_first: bool) -> Function:
     watchdog.limit, Tools.replayed, Tools.is_first_run = settings.limit, frozenset(), is_first
-    if not is_first:
+    if Tools.writes_never_act or not is_first:
         files.scratch.begin("import")
     try:
         return target.load(Path(settings.file), settings.function)
@@ -125,7 +128,7 @@ def _play_in_fork(load: Callable[[], Function], order: Play, question: str) -> N
             parent.owner, scheduler.this_thread.virtual = os.getpid(), True
             real_io.disown_children()
             watchdog.start()
-            if not order.is_first:
+            if Tools.writes_never_act or not order.is_first:
                 files.scratch.begin("run", inherits=True)
             _play(load(), order, question, is_last=True)
         watchdog.has_forked = True

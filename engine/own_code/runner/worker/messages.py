@@ -102,6 +102,7 @@ class Load:
     limit: float
     scratch_folder: str
     is_first: bool
+    offline: bool = False
 
 
 @dataclass

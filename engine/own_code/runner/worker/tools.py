@@ -40,6 +40,8 @@ class Tools:
     writes: frozenset[str] = frozenset()
     reads: frozenset[str] = frozenset()
     is_first_run = True
+    # Under `--offline`. All files then go to the scratch copy from the start.
+    writes_never_act = False
 
 
 def as_tool(name: str) -> Callable[[Function], Function]:
@@ -86,6 +88,11 @@ def calling(name: str, arguments: dict[str, Any]) -> Iterator[Callable[[Any], An
         with within(replace(scope.get(), call=call, is_background=False)):
             yield ended
     except Exception as error:
+        if Tools.writes_never_act and Tools.is_first_run and name in Tools.writes:
+            # It could not use what we made up. It returns None, now and whenever it is replayed.
+            call.changed.add("call")
+            ended(None)
+            return
         ended(error, raised=True)
         raise
 
@@ -204,5 +211,5 @@ def _note_cursor(frame: FrameType, event: str, function: Any) -> None:
     if hasattr(kind, "fetchone") and "sqlite" not in kind.__module__.lower() and not is_sending():
         call = scope.get().call
         call.changed.add("sql")
-        if not Tools.is_first_run and not Tools.writes.isdisjoint(call.tools):
+        if (Tools.writes_never_act or not Tools.is_first_run) and not Tools.writes.isdisjoint(call.tools):
             scheduler.stop("held_back")  # An exception from here would also end the watching.
