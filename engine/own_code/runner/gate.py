@@ -33,7 +33,9 @@ def passage_of(request: Request, sender: Sender, spec: AgentSpec) -> Passage:
         return Passage.ALWAYS
     if request.client == "ddgs" or (request.client == "http" and _only_reads(request, sender)):
         return Passage.ONCE
-    # An MCP session has to be opened in each run: its server's program, the handshake and the lists.
+    if (request.client, request.method) == ("mcp", "OPEN"):
+        return Passage.ONCE
+    # An MCP server that is a program is started in each run, and so has to be greeted in each.
     if (request.client, request.method) in (("program", "MCP"), ("mcp", "GET")):
         return Passage.ALWAYS
     if request.client != "http" and is_named:

@@ -58,6 +58,8 @@ class Connections:
     # Libraries keep a real connection for later, and an async one is of no use once its event loop has closed.
     tied_to_a_loop = False
     mcp_over_http = False
+    # Those that went through the HTTP adapter, which counts them if it really sends them.
+    mcp_requests = 0
 
 
 def is_watched() -> bool:

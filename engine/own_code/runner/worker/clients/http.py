@@ -10,6 +10,7 @@ import socket
 import time
 from collections.abc import Iterable, Iterator
 from errno import ECONNREFUSED
+from functools import partial
 from http import HTTPStatus
 from types import SimpleNamespace
 from typing import Any
@@ -17,9 +18,11 @@ from typing import Any
 from .. import user_code
 from ..guard import Connections, Errors, attempt, attempt_async, is_watched, require, sending_async, traffic_to
 from ..messages import Reply, Request, as_text
+from ..parent import parent
 from ..patching import Function, patch
 from ..real_io import without_own_port
 from ..scope import scope, sending
+from . import mcp_http
 
 _FRAMING = ("content-length", "transfer-encoding", "connection")
 
@@ -221,7 +224,9 @@ def adapt_httpx(httpx: Any) -> None:
         # MCP's own adapter has asked the gate about what its requests carry, and some are streams that never end.
         is_mcp = user_code.is_called_from({"mcp"}) and _speaks_mcp(request)
         Connections.mcp_over_http |= is_mcp
-        if is_mcp or not is_watched():
+        if is_mcp and parent.is_listening:
+            return await mcp_http.exchange(httpx, request, partial(original, transport))
+        if not is_watched():
             with sending_async():
                 return await original(transport, request)
 

@@ -1,4 +1,4 @@
-"""An MCP client's calls of tools. The handshake and the list of tools really happen in every run."""
+"""An MCP client's calls of tools. Its handshake and lists are replayed by `mcp_http`, or else really happen."""
 
 import contextlib
 import json
@@ -39,9 +39,13 @@ async def _handshake(original: Function, *args: Any, **kwargs: Any) -> Any:
 
 
 async def _really(method: str, original: Function, *args: Any, **kwargs: Any) -> Any:
-    require(Request("mcp", "GET", method))
+    request, before = Request("mcp", "GET", method), Connections.mcp_requests
+    require(request, continues=True)
     with sending_async():
-        return await original(*args, **kwargs)
+        result = await original(*args, **kwargs)
+    if Connections.mcp_requests == before:
+        require(request)  # Only now is it known to have been sent.
+    return result
 
 
 async def _send_request(
