@@ -11,6 +11,7 @@ import asyncio
 import errno
 import re
 import socket
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
@@ -34,9 +35,10 @@ from .kinds import (
 # How far a request got, or that it could never have been sent.
 Event = Literal["no_connection", "connect_timeout", "no_reply", "broken_reply", "bad_request"]
 
+# urllib3's ProxyError is not here: it says "Unable to connect to proxy" also when the reply was lost.
 _CLASSES: dict[Event, str] = {
     "no_connection": "ConnectionRefusedError gaierror ConnectError NewConnectionError ClientConnectorError DNSError"
-    " ProxyError EndpointConnectionError",
+    " EndpointConnectionError httpx.ProxyError httpx2.ProxyError",
     "connect_timeout": "ConnectTimeout ConnectTimeoutError ConnectionTimeoutError PoolTimeout",
     "no_reply": "TimeoutError Timeout TimeoutException APITimeoutError ServerTimeoutError",
     "broken_reply": "ConnectionError NetworkError RemoteProtocolError ProtocolError ChunkedEncodingError IncompleteRead"
@@ -59,6 +61,8 @@ _NO_ROUTE = (errno.ENETDOWN, errno.ENETUNREACH, errno.EHOSTDOWN, errno.EHOSTUNRE
 # What asyncio and anyio say, in a plain OSError, when every address of a host has failed.
 _EVERY_ADDRESS_FAILED = ("Multiple exceptions: [Errno", "All connection attempts failed")
 _LONGEST_CHAIN = 12
+# Where `Future.result` and `asyncio.to_thread` wait.
+_WAITING_FOR_A_THREAD = ("concurrent.futures._base", "asyncio.threads")
 
 # Where clients keep the parts of a reply and of a request.
 STATUS_PATHS = (
@@ -213,7 +217,7 @@ def _is_idempotent(chain: list[BaseException], methods: set[str]) -> bool:
 
 
 def _asks_a_model(error: BaseException) -> bool:
-    packages = _packages_of(error) | {_package_of(frame.f_globals.get("__name__")) for frame in _frames(error)}
+    packages = _packages_of(error) | {_package_of(_module_of(frame)) for frame in _frames(error)}
     paths = (_ANY_MODEL_PATH, _MODEL_CLIENT_PATH) if packages & _MODEL_CLIENTS else (_ANY_MODEL_PATH,)
     with suppress(Exception):
         addresses = [str(_attribute(request, *_ADDRESS_PATHS)) for request in _requests_around(error)]
@@ -242,12 +246,24 @@ def _requests_around(error: BaseException) -> Iterator[object]:
 
 
 def _frames(error: BaseException) -> list[FrameType]:
-    """From where the error was caught to where it was raised."""
-    return [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    """From where the error was caught to where it was raised, and on into a thread that it gave up waiting for."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    is_impatience = isinstance(error, TimeoutError | asyncio.CancelledError)
+    if is_impatience and frames and _module_of(frames[-1]) in _WAITING_FOR_A_THREAD:
+        # Its request is still under way. Nothing says which thread has it, so those of all pools count.
+        for innermost in sys._current_frames().values():
+            stack = [frame for frame, _ in traceback.walk_stack(innermost)]
+            if "concurrent.futures.thread" in map(_module_of, stack):
+                frames += reversed(stack)
+    return frames
+
+
+def _module_of(frame: FrameType) -> object:
+    return frame.f_globals.get("__name__")
 
 
 def _client_frames(error: BaseException) -> list[FrameType]:
-    return [frame for frame in _frames(error) if _package_of(frame.f_globals.get("__name__")) in CLIENTS]
+    return [frame for frame in _frames(error) if _package_of(_module_of(frame)) in CLIENTS]
 
 
 def _wrapped_errors(error: BaseException) -> list[BaseException]:
@@ -264,8 +280,9 @@ def _wrapped_errors(error: BaseException) -> list[BaseException]:
 def _event_of(error: BaseException) -> Event | None:
     if type(error) is OSError and (error.errno in _NO_ROUTE or message_of(error).startswith(_EVERY_ADDRESS_FAILED)):
         return "no_connection"
-    known = (base.__name__ for base in type(error).__mro__ if _package_of(base.__module__) in _KNOWN_PACKAGES)
-    return next((_EVENTS[name] for name in known if name in _EVENTS), None)
+    known = (base for base in type(error).__mro__ if _package_of(base.__module__) in _KNOWN_PACKAGES)
+    names = (name for base in known for name in (base.__name__, f"{base.__module__}.{base.__name__}"))
+    return next((_EVENTS[name] for name in names if name in _EVENTS), None)
 
 
 def _own_kind(error: BaseException) -> Kind | None:

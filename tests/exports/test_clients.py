@@ -14,6 +14,7 @@ import httpx2
 import openai
 import primp
 import pytest
+import requests
 from ddgs.exceptions import DDGSException, TimeoutException
 from langgraph.graph import START, StateGraph
 
@@ -90,6 +91,26 @@ def test_each_client_s_write_is_repeated_only_if_it_never_arrived(service, clien
         nowhere = f"http://127.0.0.1:{closed.getsockname()[1]}/"
         assert (after(url=nowhere), after(moved(nowhere))) == (2, 1)
     assert after("hang") == 1
+
+
+@pytest.mark.parametrize("target", ["tenacity", "langgraph", "urllib3"])
+def test_a_write_through_a_proxy_arrives_once(service, target):
+    policy, session = load(target, writes=True)["policy"], requests.Session()
+
+    def pay(_):
+        session.post(service.url, proxies={"http": service.url}, timeout=10).raise_for_status()
+
+    if target == "urllib3":
+        session.mount("http://", requests.adapters.HTTPAdapter(max_retries=policy))
+    elif target == "tenacity":
+        pay = policy.wraps(pay)
+    else:
+        pay = StateGraph(State).add_node(pay, retry_policy=policy).add_edge(START, "pay").compile().invoke
+    for reply, arrivals in (("drop", 1), (503, 1), (429, 2)):
+        service.replies, service.requests = [reply], 0
+        with pytest.raises(requests.RequestException):
+            pay({"done": False})
+        assert service.requests == arrivals
 
 
 @pytest.mark.parametrize("client", CLIENTS)

@@ -1,13 +1,18 @@
 """`safe_call` around real clients that fail against a loopback server."""
 
 import asyncio
+import functools
 import importlib.util
 import socket
 import ssl
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import aiohttp
+import anyio
+import httpx
 import openai
 import pytest
 import requests
@@ -135,6 +140,47 @@ def test_a_request_that_asyncio_cut_short(client, method, attempts, server):
 
     server.reply = lambda _: HANG
     assert asyncio.run(safe_call_async(impatient, tries=2))["attempts"] == attempts
+
+
+@pytest.mark.parametrize("way", ["fail_after", "to_thread", "future"])
+@pytest.mark.parametrize(("method", "attempts"), [("GET", 2), ("POST", 1)])
+def test_a_request_that_the_caller_stopped_waiting_for(way, method, attempts, server):
+    arrived, over = threading.Semaphore(0), threading.Event()
+    server.reply = lambda _: arrived.release() or (over.wait() and RESET)
+    send = functools.partial(requests.request, method, server.url)
+
+    async def fail_after():
+        async with httpx.AsyncClient(verify=False) as client:
+            with anyio.fail_after(0.2):
+                await client.request(method, server.url)
+
+    async def to_thread():
+        task = asyncio.create_task(asyncio.to_thread(send))
+        await asyncio.to_thread(arrived.acquire)
+        await asyncio.wait_for(task, 0.001)
+
+    def future():
+        pending = pool.submit(send)
+        arrived.acquire()
+        pending.result(timeout=0)
+
+    async def call(function):
+        try:
+            return await safe_call_async(function, tries=2)
+        finally:
+            over.set()
+
+    with ThreadPoolExecutor() as pool:
+        result = asyncio.run(call({"fail_after": fail_after, "to_thread": to_thread, "future": future}[way]))
+    assert (result["error_type"], result["attempts"]) == ("TimeoutError", attempts)
+
+
+def test_a_proxy_that_loses_the_reply_is_not_taken_for_one_that_was_never_reached(server, closed_port):
+    def attempts(method, proxy):
+        return safe_call(requests.request, method, server.url, proxies={"http": proxy})["attempts"]
+
+    server.reply = lambda _: RESET
+    assert [attempts("POST", server.url), attempts("GET", server.url), attempts("POST", closed_port)] == [1, 3, 3]
 
 
 @pytest.mark.parametrize(("method", "attempts"), [("GET", 2), ("POST", 1)])
