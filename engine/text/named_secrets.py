@@ -106,7 +106,6 @@ _VALUES = [
     )
 ]
 _LONGEST_SIGN = 2
-_LONGEST_GAP = 10
 
 # "ID/PW: kim / kim1234": the first value is not the password. Both go, in case they are the other way round.
 _USER_AND = re.compile(r"(?:(?<![a-z])id|user(?:\ ?name)?|login|아이디|계정)\ ?(?:[/,&·와과]|이?랑|and)\ ?$", FLAGS)
@@ -151,10 +150,15 @@ _ORDINARY_WORD = re.compile(
 )
 
 
+# What stands before the value of a setting or a header: "password=", "DB_PASSWORD:", "x-api-key:" or "Bearer".
+_SETTING = re.compile(r"(?: [=>] | (?:\w_|\bx-)[a-z-]{1,20}: | \bbearer ) \s*$", FLAGS)
+_LONGEST_SETTING = 40
+
+
 def is_prose(text: str, span: Span) -> bool:
-    """Whether what follows a secret's name reads on as a sentence. After "=" it is a setting, whatever its value."""
+    """Whether what follows a secret's name reads on as a sentence. A setting's value never does."""
     start, end = span
-    is_setting = text[max(0, start - _LONGEST_GAP) : start].rstrip().endswith(("=", ">"))
+    is_setting = _SETTING.search(text, max(0, start - _LONGEST_SETTING), start)
     return not is_setting and all(map(_ORDINARY_WORD.fullmatch, text[start:end].split()))
 
 

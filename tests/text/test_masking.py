@@ -254,6 +254,11 @@ def test_an_authors_sentence_keeps_no_secret_that_is_more_than_words():
             assert is_words or redact_wording(typed(case)).count(secret) < typed(case).count(secret), case
 
 
+@pytest.mark.parametrize("name", ["DB_PASSWORD:", "client_secret:", "X-Api-Key:", "Authorization: Bearer"])
+def test_a_setting_is_no_sentence_even_if_its_value_is_a_word(name):
+    assert redact_wording(f"Use {name} postgres") == f"Use {name} {MASK}"
+
+
 def test_an_authors_sentence_travels_as_typed():
     fact, question = SENTENCES[0], "My password is disabled, what now?"
     tools = {"a": {"fact": fact}, "b": {"fact": "Your password is hunter2"}}
