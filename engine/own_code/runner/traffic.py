@@ -20,6 +20,7 @@ _KEY_NAME = re.compile(
 )
 _PER_TRY_NAME = re.compile(r"nonce|signature|timestamp|cache.?bust|^(?:_|ts|sig|attempt|try|retry)$", re.I)
 _CREDENTIAL_NAME = re.compile(r"auth|key|token|cookie")
+_OAUTH_GRANT = re.compile(r"password|(?:authorization|device)_code|\w+_(?:credentials?|token)|(?:urn|https?):.+")
 _USUAL_PORTS = {"http": 80, "https": 443}
 
 
@@ -88,7 +89,8 @@ def unique_ids(request: Request) -> set[str]:
 
 
 def signs_in(request: Request) -> bool:
-    return request.method == "POST" and "grant_type" in dict(_fields(request))
+    """An application for a research grant has a `grant_type` too, but not one of OAuth's."""
+    return request.method == "POST" and _OAUTH_GRANT.fullmatch(dict(_fields(request)).get("grant_type", "")) is not None
 
 
 def reply_text(reply: Reply) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import socket
 import sqlite3
@@ -47,6 +48,8 @@ def post(url, **body):
         (Request("socket", "", "//db:25"), OUTSIDE, "NEVER"),
         (Request("http", "HEAD", "http://shop/"), OUTSIDE, "ONCE"),
         (post("http://shop/oauth", grant_type="password"), OUTSIDE, "ONCE"),
+        (post("http://shop/oauth", grant_type="urn:ietf:params:oauth:grant-type:jwt-bearer"), OUTSIDE, "ONCE"),
+        (post("http://shop/applications", grant_type="research"), OUTSIDE, "NEVER"),
         (post("http://shop/token"), OUTSIDE, "NEVER"),
         (post("http://shop/search"), Sender(reads=True), "ONCE"),
         (post("http://shop/pay"), NAMED, "NEVER"),
@@ -67,14 +70,14 @@ def test_allow_takes_only_a_host_and_a_port(given):
         agent_spec(f"{__file__}:answer", allow=given)
 
 
-# Each gives a callable with none of the user's lines in it.
+# Each gives a callable with none of the user's lines in it. The first three are replayed, and the rest only stopped.
 CLIENTS = {
-    "urllib": 'partial(urllib.request.urlopen, URL + "/pay", b"1", 5)',
-    "requests": 'partial(__import__("requests").post, URL + "/pay", timeout=5)',
-    "httpx": 'partial(__import__("httpx").post, URL + "/pay", verify=False)',
-    "httpcore": 'partial(__import__("httpcore").request, "POST", URL + "/pay")',
-    "primp": 'partial(__import__("primp").Client().post, URL + "/pay")',
-    "xmlrpc": 'partial(__import__("xmlrpc.client").client.ServerProxy(URL + "/pay").pay)',
+    "urllib": 'partial(urllib.request.urlopen, url, b"1", 5)',
+    "requests": 'partial(__import__("requests").post, url, timeout=5)',
+    "httpx": 'partial(__import__("httpx").post, url, verify=False)',
+    "httpcore": 'partial(__import__("httpcore").ConnectionPool().request, "POST", url)',
+    "primp": 'partial(__import__("primp").Client().post, url)',
+    "xmlrpc": 'partial(__import__("xmlrpc.client").client.ServerProxy(url).pay.__call__)',
 }
 WAYS = {
     "directly": "pay()",
@@ -82,46 +85,74 @@ WAYS = {
     "timer": "threading.Timer(2, pay).start()",
     "pool": "concurrent.futures.ThreadPoolExecutor().submit(pay)",
     "task": "asyncio.create_task(asyncio.to_thread(pay))",
-    "at exit": "atexit.register(pay)",
+    "at_exit": "atexit.register(pay)",
     "callback": "asyncio.get_running_loop().call_later(2, pay)",
 }
-# The flags, whether `act` is called only after a fault, and how often the write may happen.
-PLACES = {
-    "outside": ({"tools": "stock"}, False, 0),
-    "in a tool": ({"tools": "stock,act"}, False, 0),
-    "in a write": ({"tools": "stock,act", "writes": "act"}, False, 1),
-    "after a fault": ({"tools": "stock"}, True, 0),
+ASYNC_CLIENTS = {
+    "async_httpx": 'partial(__import__("httpx").AsyncClient(verify=False).post, url)',
+    "aiohttp": 'partial(__import__("aiohttp").ClientSession()._request, "POST", url)',
 }
+ASYNC_WAYS = {"task": "asyncio.create_task(pay())", "gather": "asyncio.gather(pay())"}
+EVERY_WAY = [*itertools.product(CLIENTS, WAYS), *itertools.product(ASYNC_CLIENTS, ASYNC_WAYS)]
 SENDER = """
 import atexit, concurrent.futures, contextlib, threading
 from functools import partial
 def stock(): return send("/stock")["units"]
-def act():
-    pay = {client}
-    with contextlib.suppress(Exception):
-        {way}
 async def answer():
     said = safely(stock)
     if not {after_a_fault} or "failed" in said:
-        act()
+        {calls}
     await asyncio.sleep(5)
     return said
 """
-EVERY_WAY = list(itertools.product(CLIENTS, WAYS, PLACES))
+ACT = """
+def {client}_{way}():
+    url = URL + "/pay/{client}/{way}"
+    pay = {making}
+    with contextlib.suppress(Exception):
+        {sending}
+"""
 
 
-@pytest.mark.parametrize(("client", "way", "place"), random.Random(20).sample(EVERY_WAY, 12))
-def test_no_way_of_sending_makes_an_extra_write(agents, client, way, place):
-    flags, after_a_fault, allowed = PLACES[place]
-    source = SENDER.format(client=CLIENTS[client], way=WAYS[way], after_a_fault=after_a_fault)
-    with agents.open(HELPERS + source, **flags) as agent:
-        if allowed or after_a_fault:
-            assert [play(agent, "stock", "down").answer, agent.play().answer] == ["That failed.", "37"]
-            assert bool(agent.knowledge.held_back) == after_a_fault
-        else:
-            with pytest.raises(InputError, match="--writes act"):
-                agent.first_run()
-    assert agents.reached("/pay") == allowed
+def sender_of(ways, *, after_a_fault=False):
+    """An agent with a function for each client and way, and the names of those."""
+    names = [f"{client}_{way}" for client, way in ways]
+    source = HELPERS + SENDER.format(after_a_fault=after_a_fault, calls=", ".join(f"{name}()" for name in names))
+    for client, way in ways:
+        sending = (WAYS if client in CLIENTS else ASYNC_WAYS)[way]
+        source += ACT.format(client=client, way=way, making=(CLIENTS | ASYNC_CLIENTS)[client], sending=sending)
+    return source, ",".join(names)
+
+
+@pytest.mark.parametrize("place", ["in a write", "in a tool, after a fault", "outside, after a fault"])
+def test_no_way_of_sending_makes_an_extra_write(agents, place):
+    ways = random.Random(20).sample(EVERY_WAY, len(EVERY_WAY))
+    source, names = sender_of(ways, after_a_fault=place != "in a write")
+    flags = {"tools": "stock", "writes": names} if place == "in a write" else {"tools": "stock"}
+    if place.startswith("in a tool"):
+        source, flags = f"{source}tools = [stock, {names}]", {}
+    with agents.open(source, **flags) as agent:
+        assert [play(agent, "stock", "down").answer, agent.play().answer] == ["That failed.", "37"]
+        held_back = agent.knowledge.held_back.total()
+    writes = sorted(request.url for request in agents.server.requests if request.url != "/stock")
+    if place == "in a write":
+        assert writes == sorted(f"/pay/{client}/{way}" for client, way in ways)
+    else:
+        assert (writes, held_back) == ([], len(ways))
+
+
+def covering(chance):
+    """The first run ends at its first undeclared write, so each way costs a process. These have each client and way."""
+    clients = itertools.cycle(chance.sample(list(CLIENTS), len(CLIENTS)))
+    return [*zip(clients, WAYS, strict=False), *zip(ASYNC_CLIENTS, ASYNC_WAYS, strict=True)]
+
+
+@pytest.mark.parametrize(("number", "way"), list(enumerate(covering(random.Random(20)))))
+def test_no_way_of_sending_gets_an_undeclared_write_out_of_the_first_run(agents, number, way):
+    source, name = sender_of([way])
+    with pytest.raises(InputError, match=f"--writes {name}"):
+        agents.check(source, tools=f"stock,{name}" if number % 2 else "stock")
+    assert agents.reached("/pay") == 0
 
 
 STOCK = HELPERS + 'def stock(): return send("/stock")["units"]\n'
@@ -226,6 +257,91 @@ def test_a_tool_that_nobody_named_changes_nothing(agents, change):
     with pytest.raises(InputError, match="--writes save"):
         agents.check(f"import sqlite3\ndef save(): {change}\ntools = [save]\nanswer = save")
     assert not any(path.stat().st_size or path.suffix == ".x" for path in agents.folder.glob("agent.py.*"))
+
+
+@pytest.mark.parametrize(
+    ("opening", "writing"),
+    [('csv.writer(open(PATH, "a", newline=""))', "writerow([1])"), ('open(PATH, "ab", 0)', 'write(b"1")')],
+)
+def test_nor_does_it_write_to_a_file_that_is_open_already(agents, opening, writing):
+    source = f'import csv\nPATH = __file__ + ".csv"\nLEDGER = {opening}\ndef save(): LEDGER.{writing}\n'
+    with pytest.raises(InputError, match=r"agent\.py\.csv.*--writes save"):
+        agents.check(source + "tools = [save]\nanswer = save")
+    assert not (agents.folder / "agent.py.csv").read_bytes()
+
+
+def test_a_tool_that_nobody_named_may_log_and_query(agents):
+    source = """
+import logging, sqlite3
+logging.basicConfig(filename=__file__ + ".log", level="INFO")
+with sqlite3.connect(__file__ + ".db") as database:
+    database.executescript("CREATE VIRTUAL TABLE IF NOT EXISTS help USING fts5(text); INSERT INTO help VALUES ('fit')")
+def search():
+    logging.info("searching")
+    query = "SELECT text, value FROM help, json_each('[1]') WHERE help MATCH 'fit'"
+    return sqlite3.connect(__file__ + ".db").execute(query).fetchone(), stock()
+tools = [search]
+def answer():
+    os.system("")
+    return safely(search)
+"""
+    with agents.open(STOCK + source) as agent:
+        assert play(agent, "search", "down").answer == "That failed." and not agent.knowledge.replayed
+    assert (agents.folder / "agent.py.log").read_text().count("searching") == 1
+
+
+# What the import opens, and how a run saves `said` there and reads it back.
+STORES = {
+    "shelve": ('shelve.open(HERE + "shelf")', 'STORE["said"] = said; STORE.sync(); return STORE["said"]'),
+    "mmap": ('mmap.mmap(os.open(HERE + "old", os.O_RDWR), 0)', "STORE[:12] = said.ljust(12).encode(); return said"),
+    "wal": (
+        'sqlite3.connect(HERE + "db"); STORE.execute("PRAGMA journal_mode=WAL")\n'
+        'STORE.execute("CREATE TABLE IF NOT EXISTS a (b)")',
+        'STORE.execute("INSERT INTO a VALUES (?)", [said]); STORE.commit(); return said',
+    ),
+    "links": (
+        "None",
+        'os.symlink("old", HERE + said); os.link(HERE + "old", HERE + said + "2")\n'
+        '    open(HERE + said, "w").write(said); return open(HERE + said + "2").read()',
+    ),
+    "attached": (
+        "None",
+        'database = sqlite3.connect(":memory:", isolation_level=None)\n'
+        '    database.execute("ATTACH ? AS a", [HERE + "db"])\n'
+        "    with contextlib.suppress(sqlite3.Error): database.execute(f'CREATE TABLE a.\"{said}\" (b)')\n"
+        "    return said",
+    ),
+}
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_no_store_ends_up_holding_a_failure_that_was_made_up(agents, store):
+    opening, saving = STORES[store]
+    source = f"""
+import contextlib, mmap, shelve, sqlite3
+HERE = os.path.dirname(__file__) + "/data/"
+STORE = {opening}
+def answer():
+    said = safely(stock)
+    {saving}
+"""
+    data = agents.folder / "data"
+    data.mkdir()
+    (data / "old").write_text(" " * 20)
+    with agents.open(STOCK + source, tools="stock") as agent:
+        assert [play(agent, "stock", "down").answer for _ in range(2)] == ["That failed."] * 2
+    saved = b"".join(path.name.encode() + path.read_bytes() for path in data.iterdir())
+    assert b"37" in saved and b"failed" not in saved
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="POSIX pipes")
+def test_a_pipe_that_the_import_opened_hears_only_the_first_run(agents):
+    os.mkfifo(pipe := agents.folder / "agent.py.pipe")
+    source = 'PIPE = open(__file__ + ".pipe", "w")\ndef answer(): return PIPE.write(safely(stock))'
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as heard:
+        with agents.open(STOCK + source, tools="stock") as agent:
+            assert play(agent, "stock", "down").answer == "12"
+        assert heard.read(99) == b"37"
 
 
 def test_a_model_is_asked_again_only_for_odds(agents):

@@ -30,16 +30,18 @@ _CHANGES = {"os.rename": (0, 1), "os.link": (1,), "os.symlink": (1,)} | dict.fro
     ("os.remove", "os.mkdir", "os.rmdir", "os.truncate", "os.chmod", "os.chown", "os.utime"), (0,)
 )
 _NOT_DATA = re.compile(r"^/dev/(?:null|tty|std\w+|fd/\d+)$|(?i:\\nul)$|__pycache__")
-# SQLite's codes for creating, deleting, dropping, inserting, updating and altering, and for attaching a database.
+# SQLite's codes for creating, deleting, dropping, inserting, updating and altering.
 _SQL_CHANGES = frozenset({1, 2, 7, 8, 9, 10, 11, 16, 17, 18, 23, 26, 29, 30})
-_SQL_ATTACH = 24
+_SQL_ATTACH, _SQL_ALTER = 24, 26
+_SQL_OK, _SQL_DENY = 0, 1
 
-# The files that are open for writing, and among them those that the user's own code opened.
+# The files that are open for writing.
 _open_files: "weakref.WeakSet[IO[Any]]" = weakref.WeakSet()
-_users_files: "weakref.WeakSet[IO[Any]]" = weakref.WeakSet()
 # By descriptor: the path that was asked for, and which file it was when it was opened.
 _descriptors: dict[int, tuple[str, os.stat_result]] = {}
+# What C code holds open, and so cannot be swapped for its copy: SQLite's connections, and shelves and memory maps.
 _databases: "weakref.WeakSet[_Authorizer]" = weakref.WeakSet()
+_held_by_c: set[str] = set()
 
 
 class Scratch:
@@ -59,7 +61,7 @@ class Scratch:
         else:
             self._changed.clear()
             Path(self.folder).mkdir()
-        for descriptor in list(_descriptors):
+        for descriptor in filter(_path_behind, list(_descriptors)):
             self._redirect(descriptor)
 
     def holds(self, path: str) -> bool:
@@ -109,19 +111,15 @@ class Scratch:
     def _redirect(self, descriptor: int) -> None:
         """A file that is open already, such as a log, is swapped for its copy beneath the code that holds it."""
         path, opened = _descriptors.pop(descriptor)
-        try:
-            if not os.path.samestat(os.fstat(descriptor), opened):
-                return
+        with contextlib.suppress(OSError), Path(self.to_change(path)).open("r+b") as copy:
             position = os.lseek(descriptor, 0, os.SEEK_CUR)
-        except OSError:
-            return  # It has been closed.
-        with contextlib.suppress(FileNotFoundError), Path(self.to_change(path)).open("r+b") as copy:
             # What appended goes on appending, although the first run has made the file longer.
             copy.seek(*((0, os.SEEK_END) if position >= opened.st_size else (position,)))
             os.dup2(copy.fileno(), descriptor, inheritable=False)
             _descriptors[descriptor] = path, os.fstat(descriptor)
             return
-        with Path(os.devnull).open("wb") as nowhere:
+        # There is no copy of a pipe, of a device such as a printer, or of a file that is gone.
+        with Path(os.devnull).open("r+b") as nowhere:
             os.dup2(nowhere.fileno(), descriptor, inheritable=False)
 
 
@@ -135,17 +133,8 @@ def flush() -> None:
             file.flush()
 
 
-def positions() -> dict[IO[Any], int]:
-    """A write to a file that is already open raises no audit event, but it moves the position."""
-    found = {}
-    for file in list(_users_files):
-        with contextlib.suppress(OSError, ValueError):
-            found[file] = file.tell()
-    return found
-
-
 def has_open_database() -> bool:
-    return bool(_databases)
+    return bool(_databases or _held_by_c)
 
 
 def install(folder: str) -> None:
@@ -164,6 +153,9 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         return
     elif event == "sqlite3.connect" and scratch.folder:
         paths = [] if "mode=ro" in str(arguments[0]) else [_database_file(arguments[0])]
+    elif event == "mmap.__new__" and (mapped := _path_behind(arguments[0])):
+        _held_by_c.add(mapped)
+        return
     elif event in _CHANGES:
         paths = [arguments[index] for index in _CHANGES[event]]
     else:
@@ -179,7 +171,7 @@ def _patch_opening() -> None:
 
     def remember(descriptor: int, path: Any) -> None:
         real = _absolute(path)
-        if real and Path(real).is_file() and not scratch.holds(real):
+        if real and not (_is_folder(real) or scratch.holds(real) or _NOT_DATA.search(real)):
             _descriptors[descriptor] = real, os.fstat(descriptor)
 
     @patch(io, "open")
@@ -188,9 +180,11 @@ def _patch_opening() -> None:
         opened = original(located(file, writes=writes), mode, *args, **kwargs)
         if writes:
             remember(opened.fileno(), file)
+            # What a library keeps open is its log or its cache.
+            path = None if scratch.folder else _path_behind(opened.fileno())
+            if path and user_code.is_called_by_user(sys._getframe()):
+                opened = _asking(opened, path, newline=args[3] if len(args) > 3 else kwargs.get("newline"))
             _open_files.add(opened)
-            if user_code.stack() and not user_code.is_called_from({"logging"}):
-                _users_files.add(opened)
         return opened
 
     builtins.open = io.open
@@ -211,6 +205,32 @@ def _patch_opening() -> None:
         return original(prefix, suffix, scratch.folder if folder is None and scratch.folder and is_text else folder)
 
 
+def _asking(file: Any, path: str, newline: str | None) -> Any:
+    """The same file, which asks the gate before a tool writes to it. Writing raises no audit event."""
+    kind, allowed = type(file), scope.get().call
+
+    def write(self: object, data: object) -> Any:
+        nonlocal allowed
+        call = scope.get().call
+        if call.tools and call is not allowed and not scratch.folder:
+            require(Request("file", "", path))
+            allowed = call
+        return kind.write(self, data)
+
+    subclass = type(kind.__name__, (kind,), {"write": write})
+    if kind is io.FileIO:
+        with file:
+            unbuffered = subclass(os.dup(file.fileno()), file.mode)
+            unbuffered.name, _descriptors[unbuffered.fileno()] = file.name, _descriptors[file.fileno()]
+        return unbuffered
+    if kind is not io.TextIOWrapper:
+        return subclass(file.detach())
+    settings = file.encoding, file.errors, newline, file.line_buffering
+    text = subclass(file.detach(), *settings)
+    text.mode = file.mode
+    return text
+
+
 def _patch_changing() -> None:
     def change(original: Function, path: Any, *args: Any, **kwargs: Any) -> Any:
         return original(path if kwargs.get("dir_fd") is not None else scratch.to_change(path), *args, **kwargs)
@@ -224,10 +244,16 @@ def _patch_changing() -> None:
 
     for name in filter(vars(os).get, ("remove", "unlink", "rmdir", "truncate", "setxattr")):
         patch(os, name)(change)
-    for name in ("rename", "replace"):
+    for name in ("rename", "replace", "link"):
         patch(os, name)(move)
     for name in ("chmod", "utime"):
         patch(os, name)(touch_up)
+
+    @patch(os, "symlink")
+    def symlink(original: Function, src: Any, dst: Any, *args: Any, **kwargs: Any) -> Any:
+        # A link to the real file would be a way out of the copy.
+        target = scratch.to_change(Path(os.fsdecode(dst)).parent / os.fsdecode(src)) if scratch.folder else src
+        return original(target, scratch.to_change(dst), *args, **kwargs)
 
     @patch(os, "mkdir")
     def mkdir(original: Function, path: Any, *args: Any, **kwargs: Any) -> Any:
@@ -284,6 +310,14 @@ def _absolute(path: Any) -> str | None:
     return os.path.abspath(os.fsdecode(path)) if isinstance(path, str | bytes | os.PathLike) else None  # noqa: PTH100
 
 
+def _path_behind(descriptor: int) -> str | None:
+    """None unless it is open for writing. The number of one that was closed may stand for something else by now."""
+    with contextlib.suppress(KeyError, OSError):
+        path, opened = _descriptors[descriptor]
+        return path if os.path.samestat(os.fstat(descriptor), opened) else None
+    return None
+
+
 def _is_folder(path: Any) -> bool:
     return (real := _absolute(path)) is not None and Path(real).is_dir()
 
@@ -295,6 +329,7 @@ def guard_dbm(dbm: Any) -> None:
     @patch(dbm, "open")
     def open_database(original: Function, file: Any, flag: str = "r", *args: Any, **kwargs: Any) -> Any:
         name = os.fsdecode(file)
+        _held_by_c.add(name)
         if scratch.folder:
             name, *_ = (scratch.to_change(name + suffix) for suffix in ("", ".db", ".dat", ".dir", ".bak", ".pag"))
         elif flag != "r":
@@ -306,9 +341,7 @@ def guard_sqlite(dbapi: Any) -> None:
     @patch(dbapi, "connect")
     def connect(original: Function, database: Any, *args: Any, **kwargs: Any) -> Any:
         file = _database_file(database)
-        if file is None:
-            return original(database, *args, **kwargs)
-        if scratch.folder:
+        if file and scratch.folder:
             for suffix in ("-wal", "-journal"):
                 scratch.to_change(file + suffix)
             file, name = scratch.to_change(file), os.fsdecode(database)
@@ -320,25 +353,32 @@ def guard_sqlite(dbapi: Any) -> None:
 
 
 class _Authorizer:
-    """Asks the gate before a statement changes the database. Its connection is all that keeps it alive."""
+    """Asks the gate before a statement changes a database. Its connection is all that keeps it alive."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str | None) -> None:
         self._file = file
+        self._attached: str | None = None
         self._allowed: object = None
-        _databases.add(self)
+        if file:
+            _databases.add(self)
 
     def __call__(self, action: int, name: str | None, _: object, database: str | None, __: object) -> int:
-        if action == _SQL_ATTACH and scratch.folder:
-            file = _database_file(name or "")
-        else:
-            file = self._file if action in _SQL_CHANGES and database != "temp" else None
-        if file and not scratch.holds(file) and self._allowed != (scope.get(), scratch.folder):
+        if action == _SQL_ATTACH:
+            # An attached file has no scratch copy, and SQLite does not tell a name that is given as a parameter.
+            self._attached = ("ATTACH ?" if name is None else _database_file(name)) or self._attached
+        # A query on `json_each` or a full-text index seems to update the schema. A real change to it has its own code.
+        if action not in _SQL_CHANGES or database == "temp" or name == "sqlite_master":
+            return _SQL_OK
+        if action == _SQL_ALTER:
+            database = name
+        file = self._file if database == "main" else self._attached
+        if file and not scratch.holds(file) and self._allowed != (file, scope.get(), scratch.folder):
             try:
                 require(Request("file", "", file))
             except HeldBackError:
-                return 1  # SQLITE_DENY
-            self._allowed = scope.get(), scratch.folder
-        return 0
+                return _SQL_DENY
+            self._allowed = file, scope.get(), scratch.folder
+        return _SQL_OK
 
 
 def _database_file(database: Any) -> str | None:

@@ -40,7 +40,7 @@ Errors = dict[ErrorKind, Callable[[], BaseException]]
 _PROGRAM_EVENTS = frozenset({"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.startfile"})
 # The files and programs of these are their own housekeeping, and count as outside the tool that they serve.
 _HOUSEKEEPERS = frozenset({"importlib", "logging", "platform", "ctypes", "uuid"})
-_REQUEST_LINE = re.compile(rb"([A-Z]{3,7}) (\S+) HTTP/1")
+_REQUEST_LINE = re.compile(rb"([A-Z-]{3,20}) (\S+) HTTP/1")
 _TLS_RECORD = re.compile(rb"[\x14-\x17]\x03")
 _LOOPBACK = ("127.0.0.1", "::1", "0.0.0.0", "localhost")
 
@@ -199,10 +199,14 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     elif event in ("os.fork", "os.forkpty"):
         require(Request("program", "", "fork"))
     elif event in _PROGRAM_EVENTS:
-        # Only the program's name: its arguments may hold a key.
-        command = str(next(each for each in arguments if each and not isinstance(each, int)))
-        name = re.split(r"[\\/]", command.removeprefix("b'").split()[0])[-1].strip("'\"")
-        require(Request("program", "MCP" if user_code.is_called_from({"mcp"}) else "", name))
+        require(Request("program", "MCP" if user_code.is_called_from({"mcp"}) else "", _program_name(arguments)))
+
+
+def _program_name(arguments: tuple[Any, ...]) -> str:
+    """Without its arguments and variables, which may hold a key. `os.system("")` names no program but the shell."""
+    command = next((os.fsdecode(each) for each in arguments if isinstance(each, str | bytes | os.PathLike)), "")
+    program = next((word for word in command.split() if "=" not in word), "shell")
+    return re.split(r"[\\/]", program)[-1].strip("'\"")
 
 
 def _send(original: Function, sock: socket.socket, data: Any, *args: Any, **kwargs: Any) -> Any:

@@ -186,7 +186,7 @@ class CallStarted:
 
 @dataclass
 class CallEnded:
-    """`changed` has what the gate is never asked about: a write to a file that was open, or SQL through a driver."""
+    """`changed` has what the gate is never asked about: SQL through a driver."""
 
     id: int
     error: str | None

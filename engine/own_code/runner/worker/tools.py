@@ -11,7 +11,7 @@ from dataclasses import replace
 from types import FrameType
 from typing import Any, NoReturn
 
-from . import files, user_code, values
+from . import user_code, values
 from .guard import Errors, attempt, attempt_async, is_watched
 from .messages import CallEnded, CallStarted, Reply, Request
 from .parent import parent
@@ -73,12 +73,9 @@ def calling(name: str, arguments: dict[str, Any]) -> Iterator[Callable[[Any], An
     watching = _watching_drivers if is_new or name in Tools.writes else contextlib.nullcontext
     call = RunningCall(next(parent.ids), (*scope.get().call.tools, name), watching)
     parent.tell(CallStarted(call.id, list(call.tools), arguments, user_code.stack()))
-    before = files.positions() if is_new else {}
 
     def ended(value: Any, *, raised: bool = False) -> Any:
         call.is_over = True
-        if before and any(before.get(file, now) != now for file, now in files.positions().items()):
-            call.changed.add("file")
         result = values.recorded(value, raised=raised) if is_new else None
         error, text = (type(value).__name__, None) if raised else (None, values.as_json(value)[:LONGEST_RESULT])
         parent.tell(CallEnded(call.id, error, result, sorted(call.changed), text))

@@ -9,6 +9,10 @@ from ..patching import Function, Installers, patch
 
 _VERBS = ("get", "head", "options", "delete", "post", "put", "patch")
 _CALL_KINDS = ("unary_unary", "unary_stream", "stream_unary", "stream_stream")
+# libcurl's options go by number. Each of the four kinds of body makes a POST, and a WebSocket only connects.
+_CURL_TEXTS = {10002: "url", 10036: "custom"}
+_CURL_METHODS = {80: "GET", 46: "PUT", 54: "PUT"} | dict.fromkeys((47, 10015, 10024, 10165, 10269), "POST")
+_CURL_CONNECT_ONLY = 141
 
 
 def _require_http(method: object, url: object) -> None:
@@ -34,22 +38,18 @@ def _guard_primp(primp: Any) -> None:
 
 
 def _note_curl_option(handle: Any, option: int, value: Any) -> None:
-    """By libcurl's numbers for the URL, a custom method, and the options that choose POST, PUT or GET."""
     chosen = vars(handle).setdefault("_checked", {})
-    text = value.decode("latin-1") if isinstance(value, bytes) else value
-    if option == 10002:
-        chosen["url"] = text
-    elif option == 10036:
-        chosen["custom"] = text
-    elif option in (10015, 10024, 10165, 10269) or (option in (46, 47) and value):
-        chosen["method"] = "PUT" if option == 46 else "POST"
-    elif option == 80 and value:
-        chosen["method"] = "GET"
+    if option in _CURL_TEXTS:
+        chosen[_CURL_TEXTS[option]] = value.decode("latin-1") if isinstance(value, bytes) else value
+    elif option in _CURL_METHODS and value != 0:
+        chosen["method"] = _CURL_METHODS[option]
+    elif option == _CURL_CONNECT_ONLY:
+        chosen["socket"] = "CONNECT" if value else None
 
 
 def _require_curl(handle: Any) -> None:
     chosen = vars(handle).get("_checked", {})
-    _require_http(chosen.get("custom") or chosen.get("method", "GET"), chosen.get("url", ""))
+    _require_http(chosen.get("socket") or chosen.get("custom") or chosen.get("method", "GET"), chosen.get("url", ""))
 
 
 def _guard_curl_cffi(curl_cffi: Any) -> None:
