@@ -30,9 +30,6 @@ _CLEAR_LINE = "\r\x1b[K"
 
 def announce(agent: OwnAgent, plan: Message, language: Language) -> None:
     """What is about to happen, and what of it is real. It comes before the first run."""
-    if agent.knowledge.is_survey:
-        tell(say("check.before.survey"), language)
-        return
     spec, real = agent.spec, [say("check.before.first")]
     if spec.writes:
         real.append(say("check.before.writes", tools=spec.writes))
@@ -56,7 +53,9 @@ class ProgressLine:
     def __enter__(self) -> Self:
         agent = self._agent
         plan = say("check.before.runs", agent=agent.spec.name, tools=tuple(agent.tools), count=self._expected)
-        announce(agent, plan, self._language)
+        announce(
+            agent, plan if agent.spec.tools else say("check.before.finding", agent=agent.spec.name), self._language
+        )
         return self
 
     def __exit__(self, *_: object) -> None:

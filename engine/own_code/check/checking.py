@@ -79,7 +79,7 @@ def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Prog
     first, knowledge = agent.first_run(), agent.knowledge
     result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), agent.tools)
     cases = [case for tool in agent.tools for case in cases_for(tool, first)]
-    replayed = agent.replayed_tools
+    replayed, result.notes = agent.replayed_tools, agent.notes()
     total = 1 + bool(replayed) + len(cases)
 
     def add(checked: CheckedRun) -> None:

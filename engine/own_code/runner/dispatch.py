@@ -5,10 +5,12 @@ An attempt is failed if the injector says so. Otherwise the gate decides between
 
 import time
 from collections import Counter
+from dataclasses import replace
 
 from ...inputs import InputError
 from ...text import say
 from . import gate
+from .discovery import Asker, is_a_search
 from .gate import Passage
 from .injection import Injection, Injector, emptied, failure_instruction, no_faults
 from .knowledge import Knowledge
@@ -18,7 +20,8 @@ from .offline import made_up_reply
 from .process import SILENCE, WorkerProcess
 from .replay import Replay
 from .runs import Attempt, ObservedCall, Run, wait_between
-from .traffic import SAFE_METHODS
+from .spec import AgentSpec
+from .traffic import SAFE_METHODS, label
 from .turns import Turns
 from .worker import messages as told
 from .worker.messages import Instruction, Reply, Request, Sender
@@ -42,13 +45,13 @@ class Listener:
     def __init__(self, worker: WorkerProcess, knowledge: Knowledge, injector: Injector = no_faults) -> None:
         self._worker, self._knowledge, self._injector = worker, knowledge, injector
         self.has_started = self.starts_processes = False
-        self.libraries: list[str] = []
+        self.ended = told.Ended("died")
         self.own_seconds = 0.0
         self.run = Run()
         # Once the agent is asked again, the run before that.
         self.earlier: Run | None = None
         self.dispatcher = Dispatcher(knowledge, self.run, no_faults)
-        self._calls: dict[int, ObservedCall] = {0: ObservedCall(())}
+        self._calls: dict[int, ObservedCall] = {}
         self._attempts: dict[int, Attempt] = {}
 
     def listen(self, limit: float) -> told.Loaded | told.NoFunction | told.Idle | None:
@@ -93,6 +96,7 @@ class Listener:
                 attempt.reply = None if attempt.error else message.reply or attempt.reply
                 self.dispatcher.end(attempt)
             case told.MayItLeave():
+                message.sender = self._as_declared(message.request, message.sender)
                 self._worker.send(self.dispatcher.permit(message, self._call_of(message.sender)))
             case told.ModelTurn():
                 self.run.model_turns += 1
@@ -106,6 +110,31 @@ class Listener:
     def _call_of(self, sender: Sender) -> ObservedCall:
         return self._calls.get(sender.call) or ObservedCall(tuple(sender.tools))
 
+    def _as_declared(self, request: Request, sender: Sender) -> Sender:
+        """Adds what the worker cannot know: the plain function that is a row, and what the user says of it."""
+        knowledge = self._knowledge
+        if not self.has_started or sender.is_background or is_model_request(request):
+            return sender
+        if not sender.tools and request.client not in ("http", "ddgs"):
+            return sender
+        if knowledge.first is None and knowledge.asker:
+            sender = self._after_asking(request, sender, knowledge.asker)
+        name = None if sender.tools else knowledge.plain_function(sender.stack)
+        return replace(sender, tools=[name]) if name else sender
+
+    def _after_asking(self, request: Request, sender: Sender, ask: Asker) -> Sender:
+        """The agent waits meanwhile. To start again would repeat all that the first run has done so far."""
+        knowledge = self._knowledge
+        name = gate.name_to_declare(sender, self.run, knowledge.spec)
+        if name is None:
+            return sender
+        is_new = name not in (*knowledge.spec.writes, *knowledge.spec.reads)
+        if is_new and gate.passage_of(request, sender, knowledge.spec) is Passage.NEVER:
+            declaration = ask(name, label(request), is_a_search(name, request))
+            if declaration:
+                knowledge.learn_declaration(name, declaration, is_plain=not sender.tools)
+        return replace(sender, reads=sender.reads or name in knowledge.spec.reads)
+
     def _start_call(self, message: told.CallStarted, now: float) -> None:
         call = ObservedCall(tuple(message.tools), message.arguments, message.stack, now, turn=self.run.model_turns)
         if not self.has_started and call.tools[-1] in self._knowledge.spec.writes:
@@ -114,6 +143,7 @@ class Listener:
         self.run.calls.append(call)
 
     def _start_attempt(self, message: told.AttemptStarted, now: float) -> None:
+        message.sender = self._as_declared(message.request, message.sender)
         call, stack = self._call_of(message.sender), message.sender.stack
         if not call.tools and is_model_request(message.request):
             call = ObservedCall((MODEL,))
@@ -126,7 +156,7 @@ class Listener:
         self._worker.send(instruction)
 
     def _end(self, ended: told.Ended) -> None:
-        self.libraries = ended.libraries
+        self.ended = ended
         for attempt in self._attempts.values():
             attempt.reply = None
         if self.run.answer is None:
@@ -138,7 +168,7 @@ class Dispatcher:
     """`refusal` is about the first thing that was held back without ending the first run."""
 
     def __init__(self, knowledge: Knowledge, run: Run, injector: Injector) -> None:
-        self._knowledge, self._spec, self._run, self._injector = knowledge, knowledge.spec, run, injector
+        self._knowledge, self._run, self._injector = knowledge, run, injector
         self._is_first_run = knowledge.first is None
         self._replay = Replay(knowledge.replies)
         self._turns = Turns(run, knowledge.first)
@@ -154,6 +184,10 @@ class Dispatcher:
         self._requests, self._real_waiting = 0, 0.0
         self.sending: set[Attempt] = set()
         self.refusal: InputError | None = None
+
+    @property
+    def _spec(self) -> AgentSpec:
+        return self._knowledge.spec
 
     def permit(self, asked: told.MayItLeave, call: ObservedCall) -> Instruction:
         """For what has no reply that could be replayed."""
@@ -184,8 +218,6 @@ class Dispatcher:
         # A whole call is never sent, so the gate has no say in it.
         if passage is Passage.NEVER and attempt.request.client != "call":
             self._hold_back(attempt.request, sender, attempt.call)
-            if self._knowledge.is_survey and not sender.is_background:
-                self._run.outside.append(attempt)
             return Instruction(reply=_stand_in(attempt.request))
         is_a_turn = attempt.asks_a_model and not sender.is_background
         if not (sender.tools or is_a_turn):
@@ -237,11 +269,11 @@ class Dispatcher:
         self._run.real_failures = self._failed_by_itself - (first.real_failures if first else set())
 
     def _hold_back(self, request: Request, sender: Sender, call: ObservedCall) -> None:
-        """In the first run that ends the check, unless it is a library's background work or only a survey."""
+        """In the first run that ends the check, unless it is a library's background work."""
         self._knowledge.learn_held_back(request)
         if self._is_first_run:
-            refusal = gate.refusal(request, sender, self._run)
-            if not (sender.is_background or (self._knowledge.is_survey and request.client in ("http", "mcp"))):
+            refusal = gate.refusal(request, sender, self._run, self._spec)
+            if not sender.is_background:
                 raise refusal
             self.refusal = self.refusal or refusal
         if not sender.is_background:

@@ -7,6 +7,7 @@ from enum import Enum
 
 from ...inputs import InputError
 from ...text import say
+from .discovery import Functions, is_a_search
 from .from_schema import MADE_UP_HOST
 from .models import is_model_request
 from .runs import Run, place_text
@@ -73,18 +74,22 @@ def acts(request: Request, sender: Sender, spec: AgentSpec) -> bool:
     return is_in_a_write(sender, spec) and not (is_preparation or sender.reads)
 
 
-def refusal(request: Request, sender: Sender, run: Run) -> InputError:
+def name_to_declare(sender: Sender, run: Run, spec: AgentSpec) -> str | None:
+    """The function that `--writes` or `--reads` would have to name."""
+    return sender.tools[-1] if sender.tools else Functions(run, spec).behind(sender.stack, is_new=True)
+
+
+def refusal(request: Request, sender: Sender, run: Run, spec: AgentSpec) -> InputError:
     """Names what was stopped, and the flags that would allow it."""
     stack = sender.stack
     chain = [place.function for place in stack if place.function.isidentifier()]
-    # Neither the agent's own function nor a helper that other requests go through is the one to declare.
-    shared = {place.function for attempt in (*run.attempts, *run.outside) for place in attempt.stack}
-    own = [function for function in chain[1:] or chain if function not in shared]
-    name = sender.tools[-1] if sender.tools else own[0] if own else None
+    name = name_to_declare(sender, run, spec)
     kind = request.client if request.client in ("file", "program", "mcp", "socket") else "request"
     what = say(f"check.gate.{kind}", what=label(request))
     who = say("check.gate.function", name=" → ".join(sender.tools or chain)) if name else say("check.gate.agent")
     parts = [say("check.gate.stopped", who=who, what=what, where=place_text(stack[-1] if stack else None))]
+    if name and is_a_search(name, request):
+        return InputError(say("text.sentences", parts=(*parts, say("check.gate.a_search", name=name))))
     parts.append(say("check.gate.name_it", name=name) if name else say("check.gate.wrap_it"))
     host, port = destination(request)
     if host:

@@ -3,21 +3,23 @@
 import json
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ...inputs import InputError
-from ...text import say
+from ...text import Message, say
+from .discovery import Asker, Declaration, Functions, is_only_wrapped
 from .models import is_model_request
 from .replay import Replies
 from .runs import Attempt, ObservedCall, Run
 from .spec import AgentSpec
-from .traffic import is_same_answer, label
+from .traffic import SAFE_METHODS, is_same_answer, label
 from .worker.messages import Definition, Loaded, Place, Request
 
 
 class Knowledge:
-    def __init__(self, spec: AgentSpec) -> None:
-        self.spec = spec
-        self.definitions: dict[str, Definition] = {}
+    def __init__(self, spec: AgentSpec, asker: Asker | None = None) -> None:
+        # It gains what the user answers to `asker` in the first run.
+        self.spec, self.asker = spec, asker
         # None until the first run has ended well.
         self.first: Run | None = None
         self.replies = Replies()
@@ -37,17 +39,45 @@ class Knowledge:
         # How often each thing really went out, and how often the gate held it back.
         self.sent: Counter[str] = Counter()
         self.held_back: Counter[str] = Counter()
-        self._is_imported = False
+        self.code = Loaded()
+        # The rows that the first run found, and among them the plain functions, which only a stack tells.
+        self._found: list[str] = []
+        self._plain: set[str] = set()
+        self._functions = Functions(Run(), spec)
         self._sent_unrecorded: set[tuple[str, str, str]] = set()
 
     @property
-    def tools(self) -> list[str]:
-        return list(dict.fromkeys([*(self.spec.tools or self.definitions), *self.spec.writes]))
+    def definitions(self) -> dict[str, Definition]:
+        return self.code.tools
 
     @property
-    def is_survey(self) -> bool:
-        """With no tools at all, the one run only lists the functions that make requests."""
-        return self._is_imported and not self.spec.tools and self.definitions.keys() <= set(self.spec.writes)
+    def tools(self) -> list[str]:
+        """Unless they are named, this is a guess until the first run is over."""
+        if self.first and not self.spec.tools:
+            return list(self._found)
+        named = self.spec.tools or (*self.definitions, *self.code.offered)
+        return list(dict.fromkeys([*named, *self.spec.writes]))
+
+    def notes(self, first: Run) -> list[Message]:
+        """What has no row, and why."""
+        called = dict.fromkeys(call.tools[-1] for call in first.calls)
+        offered = dict.fromkeys(() if self.spec.tools else (*self.definitions, *self.code.offered))
+        named = {
+            "no_io": [tool for tool in called if not first.attempts_of(tool)],
+            "not_called": [tool for tool in offered if tool not in called and not self.spec.has_more_questions],
+            "other_requests": [self._described(attempt) for attempt in first.outside],
+        }
+        rows = {*self.spec.tools, *self._found}
+        notes = [say("check.note.own_question")] if self.spec.question and self.code.ignores_question else []
+        for key, names in named.items():
+            if without_row := tuple(name for name in dict.fromkeys(names) if name not in rows):
+                notes.append(say(f"check.note.{key}", names=without_row))
+        return notes
+
+    def plain_function(self, stack: list[Place]) -> str | None:
+        """The row of a request that no tool has reported as its own."""
+        nearest = self._functions.behind(stack) or self.spec.file.name
+        return next((name for name in (nearest, *(each.function for each in stack[::-1])) if name in self._plain), None)
 
     def definition(self, tool: str) -> list[Place]:
         """The line of its `def`, or none for a tool of an MCP server."""
@@ -68,8 +98,49 @@ class Knowledge:
     def was_sent_unrecorded(self, request: Request) -> bool:
         return (request.method, request.url, request.body) in self._sent_unrecorded
 
-    def learn_import(self, loaded: Loaded) -> None:
-        self.definitions, self._is_imported = loaded.tools, True
+    def learn_code(self, loaded: Loaded) -> None:
+        self.code = loaded
+
+    def learn_declaration(self, name: str, declaration: Declaration, *, is_plain: bool) -> None:
+        if declaration == "writes":
+            self.spec = replace(self.spec, writes=(*self.spec.writes, name))
+        else:
+            self.spec = replace(self.spec, reads=(*self.spec.reads, name))
+        self._plain.update([name] if is_plain and (declaration == "writes" or not self.spec.tools) else [])
+
+    def learn_writes_of(self, earlier: "Knowledge") -> None:
+        """What has been written for an earlier question is replayed, and not written again."""
+        for attempt in earlier.first.attempts if earlier.first else ():
+            if attempt.writes and attempt.succeeded:
+                self.learn_reply(attempt)
+                if attempt.request.client == "call":
+                    self.known.add(attempt.tool)
+                    self.replayed.add(attempt.tool)
+
+    def learn_tools(self, run: Run) -> None:
+        """From the first run: the tools that did I/O, then each other function that made a request."""
+        called = dict.fromkeys(tool for attempt in run.attempts for tool in attempt.call.tools)
+        own = {*self.definitions, *self.spec.writes}
+        self._found = [tool for tool in called if tool in own or not is_only_wrapped(tool, run)]
+        self._functions = Functions(run, self.spec)
+        if not self.spec.tools:
+            # A POST to an allowed host may be a model's turn, and a request that fails by itself cannot be replayed.
+            reads = [each for each in run.outside if each.succeeded and each.request.method in SAFE_METHODS]
+            names = dict.fromkeys(filter(None, (self._functions.behind(each.stack) for each in reads)))
+            if reads and not (names or self._found):
+                names = {self.spec.file.name: None}
+            self._found += names
+            self._plain.update(names)
+        for attempt in list(run.outside):
+            if name := self.plain_function(attempt.stack):
+                run.outside.remove(attempt)
+                run.attempts.append(attempt)
+                attempt.call = ObservedCall((name,))
+                if attempt.succeeded:
+                    self.learn_reply(attempt)
+        run.attempts.sort(key=lambda attempt: attempt.start)
+        self._found += [name for name in self._plain if name not in self._found]
+        self.known |= self._plain
 
     def learn_reply(self, attempt: Attempt, *, after_a_write: bool = False) -> None:
         self.replies.keep(attempt, after_a_write=after_a_write)
@@ -103,6 +174,10 @@ class Knowledge:
         assert self.first
         self.replay_differs = not (self.first.model_turns or is_same_answer(run.answer or "", self.first.answer or ""))
 
+    def _described(self, attempt: Attempt) -> str:
+        name = self._functions.behind(attempt.stack)
+        return f"{name} ({label(attempt.request)})" if name else label(attempt.request)
+
     def _learn_tool(self, run: Run, tool: str) -> None:
         calls, attempts = [call for call in run.calls if call.tools[-1] == tool], run.attempts_of(tool)
         if any(call.was_held_back for call in calls):
@@ -111,7 +186,9 @@ class Knowledge:
         changed = {kind for call in calls for kind in call.changed}
         # Its files can go to the scratch copy, so a tool that is declared harmless may run again.
         does_more = changed - {"file"} if tool in self.spec.reads else changed
-        if does_more or not attempts:
+        # A tool with no I/O, such as a calculator, is left to run unless the user has named it.
+        is_named = tool in (*self.spec.tools, *self.spec.writes, *self.spec.reads)
+        if does_more or (is_named and not attempts):
             self.replayed.add(tool)
             self.hidden_requests.update([tool] if attempts or "http" in changed else [])
             whole = [self._as_attempt(call, number) for number, call in enumerate(calls, 1)]

@@ -2,20 +2,19 @@
 
 import difflib
 import threading
-from collections import defaultdict
 from typing import Self
 
 from ...inputs import InputError
 from ...library import short_text
 from ...text import Message, say
+from .discovery import Asker
 from .dispatch import Listener
 from .injection import Injector, no_faults
 from .knowledge import Knowledge
 from .process import WorkerProcess
 from .runs import Run, place_text
 from .spec import AgentSpec
-from .traffic import SAFE_METHODS, endpoint
-from .worker.messages import Idle, Load, Loaded, NoFunction, Play
+from .worker.messages import Ended, Idle, Load, Loaded, NoFunction, Play
 
 HORIZON = 3600
 # CPU seconds that a later run may use between two attempts: a multiple of what the first one took.
@@ -29,16 +28,15 @@ class OwnAgent:
         with OwnAgent(agent_spec("desk.py:answer", question="Well?", tools="stock")) as agent:
             run = agent.play(lambda attempt: Injection("connection" if attempt.number == 1 else None))
 
-    Runs from several threads take turns.
+    Runs from several threads take turns. `asker` is asked in the first run about what would otherwise end it.
     """
 
-    def __init__(self, spec: AgentSpec) -> None:
-        self.spec = spec
-        self.knowledge = Knowledge(spec)
-        self._defined: list[str] = []
+    def __init__(self, spec: AgentSpec, asker: Asker | None = None) -> None:
+        self.knowledge = Knowledge(spec, asker)
+        self._first_ending = Ended("died")
         self._worker: WorkerProcess | None = None
         self._lock = threading.RLock()
-        self._limit, self._libraries = spec.cpu_seconds, list[str]()
+        self._limit = spec.cpu_seconds
         self._preload: list[str] | None = None
         self._problem: InputError | None = None
         self._load()
@@ -48,6 +46,10 @@ class OwnAgent:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def spec(self) -> AgentSpec:
+        return self.knowledge.spec
 
     @property
     def tools(self) -> list[str]:
@@ -77,6 +79,9 @@ class OwnAgent:
             listener = self._play(injector, seed, again_after)
             return listener.earlier or listener.run
 
+    def notes(self) -> list[Message]:
+        return self.knowledge.notes(self.first_run())
+
     def replayed_run(self) -> Run | None:
         """A second run with no faults, if whole tools are replayed.
 
@@ -103,10 +108,15 @@ class OwnAgent:
 
     def _record(self) -> None:
         # Not seeded, or an id that the agent draws would be one that the real service has already seen.
-        listener = self._play(no_faults, None)
-        _refuse_a_bad_first_run(listener, self.knowledge, self._defined)
-        self.knowledge.learn_first_run(listener.run)
-        self._limit, self._libraries = max(LEAST_LIMIT, LIMIT_FACTOR * listener.own_seconds), listener.libraries
+        given, listener = self.spec, self._play(no_faults, None)
+        if self.spec != given:
+            self.close()  # The next worker is told what the user has declared meanwhile.
+        self._first_ending, knowledge = listener.ended, self.knowledge
+        knowledge.learn_code(listener.ended.loaded or knowledge.code)
+        knowledge.learn_tools(listener.run)
+        _refuse_a_bad_first_run(listener, knowledge)
+        knowledge.learn_first_run(listener.run)
+        self._limit = max(LEAST_LIMIT, LIMIT_FACTOR * listener.own_seconds)
 
     def _play(self, injector: Injector, seed: int | None, again_after: float | None = None) -> Listener:
         is_fresh, knowledge = self._worker is None, self.knowledge
@@ -114,8 +124,8 @@ class OwnAgent:
         known, replayed = sorted(knowledge.known), sorted(knowledge.replayed)
         last = None
         try:
-            limits = HORIZON, self._limit
-            worker.send(Play(knowledge.first is None, seed, known, replayed, *limits, self._libraries, again_after))
+            limits, imports = (HORIZON, self._limit), (self._first_ending.libraries, self._first_ending.environment)
+            worker.send(Play(knowledge.first is None, seed, known, replayed, *limits, *imports, again_after))
             last = listener.listen(self._limit)
         finally:
             if not isinstance(last, Idle):
@@ -152,7 +162,7 @@ class OwnAgent:
             listener = Listener(worker, self.knowledge)
             loaded = listener.listen(spec.cpu_seconds)
             if isinstance(loaded, NoFunction):
-                raise _no_such_function(spec, loaded.defined, loaded.needs_arguments)
+                raise _cannot_be_asked(spec, loaded)
             if not isinstance(loaded, Loaded):
                 raise listener.dispatcher.refusal or self._import_problem(listener.run)
             if is_first:
@@ -165,24 +175,27 @@ class OwnAgent:
     def _accept(self, loaded: Loaded) -> None:
         if loaded.needs_question and not self.spec.question:
             raise InputError(say("check.problem.no_question", name=self.spec.function))
-        self.knowledge.learn_import(loaded)
-        self._defined, self._preload = loaded.defined, loaded.preload
+        self.knowledge.learn_code(loaded)
+        self._preload = loaded.preload
         if not loaded.may_gain_tools:
-            _refuse_unknown_names(self.spec, self._defined)
+            _refuse_unknown_names(self.spec, loaded.defined)
 
     def _import_problem(self, run: Run) -> InputError:
         return InputError(say("check.problem.import", file=self.spec.file.name, what=_ending_problem(run)))
 
 
-_HINTS = {"ModuleNotFoundError": "check.problem.use_python", "EOFError": "check.problem.no_keyboard"}
+_OF_A_WRONG_CALL = ("TypeError", "AttributeError", "KeyError", "ValueError", "ValidationError", "UserError")
+_HINTS = {
+    "ModuleNotFoundError": "check.problem.use_python",
+    "EOFError": "check.problem.no_keyboard",
+    "NoPasswordError": "check.problem.no_password",
+}
 
 
-def _no_such_function(spec: AgentSpec, defined: list[str], needs_arguments: list[str]) -> InputError:
-    if needs_arguments:
-        method = spec.function.rpartition(".")[2]
-        return InputError(say("check.problem.needs_arguments", name=needs_arguments[0], method=method))
-    problem = say("check.problem.no_function", file=spec.file.name, name=spec.function)
-    return InputError(_with_suggestion(problem, spec.function, defined))
+def _cannot_be_asked(spec: AgentSpec, why: NoFunction) -> InputError:
+    method = spec.function.rpartition(".")[2]
+    problem = say(f"check.problem.{why.reason}", file=spec.file.name, name=why.name, method=method)
+    return InputError(_with_suggestion(problem, why.name, why.defined) if why.reason == "no_function" else problem)
 
 
 def _refuse_unknown_names(spec: AgentSpec, defined: list[str]) -> None:
@@ -191,25 +204,25 @@ def _refuse_unknown_names(spec: AgentSpec, defined: list[str]) -> None:
             raise InputError(_with_suggestion(say("check.problem.no_tool", name=name), name, defined))
 
 
-def _refuse_a_bad_first_run(listener: Listener, knowledge: Knowledge, defined: list[str]) -> None:
-    spec, run = knowledge.spec, listener.run
-    if knowledge.is_survey and (run.outside or run.attempts or run.ending == "answered"):
-        raise InputError(_survey(run))
+def _refuse_a_bad_first_run(listener: Listener, knowledge: Knowledge) -> None:
+    spec, run, defined = knowledge.spec, listener.run, knowledge.code.defined
     if run.ending != "answered":
-        failure, refusal = say("check.problem.first_run", what=_ending_problem(run)), listener.dispatcher.refusal
-        if spec.offline:
-            failure = say("text.sentences", parts=(failure, say("check.problem.offline")))
-        # What was taken for background work may have been needed after all.
-        raise InputError(say("text.sentences", parts=(failure, refusal.message)) if refusal else failure)
+        parts = [say("check.problem.first_run", what=_ending_problem(run))]
+        parts += [say("check.problem.offline")] if spec.offline else []
+        if refusal := listener.dispatcher.refusal:
+            parts.append(refusal.message)  # What was taken for background work may have been needed after all.
+        elif run.error in _OF_A_WRONG_CALL and knowledge.code.called_as:
+            parts.append(say("check.problem.called_as", call=knowledge.code.called_as))
+        raise InputError(say("text.sentences", parts=tuple(parts)))
     unseen = tuple(tool for tool in dict.fromkeys((*spec.tools, *spec.writes)) if tool not in knowledge.known)
     if unseen and listener.starts_processes:
         raise InputError(say("check.problem.other_process", tools=unseen))
     for tool in spec.tools:
-        if tool not in knowledge.known:
+        if tool not in knowledge.known and not spec.has_more_questions:
             key = "not_reached" if tool in defined else "no_tool"
             raise InputError(_with_suggestion(say(f"check.problem.{key}", name=tool), tool, defined))
-    if not run.attempts:
-        raise InputError(_survey(run) if run.outside else say("check.problem.none_reached"))
+    if not (run.attempts or run.model_attempts or (spec.tools and spec.has_more_questions)):
+        raise InputError(say("text.sentences", parts=(say("check.problem.none_reached"), *knowledge.notes(run))))
     for tool in dict.fromkeys(attempt.tool for attempt in run.attempts):
         attempts = run.attempts_of(tool)
         if not any(attempt.succeeded for attempt in attempts):
@@ -228,26 +241,3 @@ def _ending_problem(run: Run) -> Message:
 def _with_suggestion(problem: Message, name: str, defined: list[str]) -> Message:
     close = [] if name in defined else difflib.get_close_matches(name, defined, 1)
     return say("text.sentences", parts=(problem, *(say("check.problem.did_you_mean", name=each) for each in close)))
-
-
-def _survey(run: Run) -> Message:
-    """Names the function behind each request: the innermost that is not a helper shared by several others."""
-    requests = [*run.outside, *run.attempts]
-    if not requests:
-        return say("check.survey.nothing")
-    callers: dict[str, set[str]] = defaultdict(set)
-    for attempt in requests:
-        for outer, inner in zip(attempt.stack, attempt.stack[1:], strict=False):
-            callers[inner.function].add(outer.function)
-    lines: dict[str, str] = {}
-    writers: dict[str, bool] = {}
-    for attempt in requests:
-        stack = [place for place in attempt.stack if place.function.isidentifier()] or attempt.stack
-        shared = next((index for index, place in enumerate(stack) if len(callers[place.function]) > 1), len(stack))
-        place, request = stack[max(0, shared - 1)] if stack else None, attempt.request
-        name = place.function if place and not attempt.tool else attempt.tool
-        lines.setdefault(name, f"\n  {name}  {endpoint(request)}  {place_text(place)}")
-        if attempt.writes or (request.client == "http" and request.method not in SAFE_METHODS):
-            writers[name] = True
-    flags = f"--tools {','.join(lines)}" + (f" --writes {','.join(writers)}" if writers else "")
-    return say("check.survey.found", functions="".join(lines.values()), flags=flags)

@@ -30,6 +30,10 @@ class WorkerProcess:
     def __init__(self, python: str) -> None:
         # A fixed hash seed keeps the order of a set, and so a run, the same from one worker to the next.
         environment = {"PYTHONHASHSEED": "0", **os.environ, "PYTHONIOENCODING": "utf-8"}
+        if ((folder := Path(python).absolute().parent) / "conda-meta").is_dir():
+            # Conda on Windows, whose libraries find their DLLs only as `conda activate` would have it.
+            folders = (folder, folder / "Library" / "bin", folder / "Scripts", os.environ.get("PATH", ""))
+            environment["PATH"] = os.pathsep.join(map(str, folders))
         try:
             self._process = subprocess.Popen(
                 [python, str(_SCRIPT)],

@@ -208,4 +208,6 @@ def file_text(place: Place) -> str:
 
 
 def place_text(place: Place | None) -> str:
-    return f"{file_text(place)}:{place.line}" if place else "?"
+    if place is None:
+        return "?"
+    return f"{file_text(place)}{f' In[{place.cell}]' if place.cell else ''}:{place.line}"

@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 from ...inputs import InputError
 from ...text import say
 
+_SUFFIXES = (".py", ".ipynb")
+
 
 @dataclass(frozen=True, slots=True)
 class AgentSpec:
-    """With no `tools`, the frameworks' declared tools are found. With `fork` off, each run imports the agent again.
+    """With no `function`, the file is run. With no `tools`, they are found. With no `fork`, each run imports anew.
 
     `allow` has hosts, each with its port or None for any. Odds need fresh answers, so they turn `replays_models` off.
     A check plays only the `faults` named, or else all, and leaves out the rows in `skip`.
@@ -34,10 +36,12 @@ class AgentSpec:
     skip: tuple[str, ...] = ()
     max_model_calls: int | None = None
     offline: bool = False
+    # Then a tool in `tools` may be for another question to reach.
+    has_more_questions: bool = False
 
     @property
     def name(self) -> str:
-        return f"{self.file.name}:{self.function}"
+        return f"{self.file.name}:{self.function}".removesuffix(":")
 
 
 def agent_spec(
@@ -56,9 +60,9 @@ def agent_spec(
     max_model_calls: int | None = None,
     offline: bool = False,
 ) -> AgentSpec:
-    """From the command line's words: `target` is FILE.py:FUNCTION, and the lists are separated by commas."""
-    path, _, function = target.rpartition(":")
-    if not path.endswith(".py") or not all(part.isidentifier() for part in function.split(".")):
+    """From the command line's words: `target` is FILE or FILE:NAME, and the lists are separated by commas."""
+    path, _, function = (target, "", "") if target.endswith(_SUFFIXES) else target.rpartition(":")
+    if not path.endswith(_SUFFIXES) or (function and not all(part.isidentifier() for part in function.split("."))):
         raise InputError(say("check.problem.target", target=target))
     file = Path(path).expanduser()
     if not file.is_file():
@@ -99,9 +103,9 @@ def _host_and_port(text: str) -> tuple[str, int | None]:
 
 
 def _interpreter(given: str) -> str:
-    """A program, or a virtual environment's folder. Links are not followed, since that would leave the environment."""
+    """A program, or a venv's or conda's folder. Links are not followed, since that would leave the environment."""
     path = Path(given).expanduser()
-    for candidate in (given, path, path / "bin" / "python", path / "Scripts" / "python.exe"):
+    for candidate in (given, path, path / "bin" / "python", path / "Scripts" / "python.exe", path / "python.exe"):
         if found := shutil.which(str(candidate)):
             return found
     raise InputError(say("check.problem.python", python=given))

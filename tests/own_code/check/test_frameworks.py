@@ -41,7 +41,7 @@ def test_langchain_and_langgraph(agents):
     result = agents.check(source)
     assert result.runs[0].answer == "We have 37."
     assert grid(result, "look_up_stock") == HANDLED, "Three tries with no wait, but the model chose them."
-    assert list(result.untested) == ["price"]
+    assert "price" not in result.tools
     assert (agents.reached("/stock"), agents.reached("/v1/chat")) == (1, 6), "What was asked before is replayed."
 
 

@@ -79,19 +79,6 @@ answer = helper
         assert agent.tools == ["look_up", "decorated", "listed"]
 
 
-def test_with_no_tools_the_functions_that_made_requests_are_listed(agents):
-    source = """
-def price(): return get("/price")
-def refund(): urllib.request.urlopen(URL + "/refund", b"1")
-def answer(): return refund(), stock(), price()
-"""
-    with pytest.raises(
-        InputError, match=r"(?s)stock  GET /stock  \S+agent.py:5.*--tools refund,stock,price --writes refund"
-    ):
-        agents.check(STOCK + source)
-    assert agents.reached("/refund") == 0
-
-
 @pytest.mark.parametrize(
     ("source", "flags", "message"),
     [
@@ -105,6 +92,11 @@ def answer(): return refund(), stock(), price()
         ("def answer(): raise ValueError('password=hunter2hunter2')", {}, r"no fault injected.*password=\[masked\]"),
         ("URL = 'http://127.0.0.1:1'\ndef answer():\n try: stock()\n except OSError: pass", {}, "stock fails with"),
         ("def answer(): return rows()\ndef rows(): return open(__file__)", {"tools": "rows"}, "cannot be copied"),
+        ("def answer(question, history): ...", {}, "answer also needs “history”"),
+        ("answer = 3", {}, "neither a function nor an agent"),
+        ("def answer(messages): messages.append(1)", {}, r"It was called as answer\(question\)"),
+        ("import getpass\ndef answer(): getpass.getpass()", {}, "asks for a key"),
+        ("def answer(): return 1", {"tools": ""}, "reaches no tool and no model"),
         ("answer = stock", {"writes": "stock", "reads": "stock"}, "both"),
         ("answer = stock", {"python": "no-such-python"}, "could not be started"),
     ],

@@ -107,8 +107,9 @@ def test_json_files_and_stored_runs(agents, command):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_what_is_unsure_is_never_shown_as_a_pass(agents, language):
     result = agents.check(
-        "def stock():\n try: return 37\n except OSError: pass\n"
-        "def spare(): ...\ntools = [stock, spare]\ndef answer(): return stock()"
+        "def stock():\n try: return 37\n except OSError: pass\ndef spare(): ...\ndef answer(): return stock()",
+        tools="stock",
+        writes="spare",
     )
     assert (result.status, result.undecided) == (3, ["stock", "spare"])
     assert {finding["level"] for finding in check_as_json(result, language)["findings"]} == {"unsure"}

@@ -6,6 +6,7 @@ object, a closure or a retry decorator. Replacing the module's attribute afterwa
 
 import ast
 import builtins
+import inspect
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.machinery import SourceFileLoader
@@ -13,11 +14,10 @@ from types import CodeType
 from typing import Any
 
 from . import tools, user_code, virtual_time
-from .messages import Definition, Place
+from .messages import Definition
 from .patching import Function, patch
 
 _TOOL_DECORATORS = frozenset({"tool", "tool_plain", "function_tool", "beta_tool", "kernel_function"})
-_TOOL_MAKERS = frozenset({"Tool", "FunctionTool", "function_tool", "from_function", "from_defaults"})
 _NAME_KEYWORDS = ("name", "name_override", "name_or_callable")
 # What a framework calls on a tool that is written as a class.
 _TOOL_METHODS = frozenset({"_run", "_arun", "forward", "run", "__call__"})
@@ -31,6 +31,9 @@ class Instrumenter(ast.NodeTransformer):
         self.discovers = self.imports_later = False
         self.tools: dict[str, Definition] = {}
         self.defined: set[str] = set()
+        self.offered: list[str] = []
+        # Every function of the user's, by its file and name.
+        self._functions: dict[tuple[str, str], Definition] = {}
         # For each function, the names that it calls, with `suppress` for a `try` too.
         self._calls: dict[str, set[str]] = {}
         self._compiled: dict[str, CodeType] = {}
@@ -52,14 +55,41 @@ class Instrumenter(ast.NodeTransformer):
             catchers |= more
         return {name: replace(each, catches=each.place.function in catchers) for name, each in self.tools.items()}
 
+    def look_for_tools(self, tree: ast.Module) -> None:
+        if self.discovers:
+            self.wanted.update(_handed_over_as_tools(tree))
+
+    def compiled(self, tree: ast.Module, file: str, *, may_await: bool = False) -> CodeType:
+        self._file, flags = file, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if may_await else 0
+        self.look_for_tools(tree)
+        code: CodeType = compile(ast.fix_missing_locations(self.visit(tree)), file, "exec", flags, dont_inherit=True)
+        return code
+
+    def offer(self, name: str) -> None:
+        self.defined.add(name)
+        self.offered += [] if name in self.offered else [name]
+
+    def marked(self, function: Function, name: str) -> Function:
+        """A function that a framework has made its tool `name`, with the decorators that its `def` did not get."""
+        if self.is_marked(function) or not inspect.isroutine(function):
+            return function
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        function = tools.as_read(function) if name in tools.Tools.reads else function
+        if not (self.discovers or name in self.wanted):
+            return function
+        if definition := code and self._functions.get((code.co_filename, code.co_name)):
+            self.tools.setdefault(name, definition)
+        return tools.as_tool(name)(function)
+
+    def is_marked(self, function: Function) -> bool:
+        return hasattr(function, tools.MARK)
+
     def _code(self, loader: SourceFileLoader) -> CodeType:
         """Never through `__pycache__`, where the decorators would outlive the check."""
         if loader.path not in self._compiled:
-            self._file, tree = loader.path, ast.parse(loader.get_data(loader.path), loader.path)
-            if self.discovers:
-                self.wanted.update(_handed_over_as_tools(tree))
-            tree = ast.fix_missing_locations(self.visit(tree))
-            self._compiled[loader.path] = compile(tree, loader.path, "exec", dont_inherit=True)
+            self._compiled[loader.path] = self.compiled(
+                ast.parse(loader.get_data(loader.path), loader.path), loader.path
+            )
         return self._compiled[loader.path]
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
@@ -78,11 +108,11 @@ class Instrumenter(ast.NodeTransformer):
         name = next((name for name in names if name in self.wanted), None)
         name = name or (names[0] if self.discovers and is_declared else None)
         self.generic_visit(node)
+        is_decorated = any(_last_name(each) not in ("staticmethod", "classmethod") for each in node.decorator_list)
+        definition = Definition(user_code.place(self._file, node.lineno, node.name), is_decorated=is_decorated)
+        self._functions[self._file, node.name] = definition
         if name:
-            is_decorated = any(_last_name(each) not in ("staticmethod", "classmethod") for each in node.decorator_list)
-            self.tools.setdefault(
-                name, Definition(Place(self._file, node.lineno, node.name), is_decorated=is_decorated)
-            )
+            self.tools.setdefault(name, definition)
             added = ast.Call(ast.Name("__tool__", ast.Load()), [ast.Constant(name)], [])
             node.decorator_list.append(ast.copy_location(added, node))
         if not tools.Tools.reads.isdisjoint(names):
@@ -112,10 +142,12 @@ class Instrumenter(ast.NodeTransformer):
 
 
 def _handed_over_as_tools(tree: ast.AST) -> Iterator[str]:
-    """The plain functions in `tools=[a, b]`, `TOOLS = {"a": a}` and `Tool(a)`."""
+    """The plain functions in `tools=[a, b]` and `TOOLS = {"a": a}`, and those that a schema describes to a model."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and _last_name(node) in _TOOL_MAKERS:
-            yield from map(_last_name, [*node.args[:1], *(each.value for each in node.keywords)])
+        if isinstance(node, ast.Dict) and not {"parameters", "input_schema"}.isdisjoint(_texts(node.keys)):
+            yield from _texts(
+                [value for key, value in zip(node.keys, node.values, strict=True) if _texts([key]) == ["name"]]
+            )
         elif isinstance(node, ast.keyword | ast.Assign) and isinstance(node.value, ast.List | ast.Tuple | ast.Dict):
             label = node.arg if isinstance(node, ast.keyword) else _last_name(node.targets[0])
             if (label or "").lower() == "tools":

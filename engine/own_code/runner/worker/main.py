@@ -13,14 +13,16 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from . import clients, files, guard, messages, real_io, scope, target, user_code, virtual_time
+from . import clients, files, frameworks, guard, messages, real_io, scope, target, user_code, virtual_time
+from .console import console
 from .instrument import instrumenter
 from .messages import Answered, AskedAgain, Ended, Idle, Load, Loaded, NoFunction, Play, Ready, Started
 from .parent import parent
-from .patching import Function
+from .target import Target
 from .tools import Tools
 from .virtual_time import scheduler
 from .watchdog import watchdog
@@ -39,7 +41,7 @@ def serve() -> NoReturn:
     if settings.preload is None:
         _serve_after_import(settings)
     else:
-        target.import_libraries(settings.preload)
+        target.import_libraries(settings.preload, {})
         parent.tell(Loaded())
         for order in _orders():
             order.libraries = []
@@ -60,21 +62,26 @@ def _serve_after_import(settings: Load) -> None:
     forks = may_fork and not has_threads and not files.has_open_database()
     # No other library is imported ahead of the agent, which may first set the variables that it reads.
     standard = [name for name in list(sys.modules) if name.partition(".")[0] in sys.stdlib_module_names]
-    parent.tell(
-        Loaded(
-            tools=instrumenter.definitions(),
-            defined=sorted(instrumenter.defined),
-            may_gain_tools=instrumenter.imports_later or "mcp" in sys.modules,
-            needs_question=target.needs_question(loaded),
-            preload=standard if may_fork and has_threads else None,
-        )
-    )
+    parent.tell(replace(_described(loaded), preload=standard if may_fork and has_threads else None))
     for number, order in enumerate(_orders()):
         if forks:
             _play_in_fork(lambda: loaded, order, settings.question)
             continue
         _play(_load(settings, is_first=False) if number else loaded, order, settings.question, is_last=False)
         target.forget_users_modules()
+
+
+def _described(agent: Target) -> Loaded:
+    makes_tools = not sys.modules.keys().isdisjoint({"mcp", *frameworks.INSTALLERS})
+    return Loaded(
+        tools=instrumenter.definitions(),
+        offered=instrumenter.offered,
+        defined=sorted(instrumenter.defined),
+        may_gain_tools=instrumenter.imports_later or makes_tools or not agent.called_as,
+        needs_question=agent.needs_question,
+        ignores_question=agent.ignored_the_question,
+        called_as=agent.called_as,
+    )
 
 
 def _orders() -> Iterator[Play]:
@@ -84,10 +91,11 @@ def _orders() -> Iterator[Play]:
 
 
 def _install(settings: Load) -> None:
-    for part in (virtual_time, scope, real_io, guard, clients, instrumenter):
+    for part in (virtual_time, scope, real_io, guard, clients, instrumenter, console):
         part.install()
     files.install(settings.scratch_folder)
-    instrumenter.wanted, instrumenter.discovers = {*settings.tools, *settings.writes}, not settings.tools
+    instrumenter.discovers = not settings.tools
+    instrumenter.wanted = {*(settings.tools or settings.reads), *settings.writes}
     Tools.writes, Tools.reads = frozenset(settings.writes), frozenset(settings.reads)
     Tools.writes_never_act = settings.offline and bool(settings.writes)
     if settings.offline:
@@ -99,14 +107,14 @@ def _install(settings: Load) -> None:
     watchdog.start()
 
 
-def _load(settings: Load, *, is_first: bool) -> Function:
+def _load(settings: Load, *, is_first: bool) -> Target:
     watchdog.limit, Tools.replayed, Tools.is_first_run = settings.limit, frozenset(), is_first
     if Tools.writes_never_act or not is_first:
         files.scratch.begin("import")
     try:
         return target.load(Path(settings.file), settings.function)
-    except target.NoSuchFunctionError as error:
-        parent.tell(NoFunction(sorted(instrumenter.defined), list(error.args)))
+    except target.CannotAskError as error:
+        parent.tell(NoFunction(error.args[0], error.args[1], sorted(instrumenter.defined)))
         watchdog.leave()
     except BaseException as error:
         _end(_crash(error), is_last=True)
@@ -115,11 +123,11 @@ def _load(settings: Load, *, is_first: bool) -> Function:
         watchdog.limit = math.inf
 
 
-def _play_in_fork(load: Callable[[], Function], order: Play, question: str) -> None:
+def _play_in_fork(load: Callable[[], Target], order: Play, question: str) -> None:
     with scheduler.real_time():
         if order.libraries and not files.scratch.folder:
             files.scratch.begin("import")
-        target.import_libraries(order.libraries)
+        target.import_libraries(order.libraries, order.environment)
         files.flush()
         gc.freeze()  # Or each run's first collection would copy every page of the heap.
         with scheduler.mutex, scope.sending():
@@ -137,27 +145,29 @@ def _play_in_fork(load: Callable[[], Function], order: Play, question: str) -> N
     parent.tell(Idle())
 
 
-def _play(function: Function, order: Play, question: str, *, is_last: bool) -> None:
+def _play(agent: Target, order: Play, question: str, *, is_last: bool) -> None:
     Tools.replayed, Tools.known, Tools.is_first_run = frozenset(order.replayed), frozenset(order.known), order.is_first
     parent.origin, scheduler.horizon, scheduler.fault_met = scheduler.now, scheduler.now + order.horizon, False
     watchdog.limit = order.limit
     virtual_time.set_to_real_date()
     random.seed(order.seed)
-    before = set(sys.modules)
+    modules, variables = set(sys.modules), dict(os.environ)
     parent.tell(Started())
-    ended = _ask(function, question)
+    ended = _ask(agent, question)
     if order.again_after is not None:
         parent.tell(AskedAgain(ended))
         _let_time_pass(order.again_after, order.horizon)
-        ended = _ask(function, question)
+        ended = _ask(agent, question)
     scope.run_exit_handlers()
-    ended.libraries = target.libraries(sys.modules.keys() - before) if order.is_first else []
+    if order.is_first:
+        ended.libraries, ended.loaded = target.libraries(sys.modules.keys() - modules), _described(agent)
+        ended.environment = dict(os.environ.items() - variables.items())
     _end(ended, is_last=is_last)
 
 
-def _ask(function: Function, question: str) -> Ended:
+def _ask(agent: Target, question: str) -> Ended:
     try:
-        answer = target.ask(function, question)
+        answer = target.ask(agent, question)
     except BaseException as error:
         return _crash(error)
     parent.tell(Answered(answer))

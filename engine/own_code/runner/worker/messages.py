@@ -17,11 +17,12 @@ Ending = Literal["answered", "crashed", "blocked", "out_of_time", "stopped", "st
 
 @dataclass(frozen=True)
 class Place:
-    """A line of the user's code."""
+    """A line of the user's code. In a notebook it is counted within a `cell`, and code cells are counted from 1."""
 
     file: str
     line: int
     function: str
+    cell: int = 0
 
 
 @dataclass
@@ -116,6 +117,8 @@ class Play:
     horizon: float
     limit: float
     libraries: list[str]
+    # The variables that the `libraries` may read as they are imported.
+    environment: dict[str, str]
     # Seconds after which the same agent is asked once more.
     again_after: float | None = None
 
@@ -142,19 +145,28 @@ class Ready:
 
 @dataclass
 class Loaded:
+    """What the agent's code has shown so far. `offered` are the names of the tools that a framework has made.
+
+    `called_as` is how we ask it, unless it is a script or a notebook.
+    """
+
     tools: dict[str, Definition] = field(default_factory=dict)
+    offered: list[str] = field(default_factory=list)
     defined: list[str] = field(default_factory=list)
     may_gain_tools: bool = False
     needs_question: bool = False
+    ignores_question: bool = False
+    called_as: str = ""
     preload: list[str] | None = None
 
 
 @dataclass
 class NoFunction:
-    """`needs_arguments` has the name of a class, if that could not be made without any."""
+    """The target cannot be asked, for a `reason` that is about `name`."""
 
+    reason: Literal["no_function", "no_agent", "needs_arguments", "more_arguments", "no_notebook"]
+    name: str
     defined: list[str]
-    needs_arguments: list[str]
 
 
 @dataclass
@@ -247,7 +259,10 @@ class Ended:
     stack: list[Place] = field(default_factory=list)
     error: str | None = None
     error_message: str = ""
+    # From the first run: what it imported, the variables that it set, and the code that it came to.
     libraries: list[str] = field(default_factory=list)
+    environment: dict[str, str] = field(default_factory=dict)
+    loaded: Loaded | None = None
 
 
 @dataclass

@@ -1,22 +1,47 @@
-"""Imports the user's agent, and asks it the question."""
+"""Loads a function, a framework's agent, a script or a notebook, and asks it the question."""
 
 import contextlib
 import functools
 import importlib
 import importlib.util
 import inspect
+import linecache
+import os
+import re
 import sys
-from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterator
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from . import user_code
+from .console import console
+from .frameworks import usual_way
 from .patching import Function
+from .programs import Notebook, Script
 from .values import answer_text
 
 
-class NoSuchFunctionError(Exception):
-    """Has the name of a class, if that could not be made without arguments."""
+class CannotAskError(Exception):
+    """Has a reason and a name, as in the message NoFunction."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """`called_as` is our call as a user would write it. A script or a notebook has none."""
+
+    function: Function
+    called_as: str = ""
+
+    @property
+    def needs_question(self) -> bool:
+        first = _first_parameter(self.function)
+        return first is not None and first.default is first.empty and first.kind is not first.VAR_POSITIONAL
+
+    @property
+    def ignored_the_question(self) -> bool:
+        return not (self.called_as or console.was_asked or getattr(self.function, "takes_arguments", False))
 
 
 def add_to_path(file: Path) -> None:
@@ -27,17 +52,28 @@ def add_to_path(file: Path) -> None:
     sys.argv = [str(file)]
 
 
-def load(file: Path, name: str) -> Function:
-    """`name` is a function, `object.method`, or `Class.method` of a class that needs no arguments."""
-    found: Any = _import(file)
+def load(file: Path, name: str) -> Target:
+    """`name` is a function, an agent, `object.method`, or `Class.method` of a class that needs no arguments.
+
+    With no name, the file itself is the agent, and none of it runs yet.
+    """
+    if not name:
+        package = ".".join(file.relative_to(_package_root(file)).parts[:-1])
+        return Target(_notebook(file) if file.suffix == ".ipynb" else Script(file, package))
+    found: Any = SimpleNamespace(**_notebook(file).run()) if file.suffix == ".ipynb" else _import(file)
     for part in name.split("."):
         if inspect.isclass(found) and inspect.isfunction(inspect.getattr_static(found, part, None)):
             found = _instance(found)
         found = getattr(found, part, None)
+    if way := usual_way(found, name):
+        return Target(_from_its_line(way.ask, file, name), way.shown)
     if not callable(found):
-        raise NoSuchFunctionError
-    function: Function = found
-    return function
+        raise CannotAskError("no_function" if found is None else "no_agent", name)
+    parameters = list(inspect.signature(found).parameters.values())
+    for extra in parameters[1:]:
+        if extra.default is extra.empty and extra.kind not in (extra.VAR_POSITIONAL, extra.VAR_KEYWORD):
+            raise CannotAskError("more_arguments", extra.name)
+    return Target(found, f"{name}({'question' if _first_parameter(found) else ''})")
 
 
 def forget_users_modules() -> None:
@@ -49,37 +85,67 @@ def forget_users_modules() -> None:
                 name = name.rpartition(".")[0]
 
 
-def import_libraries(names: list[str]) -> None:
+def import_libraries(names: list[str], environment: Mapping[str, str]) -> None:
     """Those that the first run imported on its way, which every later run would otherwise import again."""
+    before = dict(os.environ)
+    os.environ.update(environment)
     for name in names:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
+    for name in environment:
+        os.environ.pop(name, None)
+    os.environ.update(before)
 
 
 def libraries(among: Collection[str]) -> list[str]:
     return [name for name, file in _module_files() if name in among and not user_code.is_users(file)]
 
 
-def needs_question(function: Function) -> bool:
-    first = _first_parameter(function)
-    return first is not None and first.default is first.empty and first.kind is not first.VAR_POSITIONAL
+def ask(target: Target, question: str) -> str:
+    """`input()` gives the question, unless a function takes it. What is printed stands in for a result of None."""
+    is_passed = bool(target.called_as and _first_parameter(target.function))
+    console.begin("" if is_passed else question)
+    try:
+        result = _finished(_with_question(target.function, question)())
+    except BaseException:
+        # What happens after the agent has come back for a second question is our doing.
+        if console.answer is None:
+            raise
+    if console.answer is not None:
+        return console.answer
+    return console.printed() if result is None else answer_text(result)
 
 
-def ask(function: Function, question: str) -> str:
+def _finished(result: Any) -> Any:
     """An answer that is streamed is joined."""
-    result = _with_question(function, question)()
     if isinstance(result, Awaitable | AsyncIterable):
         import asyncio
 
         # Not `asyncio.run`, which goes on to wait for threads that the agent has given up on.
         return asyncio.new_event_loop().run_until_complete(_awaited(result))
-    return "".join(map(answer_text, result)) if isinstance(result, Iterator) else answer_text(result)
+    return "".join(map(answer_text, result)) if isinstance(result, Iterator) else result
 
 
-async def _awaited(result: Awaitable[Any] | AsyncIterable[Any]) -> str:
+async def _awaited(result: Awaitable[Any] | AsyncIterable[Any]) -> Any:
     if isinstance(result, Awaitable):
-        return answer_text(await result)
+        return await result
     return "".join([answer_text(piece) async for piece in result])
+
+
+def _from_its_line(ask: Callable[[str], Any], file: Path, name: str) -> Function:
+    """Asks as if from the line that makes the agent, so that what happens inside a framework has a line to point to."""
+    lines = enumerate(linecache.getlines(str(file)))
+    index = max((index for index, line in lines if re.match(rf"\s*{name}\s*[:=]", line)), default=0)
+    source = "\n" * index + "lambda question: finished(ask(question))"
+    function: Function = eval(compile(source, file, "eval"), {"ask": ask, "finished": _finished})
+    return function
+
+
+def _notebook(file: Path) -> Notebook:
+    try:
+        return Notebook(file)
+    except (ValueError, LookupError, TypeError):
+        raise CannotAskError("no_notebook", file.name) from None
 
 
 def _instance(owner: type) -> object:
@@ -88,7 +154,7 @@ def _instance(owner: type) -> object:
     except TypeError as error:
         if user_code.raised_at(error):
             raise
-        raise NoSuchFunctionError(owner.__name__) from None
+        raise CannotAskError("needs_arguments", owner.__name__) from None
 
 
 def _module_files() -> list[tuple[str, str]]:

@@ -27,6 +27,8 @@ _ERRORS: Errors = {
     "timeout": lambda: TimeoutError("timed out"),
 }
 LONGEST_RESULT = 10_000
+# An attribute of a function that reports its calls. `functools.wraps` hands it on to the decorators above.
+MARK = "_reports_calls_as"
 _CURSOR_METHODS = frozenset({"execute", "executemany", "callproc"})
 
 _watching = threading.local()
@@ -46,7 +48,9 @@ class Tools:
 
 def as_tool(name: str) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
-        return _wrapped(function, functools.partial(_call, name, function), functools.partial(_await, name, function))
+        tool = _wrapped(function, functools.partial(_call, name, function), functools.partial(_await, name, function))
+        setattr(tool, MARK, name)
+        return tool
 
     return decorate
 

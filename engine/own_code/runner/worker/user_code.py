@@ -1,6 +1,7 @@
 """Tells the user's files from libraries, and finds the user's lines in a stack."""
 
 import functools
+import re
 import sys
 import sysconfig
 import traceback
@@ -12,6 +13,7 @@ from .messages import Place
 
 _ENGINE = Path(__file__).resolve().parents[3]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
+_CELL = re.compile(r"(.*\.ipynb)#(\d+)")
 
 # The agent's own folder counts as the user's wherever it is.
 agent_folders: set[Path] = set()
@@ -61,8 +63,18 @@ def stack(frame: FrameType | None = None) -> list[Place]:
 
 def raised_at(error: BaseException) -> list[Place]:
     if isinstance(error, SyntaxError) and error.filename:
-        return [Place(error.filename, error.lineno or 1, "")]
+        return [place(error.filename, error.lineno or 1, "")]
     return _places(traceback.walk_tb(error.__traceback__))
+
+
+def cell_file(notebook: Path, number: int) -> str:
+    """The name under which a notebook's cell is compiled."""
+    return f"{notebook}#{number}"
+
+
+def place(file: str, line: int, function: str) -> Place:
+    cell = _CELL.fullmatch(file)
+    return Place(cell[1], line, function, int(cell[2])) if cell else Place(file, line, function)
 
 
 def package(frame: FrameType) -> str:
@@ -71,7 +83,7 @@ def package(frame: FrameType) -> str:
 
 def _places(frames: Iterable[tuple[FrameType, int]]) -> list[Place]:
     return [
-        Place(frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name)
+        place(frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name)
         for frame, line in frames
         if is_users(frame.f_code.co_filename)
     ]

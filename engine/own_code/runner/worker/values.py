@@ -20,6 +20,7 @@ from .patching import Function
 DEEPEST = 6
 # Where the agent frameworks' results keep the final answer.
 _ANSWER_ATTRIBUTES = ("final_output", "output", "content", "text")
+_CONTEXTS = ("Context", "ContextWrapper", "Runtime", "ToolRun")
 _SHOWN_AS_TEXT = (datetime.date, datetime.time, decimal.Decimal, enum.Enum, pathlib.PurePath, uuid.UUID, BaseException)
 
 
@@ -52,7 +53,7 @@ def arguments(function: Function, args: tuple[Any, ...], kwargs: dict[str, Any])
     return {
         name: plain(value)
         for name, value in named.items()
-        if name not in ("self", "cls") and not type(value).__name__.endswith(("Context", "ContextWrapper", "Runtime"))
+        if name not in ("self", "cls") and not type(value).__name__.endswith(_CONTEXTS)
     }
 
 
@@ -67,9 +68,15 @@ def as_body(value: Any) -> str:
 
 
 def answer_text(value: Any) -> str:
+    if isinstance(value, dict) and value.get("structured_response") is not None:
+        return answer_text(value["structured_response"])
     if isinstance(value, dict) and isinstance(value.get("messages"), list) and value["messages"]:
         last = value["messages"][-1]
         return answer_text(last.get("content") if isinstance(last, dict) else last)
+    if isinstance(value, dict) and {"input", "output"} <= value.keys():  # LangChain's AgentExecutor.
+        return answer_text(value["output"])
+    if isinstance(value, list) and (texts := [block["text"] for block in value if _is_text_block(block)]):
+        return "".join(texts)
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     for name in _ANSWER_ATTRIBUTES:
@@ -79,6 +86,11 @@ def answer_text(value: Any) -> str:
         return str(value)
     # An answer that hid its fields would look the same whatever had failed.
     return "" if value is None else as_json(value, opens_objects=True)
+
+
+def _is_text_block(block: Any) -> bool:
+    """A model's message may come in blocks, of which the asker sees only these."""
+    return isinstance(block, dict) and block.get("type") == "text" and isinstance(block.get("text"), str)
 
 
 def recorded(value: Any, *, raised: bool = False) -> Reply | None:

@@ -4,7 +4,7 @@ the tool's own `try` and the client's own retries are what is tested.
 Every patch that waits for an import is listed here. One that does not fit its library ends the check.
 """
 
-from .. import files, guard, scope
+from .. import console, files, frameworks, guard, programs, scope
 from ..messages import NoAdapter
 from ..parent import parent
 from ..patching import Installers, after_import
@@ -26,6 +26,9 @@ _INSTALLERS: Installers = {
     "ssl": guard.guard_tls,
     "dbm": files.guard_dbm,
     "sqlite3.dbapi2": files.guard_sqlite,
+    "getpass": console.refuse_passwords,
+    "IPython.core.display_functions": programs.print_displays,
+    **frameworks.INSTALLERS,
     **models.INSTALLERS,
     **unreplayed.INSTALLERS,
 }

@@ -1,0 +1,208 @@
+"""Scripts, notebooks and frameworks' agents with no wrapper, and tools that nobody named."""
+
+import json
+import textwrap
+
+import pytest
+
+from engine.inputs import InputError
+from engine.own_code import OwnAgent, agent_spec
+from engine.text import render
+from tests.support.own_agents import HELPERS, PRELUDE, play
+
+STOCK = HELPERS + 'def stock(): return send("/stock")["units"]\n'
+
+
+def opened(target, asker=None, **flags):
+    return OwnAgent(agent_spec(str(target), question="Well?", **flags), asker)
+
+
+def notes(agent):
+    return " ".join(render(note, "en") for note in agent.notes())
+
+
+SCRIPTS = {
+    "a loop": 'while (asked := input("> ")) != "quit": print(asked, stock())\nprint("Bye")',
+    "standard input": "import sys\nfor line in sys.stdin: print(line.strip(), stock())",
+    "argv": "import sys\nif __name__ == '__main__': sys.exit(print(sys.argv[1], stock()))",
+    "argparse": "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('-q', '--query')\n"
+    "print(parser.parse_args().query, stock())",
+    "asyncio": "async def main():\n while True: print(await asyncio.to_thread(input), stock())\nasyncio.run(main())",
+    "its own stream": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach(), 'utf-8')\n"
+    "print('\\x1b[1m' + input(), stock())",
+}
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_script(agents, script):
+    with opened(agents.write(STOCK + SCRIPTS[script], "3-재고 봇.py"), fork=script != "its own stream") as agent:
+        assert (agent.first_run().answer, agent.tools, notes(agent)) == ("Well? 37", ["stock"], "")
+        assert (play(agent, "stock", "down").error, agent.play().answer) == ("URLError", "Well? 37")
+    assert agents.reached("/stock") == 1
+
+
+def test_a_loop_that_catches_everything_still_ends(agents):
+    source = "while True:\n try: print(input(), stock())\n except: print('That failed.')"
+    with opened(agents.write(STOCK + source)) as agent:
+        assert (agent.first_run().answer, play(agent, "stock", "down").answer) == ("Well? 37", "That failed.")
+
+
+def test_an_exit_with_a_message_is_an_answer_only_after_a_fault(agents):
+    source = "import sys\ntry: print(stock())\nexcept OSError: sys.exit('The shop is down.')"
+    with opened(agents.write(STOCK + source)) as agent:
+        assert play(agent, "stock", "down").answer == "The shop is down."
+        assert "its own question" in notes(agent)
+    keyless = agents.write("print('Set SHOP_KEY.')\nraise SystemExit(1)")
+    with opened(keyless) as agent, pytest.raises(InputError, match=r"no fault injected.*Set SHOP_KEY"):
+        agent.first_run()
+
+
+def test_a_library_is_imported_with_the_variables_that_the_script_set(agents, monkeypatch):
+    agents.write("KEY = os.environ.get('SHOP_KEY')", "site-packages/kit.py")
+    monkeypatch.setenv("PYTHONPATH", str(agents.folder / "site-packages"))
+    with opened(agents.write(STOCK + "os.environ['SHOP_KEY'] = 'k'\nimport kit\nprint(kit.KEY, stock())")) as agent:
+        assert agent.play().answer == "k 37"
+
+
+def test_a_notebook(agents):
+    sources = [
+        "%pip install -q \\\n  requests\n!echo it's\nfiles = !ls",
+        "%%bash\nexit 1",
+        PRELUDE + STOCK,
+        '%%time\nif True:\n    !ls\ndisplay("""\n!kept""")',
+        "await asyncio.sleep(1)\nunits = stock()",
+        "f'{units} units'",
+        "",
+    ]
+    cells = [{"cell_type": "code", "source": source.splitlines(keepends=True)} for source in sources]
+    notebook = agents.folder / "desk.ipynb"
+    notebook.write_text(json.dumps({"cells": [{"cell_type": "markdown", "source": "# Hi"}, *cells]}))
+    with opened(notebook) as agent:
+        assert agent.first_run().answer == "!kept\n37 units"
+        place = play(agent, "stock", "down").stack[0]
+    assert (place.file, place.cell, place.line) == (str(notebook), 5, 2)
+    notebook.write_text("[]")
+    with pytest.raises(InputError, match="cannot be read as a Jupyter notebook"):
+        opened(notebook)
+
+
+ROWS = {
+    "a shared helper": (
+        'def load(path): return send(path)\ndef units(): return load("/stock")\ndef won(): return load("/price")\n'
+        "def answer(): return units(), won()",
+        ["units", "won"],
+    ),
+    "two callers": ("def plan(): stock()\ndef review(): stock()\ndef answer(): plan(), review()", ["stock"]),
+    "the agent itself": ('def answer(): urllib.request.urlopen(URL + "/stock")', ["answer"]),
+    "a schema": (
+        'def desk(): return stock()\nSCHEMA = {"name": "desk", "parameters": {}}\ndef answer(): return desk()',
+        ["desk"],
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", ROWS)
+def test_the_row_of_a_request(agents, layout):
+    source, rows = ROWS[layout]
+    with agents.open(STOCK + source) as agent:
+        agent.first_run()
+        assert agent.tools == rows
+        assert play(agent, rows[-1], "down").error == "URLError"
+
+
+def test_what_has_no_row_has_a_note(agents):
+    source = """
+def add(a, b): return a + b
+def refund(): ...
+tools = [add, refund]
+def price(): return send("/price")
+def answer(): return add(stock(), 1), price()
+"""
+    with agents.open(STOCK + source) as agent:
+        assert "No row for add: no request" in notes(agent) and "refund, which this question never" in notes(agent)
+        assert (agent.tools, agent.replayed_tools) == (["stock", "price"], ())
+    with agents.open(STOCK + source, tools="stock") as agent:
+        assert notes(agent).startswith("Also made requests, and has no row: price (GET 127.0.0.1")
+
+
+POSTS = """
+def web_search(): return send("/search", {"q": 1})
+def refund(): return send("/list"), send("/refund", {"order": 1})
+def answer(): return stock(), refund(), web_search()
+"""
+
+
+def test_the_user_is_asked_before_a_post_is_sent(agents):
+    asked = []
+
+    def asker(name, request, is_search):
+        asked.append((name, is_search, agents.reached("/" + request.rpartition("/")[2])))
+        return "reads" if is_search else "writes"
+
+    with opened(f"{agents.write(STOCK + POSTS)}:answer", asker) as agent:
+        assert [play(agent, tool, "down").error for tool in ("refund", "web_search")] == ["URLError"] * 2
+        assert agent.play().answer == agent.first_run().answer
+        assert (agent.spec.writes, agent.spec.reads) == (("refund",), ("web_search",))
+    assert asked == [("refund", False, 0), ("web_search", True, 0)]
+    assert [agents.reached(path) for path in ("/stock", "/list", "/refund", "/search")] == [1] * 4
+
+
+def test_a_search_is_never_taken_for_a_write(agents):
+    with pytest.raises(InputError, match="--reads web_search") as refused:
+        agents.check(STOCK + POSTS, writes="refund")
+    assert "--writes" not in str(refused.value) and not agents.reached("/search")
+
+
+def test_a_conda_folder_as_on_windows(tmp_path):
+    (tmp_path / "python.exe").touch(0o755)
+    assert agent_spec(__file__, python=str(tmp_path)).python == str(tmp_path / "python.exe")
+
+
+KIT = '''
+import urllib.request
+def look_up(item: str) -> str:
+    """How many are in stock."""
+    return urllib.request.urlopen(URL + "/stock", timeout=5).read().decode()
+'''
+# Each has a tool that is made in a library, or by a call, and is named `shelf`.
+AGENTS = {
+    "a graph with a checkpointer": """
+        from langchain.agents import create_agent
+        from langchain_core.tools import BaseTool
+        from langgraph.checkpoint.memory import InMemorySaver
+        import kit
+        def _run(self, item: str): return kit.look_up(item)
+        Shelf = type("Shelf", (BaseTool,), {"_run": _run, "__module__": "kit"})
+        agent = create_agent("openai:m", [Shelf(name="shelf", description="?")], checkpointer=InMemorySaver())
+    """,
+    "a graph with an async tool": """
+        from langchain.agents import create_agent
+        from langchain_core.tools import tool
+        import kit
+        async def stock(item: str): return kit.look_up(item)
+        agent = create_agent("openai:m", [tool("shelf", description="?")(stock)])
+    """,
+    "pydantic-ai": """
+        from pydantic_ai import Agent, Tool
+        import kit
+        agent = Agent("openai-chat:m", tools=[Tool(kit.look_up, name="shelf")])
+    """,
+    "the OpenAI Agents SDK": """
+        from agents import Agent, function_tool, set_default_openai_api, set_tracing_disabled
+        import kit
+        set_default_openai_api("chat_completions"), set_tracing_disabled(True)
+        agent = Agent("desk", model="m", tools=[function_tool(name_override="shelf")(kit.look_up)])
+    """,
+}
+
+
+@pytest.mark.parametrize("framework", AGENTS)
+def test_a_frameworks_agent(agents, monkeypatch, framework):
+    agents.write(KIT, "site-packages/kit.py")
+    monkeypatch.setenv("PYTHONPATH", str(agents.folder / "site-packages"))
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{agents.server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    with agents.open(textwrap.dedent(AGENTS[framework]), "agent") as agent:
+        assert (agent.first_run().answer, agent.tools) == ("We have 37.", ["shelf"])
+        run = play(agent, "shelf", "down")
+        assert run.attempts[0].error == "ConnectionRefusedError" and run.attempts[0].stack
