@@ -4,23 +4,26 @@ import streamlit as st
 
 from pages.ui import session
 from pages.ui.live import live_settings
+from pages.ui.markup import asset
 from pages.ui.own_agent import agent_to_play, own_playground, way_back
 from pages.ui.playground import (
     detailed_controls,
-    introduction,
     is_form_open,
     plain_controls,
     settings_sidebar,
     show_assistant_form,
+    show_how_often,
+    show_marks,
     show_stage,
 )
 from pages.ui.shell import shell
 
 
 def built_in_playground() -> None:
+    st.html(f"<style>{asset('playground/playground.css')}</style>")
     plain = session.visit().plain
     if not plain:
-        settings_sidebar()
+        settings_sidebar(beside_stage=True)
         with st.sidebar:
             live_settings()
 
@@ -29,9 +32,13 @@ def built_in_playground() -> None:
     else:
         # One container whatever it holds, so that the player below keeps its place and is not mounted anew.
         with st.container(gap="xsmall", key="controls"):
-            introduction()
             slots = plain_controls() if plain else detailed_controls()
-        show_stage(slots)
+        with st.container(key="stage", gap="xsmall"):
+            show_stage(slots)
+            if plain:
+                show_how_often()
+            else:
+                show_marks()
 
 
 with shell("playground"):

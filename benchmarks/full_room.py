@@ -1,10 +1,17 @@
-"""A class presses Run at the same moment: our page beside a bare one, and the server's memory over 5,000 runs."""
+"""A class moves a slider or presses Run at the same moment: our page beside a bare one, and our server's memory.
+
+A slider is timed until its run, ghost and line have come. The 100 marks follow, and compete with the others' clicks as
+they would in a classroom; their time is printed too. No two moves give the same settings, so nothing is in a cache.
+"""
 
 import asyncio
+import itertools
 import re
 import statistics
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 
 import psutil
 
@@ -22,37 +29,85 @@ WARM_UP_RUNS = 1_000
 MEGABYTE = 1e6
 
 
+@dataclass
+class Room:
+    address: str
+    server: psutil.Process
+    visitors: list[Visitor] = field(default_factory=list)
+
+    async def fill(self, seats: int) -> None:
+        for seat in range(len(self.visitors), seats):
+            self.visitors.append(await Visitor.arrive(self.address, own_link(seat)))
+        await asyncio.gather(*(visitor.fetch_marks() for visitor in self.visitors))
+
+    def cpu(self) -> float:
+        return float(sum(self.server.cpu_times()[:2]))
+
+
+# What a visitor does in a round of that number. It gives the seconds that they waited.
+Action = Callable[[Visitor, int], Awaitable[float]]
+_rounds = itertools.count(1)
+
+
 def own_link(seat: int) -> str:
-    """The opening preset, with a seed and a question that belong to this seat alone."""
+    """The opening preset, with a seed, a question and a failure chance that belong to this seat alone."""
     question = f"How should the shop respond on the Fit 5? Is this seat-{seat}-?"
-    return "s=" + scenario_token(presets()["first-look"].scenario.changed({("seed",): seat, ("question",): question}))
+    chance = ("tools", "run_pandas", "failure_probability")
+    settings = {("seed",): seat, ("question",): question, chance: 0.3 + seat / 250}
+    return "s=" + scenario_token(presets()["first-look"].scenario.changed(settings))
 
 
-async def seat(address: str, seats: range) -> list[Visitor]:
-    return [await Visitor.arrive(address, own_link(number)) for number in seats]
+async def press_run(visitor: Visitor, _: int) -> float:
+    return await visitor.press_run()
 
 
-async def all_press(visitors: Sequence[Visitor]) -> list[float]:
-    return await asyncio.gather(*(visitor.press_run() for visitor in visitors))
+async def move_slider(visitor: Visitor, number: int) -> float:
+    return await visitor.move("tool0-probability", number)
 
 
-async def p95_ratio(ours: Sequence[Visitor], bare: Sequence[Visitor]) -> float:
-    """The two rooms take turns, so that a busy machine slows them alike."""
+def p95(times: Sequence[float]) -> float:
+    return statistics.quantiles(times, n=20)[-1]
+
+
+async def p95_ratio(name: str, act: Action, ours: Room, bare: Room) -> float:
+    """The two rooms take turns, so that a busy machine slows them alike. The first round warms them up."""
+
+    async def timed(visitor: Visitor, number: int) -> tuple[float, float]:
+        started = time.perf_counter()
+        waited = await act(visitor, number)
+        await visitor.fetch_marks()
+        return waited, time.perf_counter() - started
+
     our_times, bare_times = [], []
-    for round_number in range(ROUNDS + 1):
-        our_round, bare_round = await all_press(ours), await all_press(bare)
-        if round_number:
-            our_times += our_round
-            bare_times += bare_round
-    our_p95, bare_p95 = (statistics.quantiles(times, n=20)[-1] for times in (our_times, bare_times))
-    print(f"{len(ours)} visitors: p95 {our_p95:.2f} s, against {bare_p95:.2f} s for the bare page")
-    return our_p95 / bare_p95
+    for number in itertools.islice(_rounds, ROUNDS + 1):
+        our_times += await asyncio.gather(*(timed(visitor, number) for visitor in ours.visitors))
+        bare_times += await asyncio.gather(*(timed(visitor, number) for visitor in bare.visitors))
+    seats = len(ours.visitors)
+    click, with_marks = map(p95, zip(*our_times[seats:], strict=True))
+    bare_click = p95([waited for waited, _ in bare_times[seats:]])
+    print(f"{seats} {name}: p95 {click:.2f} s, against {bare_click:.2f} s for the bare page")
+    if act is move_slider:
+        print(f"  their marks have come after {with_marks:.2f} s (p95)")
+    return click / bare_click
+
+
+async def cpu_ratio(name: str, act: Action, ours: Room, bare: Room) -> float:
+    """Of the click alone, without its marks. Unlike a waiting time, it means something on a busy machine too."""
+    spent = [0.0, 0.0]
+    for number in itertools.islice(_rounds, ROUNDS):
+        for place, room in enumerate((ours, bare)):
+            before = room.cpu()
+            await asyncio.gather(*(act(visitor, number) for visitor in room.visitors))
+            spent[place] += room.cpu() - before
+    our_ms, bare_ms = (1_000 * seconds / ROUNDS / len(ours.visitors) for seconds in spent)
+    print(f"{name}: {our_ms:.1f} ms of the server's CPU a click, against {bare_ms:.1f} ms for the bare page")
+    return our_ms / bare_ms
 
 
 async def memory_over_runs(visitors: Sequence[Visitor], server: psutil.Process) -> list[float]:
     sizes = []
     for _ in range(RUNS // len(visitors)):
-        await all_press(visitors)
+        await asyncio.gather(*(visitor.press_run() for visitor in visitors))
         sizes.append(server.memory_info().rss / MEGABYTE)
     return sizes
 
@@ -66,20 +121,27 @@ def mixed_up(visitors: Sequence[Visitor]) -> int:
 
 
 async def main() -> bool:
-    with serving("app.py") as (our_address, server), serving("benchmarks/bare_page.py") as (bare_address, _):
-        ours, bare = await seat(our_address, range(ROOM)), await seat(bare_address, range(ROOM))
-        room_ratio = await p95_ratio(ours, bare)
-        sizes = await memory_over_runs(ours, server)
-        ours += await seat(our_address, range(ROOM, HALL))
-        bare += await seat(bare_address, range(ROOM, HALL))
-        print(f"with {HALL} visitors, p95 over the bare page's: {await p95_ratio(ours, bare):.2f}")
-        peak = max(*sizes, server.memory_info().rss / MEGABYTE)
+    actions = {"moving a slider": move_slider, "pressing Run": press_run}
+    with serving("app.py") as our_server, serving("benchmarks/bare_page.py") as bare_server:
+        ours, bare = Room(*our_server), Room(*bare_server)
+        await ours.fill(ROOM)
+        await bare.fill(ROOM)
+        ratios = {}
+        for name, act in actions.items():
+            ratios[f"{name}, CPU"] = await cpu_ratio(name, act, ours, bare)
+            ratios[f"{ROOM} {name}, p95"] = await p95_ratio(name, act, ours, bare)
+        sizes = await memory_over_runs(ours.visitors, ours.server)
+        await ours.fill(HALL)
+        await bare.fill(HALL)
+        for name, act in actions.items():
+            await p95_ratio(name, act, ours, bare)
+        peak = max(*sizes, ours.server.memory_info().rss / MEGABYTE)
     warm = sizes[WARM_UP_RUNS // ROOM]
     return all(
         [
-            verdict(f"with {ROOM} visitors, p95 over the bare page's", room_ratio, at_most=2),
-            verdict("errors", sum(len(visitor.errors) for visitor in ours), at_most=0),
-            verdict("visitors shown another's settings", mixed_up(ours), at_most=0),
+            *(verdict(f"{name} over the bare page's", ratio, at_most=2) for name, ratio in ratios.items()),
+            verdict("errors", sum(len(visitor.errors) for visitor in ours.visitors), at_most=0),
+            verdict("visitors shown another's settings", mixed_up(ours.visitors), at_most=0),
             verdict("most memory, MB", peak, at_most=400),
             verdict(f"memory after {RUNS:,} runs over that after {WARM_UP_RUNS:,}", sizes[-1] / warm, at_most=1.05),
         ]

@@ -1,5 +1,7 @@
 """A visitor without a browser: it speaks Streamlit's protocol over the websocket."""
 
+import asyncio
+import json
 import time
 from dataclasses import dataclass, field
 
@@ -8,6 +10,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
 FINISHED = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
+# As in the page's odds.js.
+PAUSE_BEFORE_ASKING = 0.2
 
 
 @dataclass
@@ -17,9 +21,12 @@ class Visitor:
     errors: list[str] = field(default_factory=list)
     last_screen: bytes = b""
     _page: str = ""
-    # By key: each button's or popover's id, and the fragment that it is in.
+    # By key: each control's id, and the fragment that it is in.
     _controls: dict[str, tuple[str, str]] = field(default_factory=dict)
     _opened: list[str] = field(default_factory=list)
+    # By id. A browser reports every slider with every click.
+    _sliders: dict[str, float] = field(default_factory=dict)
+    _awaits_marks: bool = False
 
     @classmethod
     async def arrive(cls, address: str, query: str = "", page: str = "") -> "Visitor":
@@ -39,9 +46,27 @@ class Visitor:
         request = self._request()
         button, request.rerun_script.fragment_id = self._controls[key]
         request.rerun_script.widget_states.widgets.add(id=button, trigger_value=True)
-        started = time.perf_counter()
-        await self._exchange(request)
-        return time.perf_counter() - started
+        return await self._exchange(request)
+
+    async def move(self, key: str, value: float) -> float:
+        """Seconds from letting go of a slider until the server has sent all that it sends unasked."""
+        slider, fragment = self._controls[key]
+        self._sliders[slider] = value
+        request = self._request()
+        request.rerun_script.fragment_id = fragment
+        return await self._exchange(request)
+
+    async def fetch_marks(self) -> None:
+        """Asks for the 100 marks as the page's script does, until they have come."""
+        while self._awaits_marks:
+            await asyncio.sleep(PAUSE_BEFORE_ASKING)
+            request = self._request()
+            marks, request.rerun_script.fragment_id = self._controls["marks"]
+            request.rerun_script.widget_states.widgets.add(
+                id=f"$$STREAMLIT_INTERNAL_KEY_{marks}__events",
+                json_trigger_value=json.dumps([{"event": "asked", "value": True}]),
+            )
+            await self._exchange(request)
 
     async def open_popover(self, key: str) -> None:
         self._opened.append(self._controls[key][0])
@@ -65,11 +90,15 @@ class Visitor:
         request.rerun_script.page_script_hash = self._page
         for popover in self._opened:
             request.rerun_script.widget_states.widgets.add(id=popover, bool_value=True)
+        for slider, value in self._sliders.items():
+            request.rerun_script.widget_states.widgets.add(id=slider).double_array_value.data.append(value)
         return request
 
-    async def _exchange(self, request: BackMsg) -> None:
+    async def _exchange(self, request: BackMsg) -> float:
+        started = time.perf_counter()
         await self.socket.send(request.SerializeToString())
         await self.redrawn()
+        return time.perf_counter() - started
 
     def _take_note(self, message: ForwardMsg) -> None:
         element = message.delta.new_element
@@ -79,5 +108,10 @@ class Visitor:
             self._page = message.navigation.page_script_hash
         if element.HasField("exception"):
             self.errors.append(element.exception.message)
-        if control := element.button.id or message.delta.add_block.popover.id:
+        slider, component = element.slider, element.bidi_component
+        if slider.id and (slider.set_value or slider.id not in self._sliders):
+            self._sliders[slider.id] = (slider.value or slider.default)[0]
+        if component.id.endswith("-marks"):
+            self._awaits_marks = json.loads(component.bytes)["html"] is None
+        if control := element.button.id or slider.id or component.id or message.delta.add_block.popover.id:
             self._controls[control.split("-", 2)[2].strip()] = control, message.delta.fragment_id

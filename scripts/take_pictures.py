@@ -10,17 +10,12 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from engine.presets import presets
 from engine.scenario import scenario_token
-from tests.support.browser import PATIENCE_MS, PROJECTOR, go_to, launch, open_page, run_to_the_end, settle, widget
+from tests.support.browser import PATIENCE_MS, PROJECTOR, launch, open_page, settle, widget
 from tests.support.server import running_app
 
 DOCS = Path(__file__).parents[1] / "docs"
-# By file name: the preset, the view and the language.
-SCREENSHOTS = {
-    "playground.png": ("first-look", "detailed", "en"),
-    "playground.ko.png": ("first-look", "detailed", "ko"),
-    "tutorial-guess.png": ("agent-guesses", "detailed", "en"),
-    "plain-view.png": ("customer-order", "plain", "en"),
-}
+# The how-often table lies below the fold of a projector.
+TALL = {"width": PROJECTOR["width"], "height": 1_010}
 ANIMATION = "picture.gif"
 FRAME_MS, LAST_FRAME_MS, SPEED = 60, 2_500, 1.3
 COLOURS = 128
@@ -33,30 +28,28 @@ ADVANCE = """(picture, seconds) => {
 }"""
 
 
-def played(browser: Browser, address: str, preset: str, view: str, language: str) -> Page:
-    page: Page = open_page(
-        browser, f"{address}/?view={view}&lang={language}&s={scenario_token(presets()[preset].scenario)}"
-    )
-    run_to_the_end(page)
+def opened(browser: Browser, address: str, preset: str, view: str = "detailed", language: str = "en") -> Page:
+    link = f"{address}/?view={view}&lang={language}&s={scenario_token(presets()[preset].scenario)}"
+    page: Page = open_page(browser, link, viewport=TALL if view == "plain" else PROJECTOR)
+    page.locator(".skip").dispatch_event("click")
+    return page
+
+
+def with_one_more_retry(page: Page) -> Page:
+    slider = widget(page, "tool0-retries").get_by_role("slider")
+    slider.press("ArrowRight")
+    slider.blur()
+    page.locator(".odds-marks.before").wait_for()
     return page
 
 
 def capture(page: Page, name: str) -> None:
+    settle(page)
+    expect(page.locator('.counted:not([aria-busy="false"])')).to_have_count(0)
     # Out of the way, or what the pointer rests on shows its tooltip.
     page.mouse.move(PROJECTOR["width"] - 5, PROJECTOR["height"] - 5)
     expect(page.get_by_role("tooltip")).to_have_count(0)
     page.screenshot(path=DOCS / name, animations="disabled")
-
-
-def capture_one_more_retry(page: Page) -> None:
-    widget(page, "tool0-retries").get_by_role("slider").press("ArrowRight")
-    settle(page)
-    run_to_the_end(page)
-    capture(page, "tutorial-retry.png")
-    go_to(page, "Lab")
-    expect(page.locator(".lab-finding").first).to_be_visible()
-    settle(page)
-    capture(page, "tutorial-lab.png")
 
 
 def frames(page: Page) -> Iterator[Image.Image]:
@@ -82,10 +75,12 @@ def main() -> None:
     expect.set_options(timeout=PATIENCE_MS)
     with tempfile.TemporaryDirectory() as folder, running_app(Path(folder)) as address, sync_playwright() as playwright:
         browser = launch(playwright)
-        for name, shown in SCREENSHOTS.items():
-            capture(played(browser, address, *shown), name)
-        capture_one_more_retry(played(browser, address, *SCREENSHOTS["playground.png"]))
-        save_animation(list(frames(played(browser, address, "first-look", "plain", "en"))), DOCS / ANIMATION)
+        for name, language in (("playground.png", "en"), ("playground.ko.png", "ko")):
+            capture(with_one_more_retry(opened(browser, address, "first-look", language=language)), name)
+        capture(opened(browser, address, "agent-guesses"), "tutorial-guess.png")
+        plain = opened(browser, address, "first-look", "plain")
+        capture(plain, "plain-view.png")
+        save_animation(list(frames(plain)), DOCS / ANIMATION)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ from .comparison import (
     compare,
     comparison_csv,
     variants,
+    what_changed,
 )
 from .marks import (
     FREQUENCIES,
@@ -35,11 +36,13 @@ from .marks import (
     ODDS_CSS,
     HowOften,
     Hundred,
+    already_counted,
     frequency_words,
     how_often,
     how_often_html,
     hundred,
     hundred_html,
+    options_for,
 )
 from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_csv, odds_of, runs_csv, time_histogram
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
@@ -84,6 +87,7 @@ __all__ = [
     "advice_csv",
     "advise",
     "advised_tables",
+    "already_counted",
     "applied",
     "are_comparable",
     "carried_over",
@@ -107,6 +111,7 @@ __all__ = [
     "odds_csv",
     "odds_of",
     "offers",
+    "options_for",
     "outage_survival",
     "paced",
     "percent",
@@ -124,6 +129,7 @@ __all__ = [
     "terminal_notes",
     "time_histogram",
     "variants",
+    "what_changed",
     "why_rows_repeat",
     "with_rows",
 ]

@@ -20,10 +20,14 @@ REST = 0.0001
 class Job(Generic[T]):
     """Starts at once. If `work` lets Stopped through, that is what `future` holds.
 
-    Work that `only_waits`, such as for another process, keeps nobody else from the seat.
+    Work that `only_waits`, such as for another process, keeps nobody else from the seat. Jobs that share a
+    `queue` run one after the other.
     """
 
-    def __init__(self, work: Callable[[Progress], T], *, only_waits: bool = False) -> None:
+    def __init__(
+        self, work: Callable[[Progress], T], *, only_waits: bool = False, queue: "threading.Lock | None" = None
+    ) -> None:
+        self._queue = queue or threading.Lock()
         self._seat = threading.Lock() if only_waits else _SEAT
         self.future: Future[T] = Future()
         self.share_done = 0.0
@@ -35,7 +39,7 @@ class Job(Generic[T]):
         self.stopped = not self.future.done()
 
     def _run(self, work: Callable[[Progress], T]) -> None:
-        with self._seat:
+        with self._queue, self._seat:
             try:
                 self.future.set_result(work(self._report))
             except Exception as error:

@@ -11,11 +11,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ..inputs import as_typed
 from ..resilience import Policy
 from ..scenario import MAX_ATTEMPTS, MAX_SECONDS, Path, Scenario, ToolSettings
 from ..simulation import NOTICEABLE, Z_95, Estimate, Flags, Floats, chance_too_slow, mean, percentile
 from ..stories import Story, story_of
-from ..text import Message, catalogue, literal, say, to_csv
+from ..text import LANGUAGES, Message, catalogue, literal, say, to_csv
 from .advice.outlook import same_quality
 from .runs import Result, Runs
 from .wording import points
@@ -160,10 +161,15 @@ class Change(NamedTuple):
         if tables[:1] in (["tools"], ["workers"]):
             kind, name, *tables = tables
             owners.append(story.tools[name].label if kind == "tools" else story.worker_labels.get(name, name))
-        owners += [table for table in tables if table not in ("retry", "defences")]
+        owners += [_table_name(table) for table in tables if table not in ("retry", "defences")]
         label = f"settings.{'defence' if tables == ['defences'] else 'field'}.{key}"
         setting = say(label) if label in catalogue("en") else literal(key)
         return say("lab.compare.setting_of", owners=tuple(owners), setting=setting) if owners else setting, a, b
+
+
+def _table_name(table: str) -> Message | str:
+    keys = (f"names.layer.{table}", f"player.source.{table}", f"settings.field.{table}")
+    return next((say(key) for key in keys if key in catalogue("en")), table)
 
 
 def variants(scenario: Scenario) -> dict[str, Variant]:
@@ -202,8 +208,46 @@ def are_comparable(a: Scenario, b: Scenario) -> bool:
 
 
 def changes_between(a: Scenario, b: Scenario) -> list[Change]:
-    of_a, of_b = _in_effect(a), _in_effect(b)
+    of_a, of_b = _in_effect(a, unlike=b), _in_effect(b, unlike=a)
     return [Change(key, of_a.get(key), of_b.get(key)) for key in of_a | of_b if of_a.get(key) != of_b.get(key)]
+
+
+def what_changed(a: Scenario, b: Scenario) -> Message:
+    """In a few words, such as "Web search retries 2 → 3"."""
+    changes = changes_between(a, b)
+    if not changes:
+        # A default that every tool overrides.
+        return say("playground.change.nothing")
+    first, *others = changes
+    if others and all((other.path[-1], other.a, other.b) == (first.path[-1], first.a, first.b) for other in others):
+        return _in_words(first._replace(path=first.path[-1:]), story_of(b))
+    told = _in_words(first, story_of(b))
+    return say("playground.change.and_more", first=told, count=len(others)) if others else told
+
+
+def _in_words(change: Change, story: Story) -> Message:
+    setting, a, b = change.on_screen(story)
+    match change.path:
+        case ("tools", tool, "retry", "attempts" | "base_delay" as key):
+            return say(f"playground.change.{key}", tool=story.tools[tool].label, a=_value(key, a), b=_value(key, b))
+        case ("tools", tool, "failure_probability") if isinstance(a, int | float) and isinstance(b, int | float):
+            return say("playground.change.chance", tool=story.tools[tool].label, a=f"{100 * a:g}%", b=f"{100 * b:g}%")
+    key = change.path[-1]
+    if key in LANGUAGES or isinstance(a, list) or isinstance(b, list):
+        # Wording and lists are too long for the line.
+        named = change._replace(path=change.path[:-1]) if key in LANGUAGES else change
+        return say("playground.change.edited", setting=named.on_screen(story)[0])
+    return say("playground.change.other", setting=setting, a=_value(key, a), b=_value(key, b))
+
+
+def _value(key: str, value: object) -> Message | str:
+    if value is None:
+        return say("playground.change.unset")
+    if isinstance(value, bool):
+        return say("playground.change.on" if value else "playground.change.off")
+    if f"names.{key}.{value}" in catalogue("en"):
+        return say(f"names.{key}.{value}")
+    return as_typed(value) if isinstance(value, float) else str(value)
 
 
 def failing_tools(scenario: Scenario) -> dict[str, ToolSettings]:
@@ -223,10 +267,13 @@ def _can_fail(tool: ToolSettings, policy: Policy) -> bool:
     )
 
 
-def _in_effect(scenario: Scenario) -> dict[Path, object]:
+def _in_effect(scenario: Scenario, unlike: Scenario) -> dict[Path, object]:
+    """Without the tools and workers that are the same in `unlike`, since a slider waits for this."""
     settings = dict(_flattened(scenario.model_dump(mode="json", exclude=_NOT_LISTED)))
     for name in scenario.tool_names:
         tool = scenario.tool(name)
+        if name in unlike.tool_names and (tool, scenario.retry) == (unlike.tool(name), unlike.retry):
+            continue
         table = tool.model_dump(mode="json") | {"retry": dataclasses.asdict(scenario.tool_policy(name))}
         # Another source is one line that says it is there, and one for each setting that is not its default.
         sources = {"backup": tool.backup, "saved_copy": tool.saved_copy}
@@ -235,7 +282,8 @@ def _in_effect(scenario: Scenario) -> dict[Path, object]:
             if source:
                 settings.update(_flattened(source.model_dump(mode="json", exclude_defaults=True), "tools", name, key))
     for name in scenario.team:
-        settings.update(_flattened(scenario.worker(name).model_dump(mode="json"), "workers", name))
+        if name not in unlike.team or scenario.worker(name) != unlike.worker(name):
+            settings.update(_flattened(scenario.worker(name).model_dump(mode="json"), "workers", name))
     return settings
 
 

@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -67,7 +68,7 @@ class Hundred:
     def runs(self) -> int:
         return len(self.ended)
 
-    @property
+    @cached_property
     def tally(self) -> dict[Mark, int]:
         return {mark: int(np.count_nonzero(self.ended == place)) for place, mark in enumerate(MARKS)}
 
@@ -75,7 +76,7 @@ class Hundred:
     def counts(self) -> dict[Mark, int]:
         return self.out_of(100)
 
-    @property
+    @cached_property
     def margin(self) -> int:
         """In marks, by the 95% interval."""
         estimates = [share(count, self.runs) for count in self.tally.values()]
@@ -114,15 +115,23 @@ def hundred(scenario: Scenario, *, thorough: bool = False, progress: Progress = 
     Where the agent must play the runs one by one, the count `is_rough` unless it is `thorough`, which takes seconds.
     Raises InputError where any figure would be a guess.
     """
-    key = scenario.model_dump_json(exclude={"seed"}, exclude_defaults=True)
-    marks = _remembered.get(key)
+    marks = already_counted(scenario)
     if marks is None or (thorough and marks.is_rough):
         marks = _counted(scenario, ENOUGH_RUNS if thorough else 1, progress)
         with _remembering:
-            _remembered[key] = marks
+            _remembered[_key(scenario)] = marks
             if len(_remembered) > MOST_REMEMBERED:
                 del _remembered[next(iter(_remembered))]
     return marks
+
+
+def already_counted(scenario: Scenario) -> Hundred | None:
+    """What `hundred` would give without any work."""
+    return _remembered.get(_key(scenario))
+
+
+def _key(scenario: Scenario) -> str:
+    return scenario.model_dump_json(exclude={"seed"}, exclude_defaults=True)
 
 
 def _counted(scenario: Scenario, least_runs: int, progress: Progress) -> Hundred:
@@ -161,11 +170,9 @@ def _is_staged(settings: FaultSettings) -> bool:
     return bool(set(settings.script) - {"ok"} or settings.outage or settings.failure_probability == 1)
 
 
-def hundred_html(
-    marks: Hundred, language: Language, before: Hundred | None = None, *, one_run_each: bool = False
-) -> str:
-    """A mark's `data-seed` is a run that ends that way. A file that must carry its runs has `one_run_each` way."""
-    seeds = {mark: marks.seeds(mark)[: 1 if one_run_each else None] for mark in MARKS}
+def hundred_html(marks: Hundred, language: Language, before: Hundred | None = None) -> str:
+    """A mark's `data-seed` is a run that ends that way."""
+    seeds = {mark: marks.seeds(mark) for mark in MARKS}
     return _TEMPLATES.fill(
         "hundred.html",
         language,
@@ -203,18 +210,22 @@ def how_often(
     """So many questions a day as it is, and with more patience or a backup where those apply."""
     if not 1 <= questions <= MOST_QUESTIONS:
         raise InputError(say("odds.table.questions_range", most=MOST_QUESTIONS))
-    scenarios = {"as_it_is": scenario}
-    for name, changes in (("patience", _more_patience(scenario)), ("backup", _backups(scenario))):
-        if changes:
-            with contextlib.suppress(InputError):  # Past the limits of a scenario, there is no such row.
-                scenarios[name] = scenario.changed(changes)
-
-    marks = {}
+    scenarios, marks = options_for(scenario), {}
     for place, (name, each) in enumerate(scenarios.items()):
         marks[name] = hundred(each, thorough=thorough, progress=_part_of(progress, place, len(scenarios)))
     seed = _telling_seed(list(marks.values()))
     options = [Option(name, each.model_copy(update={"seed": seed}), marks[name]) for name, each in scenarios.items()]
     return HowOften(questions, options, list(_notes(scenario, marks)))
+
+
+def options_for(scenario: Scenario) -> dict[str, Scenario]:
+    """The table's rows, by name."""
+    scenarios = {"as_it_is": scenario}
+    for name, changes in (("patience", _more_patience(scenario)), ("backup", _backups(scenario))):
+        if changes:
+            with contextlib.suppress(InputError):  # Past the limits of a scenario, there is no such row.
+                scenarios[name] = scenario.changed(changes)
+    return scenarios
 
 
 def how_often_html(table: HowOften, language: Language, *, watch: bool = True) -> str:

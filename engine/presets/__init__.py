@@ -1,9 +1,10 @@
 """Ready-made scenarios, situations and starting points."""
 
 from .bundled import Preset, presets, starters
-from .own_assistant import AssistantForm, System, form_of, scenario_from, situations
+from .own_assistant import SITUATION_NAMES, AssistantForm, System, form_of, scenario_from, situations
 
 __all__ = [
+    "SITUATION_NAMES",
     "AssistantForm",
     "Preset",
     "System",

@@ -19,6 +19,8 @@ class System:
     tells: str = ""
     changes: bool = False
     topic: str = ""
+    # Of one try, on a usual day.
+    failure_probability: float = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,11 @@ def form_of(scenario: Scenario) -> AssistantForm:
     own, language = _as_own(scenario), scenario.language
     systems = tuple(
         System(
-            _shown(tool.label, language) or name, _shown(tool.fact, language), tool.writes, _shown(tool.topic, language)
+            name=_shown(tool.label, language) or name,
+            tells=_shown(tool.fact, language),
+            changes=tool.writes,
+            topic=_shown(tool.topic, language),
+            failure_probability=tool.failure_probability,
         )
         for name, tool in own.tools.items()
     )
@@ -45,7 +51,7 @@ def form_of(scenario: Scenario) -> AssistantForm:
 
 
 def scenario_from(form: AssistantForm, base: Scenario) -> Scenario:
-    """`base` with the form's words. A system that keeps its name keeps its faults. Raises InputError."""
+    """`base` with the form's words. A system that keeps its name keeps its other faults. Raises InputError."""
     own, language = _as_own(base), base.language
     data = own.to_dict()
     systems = _filled_in(form.systems)
@@ -99,6 +105,7 @@ def _tool(system: System, before: ToolSettings, language: Language) -> dict[str,
         "fact": _reworded(before.fact, system.tells, language),
         "topic": _reworded(before.topic, system.topic, language),
         "writes": system.changes,
+        "failure_probability": system.failure_probability,
     }
     if system.tells.strip() != _shown(before.fact, language):
         table["guess"] = None  # It was written to contradict the old fact.
@@ -121,6 +128,8 @@ def _reworded(before: Translations, typed: str, language: Language) -> object:
 
 
 SITUATIONS = ("first-look", "customer-order", "search-down", "agent-guesses", "maybe-sent", "saved-copy", "all-well")
+# An own assistant may have one more.
+SITUATION_NAMES = (*SITUATIONS, "all-down")
 
 _Troubles = dict[str, dict[str, Any]]
 _DOWN: dict[str, Any] = {"failure_probability": 1}

@@ -1,4 +1,7 @@
-"""Links into the app: `?s=` holds a scenario, `?lang=` a language and `?view=` plain or detailed."""
+"""Links into the app: `?s=` holds a scenario, `?lang=` a language and `?view=` plain or detailed.
+
+For the plain view, `?situation=` is staged on the scenario's own systems, and `?questions=` are those of one day.
+"""
 
 import json
 from typing import get_args
@@ -7,9 +10,11 @@ from urllib.parse import urlencode, urljoin
 import streamlit as st
 
 from engine.inputs import InputError, pack
+from engine.lab import MOST_QUESTIONS
+from engine.packs import QUESTIONS_A_DAY
 from engine.presets import presets
 from engine.scenario import Scenario, make_scenario, scenario_from_token, scenario_token
-from engine.text import LANGUAGES
+from engine.text import LANGUAGES, say
 
 from . import session
 from .persistence import Page, persist
@@ -17,6 +22,8 @@ from .persistence import Page, persist
 SCENARIO_PARAMETER = "s"
 LANGUAGE_PARAMETER = "lang"
 VIEW_PARAMETER = "view"
+SITUATION_PARAMETER = "situation"
+QUESTIONS_PARAMETER = "questions"
 
 EVERY_PAGE = get_args(Page)
 
@@ -32,7 +39,24 @@ def page_url(page: str = "", **parameters: str) -> str:
 
 def scenario_url(page: str = "") -> str:
     """A link to the visitor's settings. Raises InputError if they are too much for one."""
-    return page_url(page, **{SCENARIO_PARAMETER: scenario_token(session.scenario())})
+    parameters = {
+        SCENARIO_PARAMETER: scenario_token(session.scenario()),
+        SITUATION_PARAMETER: session.staged_situation(),
+        QUESTIONS_PARAMETER: _questions_text(),
+    }
+    return page_url(page, **{name: text for name, text in parameters.items() if text})
+
+
+def _questions_text() -> str:
+    questions = session.visit().questions_a_day
+    return "" if questions == QUESTIONS_A_DAY else str(questions)
+
+
+def _load_questions(text: str) -> None:
+    questions = int(text or QUESTIONS_A_DAY)
+    if not 1 <= questions <= MOST_QUESTIONS:
+        raise InputError(say("odds.table.questions_range", most=MOST_QUESTIONS))
+    session.visit().questions_a_day = questions
 
 
 def _as_text(scenario: Scenario) -> str:
@@ -79,6 +103,8 @@ persist(
     lambda text: session.set_plain(text.lower() == "plain"),
     address=EVERY_PAGE,
 )
+persist(SITUATION_PARAMETER, session.staged_situation, session.stage_situation, address=("playground",))
+persist(QUESTIONS_PARAMETER, _questions_text, _load_questions, address=("playground",))
 persist(
     "preset",
     lambda: session.visit().preset or "",

@@ -10,9 +10,23 @@ export default function ({ parentElement: root, data }) {
       container: root.host.closest('[class*="st-key-player-"]'),
     };
     root.player = Object.assign(new Player(root, JSON.parse(source), page), { source });
+    tellWhereTheStageEnds(root);
   }
   return () => {
     root.player?.stop();
     root.player = null;
   };
+}
+
+// The Playground puts its how-often table there, beside the answer.
+function tellWhereTheStageEnds(root) {
+  const page = root.host.closest(".st-key-stage");
+  if (!page) return;
+  const parts = [...root.querySelectorAll(".stage, .timeline-box")];
+  const observer = new ResizeObserver(() => {
+    const bottom = Math.max(...parts.map((part) => part.getBoundingClientRect().bottom));
+    page.style.setProperty("--stage-bottom", `${bottom - page.getBoundingClientRect().top}px`);
+  });
+  for (const part of parts) observer.observe(part);
+  root.player.observers.push(observer);
 }

@@ -37,7 +37,7 @@ def play_trace(
     `is_example` is for an `example_run`, whose id could not be looked up. `player_data` explains the other options.
     """
     # Streamlit passes bytes on as they are. It would search a dict or a text for data frames first.
-    payload = (_example_data if is_example else player_data)(
+    payload = (_example_data if is_example and before is None else player_data)(
         trace,
         language(),
         key=key,

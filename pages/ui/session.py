@@ -2,15 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import streamlit as st
 
+from engine.lab import are_comparable
 from engine.own_code import ServedAgent
-from engine.presets import presets
+from engine.packs import QUESTIONS_A_DAY
+from engine.presets import SITUATION_NAMES, presets, situations
 from engine.scenario import Path, Scenario, ScenarioTrace, masked
 from engine.text import Language, Message, Value, render, say
 
 OPENING_PRESET = next(iter(presets()))
+
+
+class Scene(NamedTuple):
+    """What the plain view plays while the settings stay as they are: a situation, or a row of the how-often table."""
+
+    name: str
+    scenario: Scenario
 
 
 @dataclass
@@ -20,8 +30,14 @@ class Visit:
     preset: str | None
     plain: bool = False
     result: ScenarioTrace | None = None
-    # What plays until the visitor presses Run. It is shared between visitors, and never stored.
+    # What is shown until the visitor presses Run. It is shared between visitors, and never stored.
     example: ScenarioTrace | None = None
+    # The run that was on show before this one.
+    earlier_run: ScenarioTrace | None = None
+    scene: Scene | None = None
+    questions_a_day: int = QUESTIONS_A_DAY
+    # Whether anything was changed since the last fresh start.
+    is_edited: bool = False
     # The visitor's own settings, if a fresh start has replaced them.
     replaced: Scenario | None = None
     # The settings before their latest change, to compare with. A fresh start has none.
@@ -76,13 +92,13 @@ def change(changes: Mapping[Path, object]) -> None:
         current.before = current.before and current.before.model_copy(update={"seed": new.seed})
     elif new != current.scenario:
         current.before, current.has_own_settings = current.scenario, True
-    current.scenario = new
+    current.scenario, current.scene, current.is_edited = new, None, True
 
 
 def set_scenario(new: Scenario, *, preset: str | None = None) -> None:
     """Take on an edited copy of the settings. The visitor keeps their language."""
     current = visit()
-    current.preset, current.has_own_settings = preset, True
+    current.preset, current.has_own_settings, current.is_edited, current.scene = preset, True, True, None
     current.refusals.clear()
     if not are_current(new):
         current.before, current.scenario = current.scenario, masked(_in_language(new, language()))
@@ -113,6 +129,7 @@ def return_to(earlier: Scenario) -> None:
         current.result = current.example = None
     set_scenario(earlier)
     current.before = current.kept = None
+    current.is_edited = False
     current.preset = next((name for name in presets() if is_preset(name)), None)
     current.has_own_settings = current.preset is None and not are_current(opening_scenario())
 
@@ -136,9 +153,33 @@ def is_preset(name: str) -> bool:
     return are_current(presets()[name].scenario)
 
 
-def result_is_stale() -> bool:
-    shown = visit().result or visit().example
-    return shown is not None and not are_current(shown.scenario)
+def before() -> Scenario | None:
+    """The settings before their latest change. With other tools or another question, a run is no earlier one."""
+    earlier, now = visit().before, scenario()
+    is_twin = earlier and earlier != now and earlier.question == now.question and are_comparable(earlier, now)
+    return earlier if is_twin else None
+
+
+def on_stage() -> Scenario:
+    """What Run plays."""
+    scene = visit().scene
+    return _in_language(scene.scenario, language()) if scene and visit().plain else scenario()
+
+
+def is_on_stage(settings: Scenario) -> bool:
+    return _in_language(settings, language()) == on_stage()
+
+
+def stage_situation(name: str) -> None:
+    """Play it on the visitor's own systems, which keep their failure rates. An unknown name stages nothing."""
+    situation = situations(scenario()).get(name) if scenario().story == "custom" else None
+    visit().scene = Scene(name, situation.scenario) if situation else None
+
+
+def staged_situation() -> str:
+    """Its name, or "" if none is on stage."""
+    scene = visit().scene
+    return scene.name if scene and visit().plain and scene.name in SITUATION_NAMES else ""
 
 
 def open_in_playground(new: Scenario) -> None:

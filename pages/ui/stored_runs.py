@@ -16,7 +16,7 @@ from engine.trace import Trace, logger
 from .links import page_url
 from .markup import notice
 from .persistence import persist
-from .session import are_current, t, visit
+from .session import is_on_stage, t, visit
 
 ID_PARAMETER = "id"
 # How long an answer waits for the store. A write that takes longer goes on behind the page.
@@ -113,7 +113,7 @@ def _show_latest_run(opened_at: str) -> None:
             if entry.stored_at < kept.opened_at:
                 return
             trace = shared_store().find(entry.trace_id).trace
-            if isinstance(trace, ScenarioTrace) and are_current(trace.scenario):
+            if isinstance(trace, ScenarioTrace) and is_on_stage(trace.scenario):
                 visit().result = trace
                 kept.trace_ids.add(trace.trace_id)
                 return

@@ -36,14 +36,28 @@ class _Widget:
     keeps_refused: bool = False
 
 
-def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refused: bool = False) -> dict[str, Any]:
+def mirror(
+    key: str,
+    value: object,
+    apply: Callable[[Any], object],
+    *,
+    keep_refused: bool = False,
+    redraw: Callable[[], None] | None = None,
+) -> dict[str, Any]:
     """Keyword arguments for a widget that shows `value` and calls `apply` with each new one.
 
     If `apply` raises InputError, `show_refusal` tells why and the widget goes back to `value`. With
     `keep_refused` the typed text and the reason both stay, until it is corrected or the settings are replaced.
+    `redraw` is called after a change, and may rerun other fragments in place of the widget's own.
     """
 
     def on_change() -> None:
+        take()
+        if redraw:
+            widget.was_edited = False
+            redraw()
+
+    def take() -> None:
         widget.is_applying = True
         reported = st.session_state.get(widget.key, widget.value)
         # No change means a last report from a widget that has left the page.
@@ -61,7 +75,7 @@ def mirror(key: str, value: object, apply: Callable[[Any], object], *, keep_refu
     widget: _Widget = widgets.setdefault(key, _Widget(key, value))
     if widget.is_applying:
         # The visitor's next click cut the callback short, and Streamlit does not call it again.
-        on_change()
+        take()
         st.rerun()
 
     if keep_refused and key in visit().refusals:

@@ -7,7 +7,13 @@ from engine.scenario import scenario_token
 from tests.support.browser import press, run_to_the_end, settle, widget
 
 # Streamlit's own widgets are its to mend. These hold the HTML that we write.
-OUR_ELEMENTS = ['[data-testid="stHtml"]', '[class*="st-key-transport-"]', '[data-testid="stVegaLiteChart"]']
+OUR_ELEMENTS = [
+    '[data-testid="stHtml"]',
+    '[class*="st-key-transport-"]',
+    '[data-testid="stVegaLiteChart"]',
+    ".st-key-marks",
+    ".st-key-how-often",
+]
 
 
 def serious_findings(page):
@@ -29,6 +35,7 @@ def test_no_serious_finding_in_the_playground(visit, theme, preset, view):
     link = f"/?view={view}&s={scenario_token(presets()[preset].scenario)}"
     page = visit(link, color_scheme=theme, reduced_motion="reduce")
     page.locator(".answer").first.wait_for()
+    page.locator(".odds").wait_for()
     assert serious_findings(page) == []
     run_to_the_end(page)
     assert serious_findings(page) == []

@@ -26,7 +26,7 @@ def one_more_retry(page):
 
 def expect_attempts(page, count):
     """On the page and in its address."""
-    expect(page.locator(".forecast").first).to_contain_text(str(count))
+    expect(page.locator(".forecast").first).to_contain_text(f"{count - 1} retries")
     expect(retries(page)).to_have_value(str(count - 1))
     settle(page)
     token = parameters(page).get("s")

@@ -2,7 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.browser import press, run_to_the_end, settle, widget
+from engine.lab import how_often
+from engine.presets import starters
+from tests.support.browser import choose, press, run_to_the_end, settle, widget
 
 
 def pick(page, situation):
@@ -32,6 +34,41 @@ def test_a_colleague_follows_the_customers_order_and_copies_the_reply(visit):
     assert "view=plain" in page.locator("a.id").get_attribute("href")
     on_screen = page.get_by_test_id("stMain").inner_text() + page.locator(".player").inner_text()
     assert re.findall(r"\w+Error|\bms\b|JSON|seed", on_screen) == []
+
+
+def test_the_table_follows_our_own_rates_through_a_situation_a_reload_and_the_pack(visit, tmp_path):
+    page = visit("/?view=plain", reduced_motion="reduce")
+    press(page, "open-ours")
+    choose(page, "ours1-frequency", "Half the time")
+    press(page, "play-ours")
+    pick(page, "The request may have gone through")
+    questions = page.get_by_label("Questions a day")
+    questions.fill("5000")
+    questions.press("Enter")
+    rates = {"orders": 0.1, "tracking": 0.5, "reschedule": 0.1}
+    own = starters()["delivery"].scenario.changed(
+        {("tools", tool, "failure_probability"): rate for tool, rate in rates.items()}
+    )
+    whole = [f"{option.marks.out_of(5_000)['whole']:,}" for option in how_often(own, 5_000).options]
+    cells = page.locator('.how-often [data-label="Whole answers"]')
+    expect(cells).to_have_text(whole)
+    expect(page.locator(".how-often")).to_contain_text("failure rates set for this assistant")
+    page.reload()
+    expect(page.locator(".run-line")).to_contain_text("Did it go through or not?")
+    expect(cells).to_have_text(whole)
+
+    for option, confirmed in (("As it is", 2), ("Try longer", 3)):
+        page.get_by_role("button", name=f"Watch: {option}").click()
+        expect(page.locator(".run-line")).to_contain_text(option)
+        expect(page.locator(".answer")).to_contain_text(f"{confirmed} of 3 confirmed")
+        expect(cells).to_have_text(whole)
+
+    press(page, "share")
+    with page.expect_download() as download:
+        page.locator(".st-key-download-pack button").click()
+    download.value.save_as(tmp_path / "pack.html")
+    page.goto((tmp_path / "pack.html").as_uri())
+    expect(cells).to_have_text(whole)
 
 
 def test_a_request_that_may_have_gone_through_in_korean(visit):

@@ -1,12 +1,20 @@
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.run_cost import largest_scenario
-from engine.scenario import make_scenario, scenario_token
+from engine.agent import run
+from engine.lab import hundred
+from engine.presets import presets
+from engine.scenario import make_scenario, scenario_from_token, scenario_token
+from engine.text import render
+from engine.views import change_line
 from tests.support.browser import PHONE, choose, go_to, press, run_to_the_end, settle, switch_language, widget
 
+FIRST = presets()["first-look"].scenario
 ROWS = ".entries tbody tr"
-BARS = '.timeline .attempt:not([data-state="pending"])'
+BARS = '.timeline .attempt[data-row]:not([data-state="pending"])'
 # Records the number of rows at every frame, and whether the answer was in sight.
 WATCH = """() => {
     window.seen = [];
@@ -25,6 +33,76 @@ def nudge(page, key, keystroke="ArrowRight"):
     slider.press(keystroke)
     settle(page)
     return slider
+
+
+def addressed(page):
+    return scenario_from_token(parse_qs(urlsplit(page.url).query)["s"][0])
+
+
+def expect_marks(page, row, scenario):
+    for kind, count in hundred(scenario).counts.items():
+        expect(page.locator(f".odds-marks.{row} .{kind}")).to_have_count(count)
+
+
+def test_the_line_the_ghost_and_the_marks_are_the_engines(visit):
+    page, before = visit(), FIRST
+    expect_marks(page, "now", FIRST)
+    table_top = page.locator(".entries").bounding_box()["y"]
+    # The first move redraws the whole page, and later ones only what they change.
+    for place, tool, label, key, attempts in [
+        (0, "search_web", "Web search", "ArrowRight", 4),
+        (1, "run_pandas", "Stock data", "ArrowLeft", 2),
+    ]:
+        after = before.changed({("tools", tool, "retry", "attempts"): attempts})
+        earlier, now = run(before, listener=None), run(after, listener=None)
+        nudge(page, f"tool{place}-retries", key)
+        line = f"{label} retries 2 → {attempts - 1}: {render(change_line(earlier, now), 'en')}"
+        expect(page.locator(".run-line")).to_have_text(line)
+        assert "Replay" in page.locator(".play").inner_text()
+        expect(page.locator(".ghost .attempt")).to_have_count(len(earlier.rows_for(tool)))
+        expect(page.locator(".forecast").nth(place)).to_contain_text(f"{attempts - 1} retr")
+        expect_marks(page, "before", before)
+        expect_marks(page, "now", after)
+        assert addressed(page) == after
+        assert page.locator(".entries").bounding_box()["y"] == pytest.approx(table_top, abs=1)
+        for part in (".run-line", ".hundred", ".entries", ".answer"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+        before = after
+
+    go_to(page, "Traces")
+    expect(page.locator(".stored-run")).to_have_count(0)
+    go_to(page, "Lab")
+    widget(page, "lab-section").get_by_role("radio").nth(1).click()
+    expect(page.get_by_role("row", name="Stock data: Retries")).to_contain_text("Retries 2 1", use_inner_text=True)
+
+
+def test_a_mark_plays_a_run_that_ended_that_way_by_touch_mouse_or_keyboard(visit):
+    page = visit(reduced_motion="reduce", has_touch=True)
+    whole, partial = (hundred(FIRST).seeds(kind) for kind in ("whole", "partial"))
+    for choose_it, seed, outcome in [
+        (page.locator(".odds-marks .whole").nth(7).tap, whole[7], "complete"),
+        (page.locator(".odds-marks .partial").nth(3).click, partial[3], "partial"),
+        (lambda: page.get_by_role("button", name="whole answer").press("Enter"), whole[0], "complete"),
+    ]:
+        choose_it()
+        expect(page.locator(".odds-marks .chosen")).to_have_attribute("data-seed", str(seed))
+        trace = run(addressed(page), listener=None)
+        assert (trace.seed, trace.outcome) == (seed, outcome)
+        confirmed = sum(item.status == "confirmed" for item in trace.items)
+        expect(page.locator(".answer")).to_contain_text(f"{confirmed} of 4 confirmed")
+        expect(page.locator(BARS)).to_have_count(sum(row.layer != "worker" for row in trace.rows))
+    expect(page.get_by_role("button", name="whole answer")).to_be_focused()
+    expect_marks(page, "now", FIRST)
+
+
+def test_a_rough_count_is_finished_in_the_background(visit):
+    # A planner whose time is drawn has every run played. So rare a gap needs few of them, and a quick count has fewer.
+    tools = {"ping": {"failure_probability": 0.2}}
+    scenario = make_scenario({"story": "custom", "tools": tools, "planner": {"latency_spread": 1}})
+    page = visit(f"/?s={scenario_token(scenario)}", reduced_motion="reduce")
+    expect(page.locator(".hundred")).to_contain_text("roughly")
+    expect(page.locator(".hundred")).not_to_contain_text("roughly")
+    assert page.locator(".odds-marks .whole").count() in (99, 100)
 
 
 def test_set_a_slider_run_watch_rows_arrive_and_read_the_marked_answer(visit):
@@ -147,7 +225,7 @@ def test_language_comes_from_the_browser_and_a_switch_loses_nothing(visit):
     expect(page.locator(".answer .id")).to_have_text(trace_id)
     expect(page.locator(".forecast").nth(1)).to_contain_text("3 retries")
     expect(widget(page, "tool1-retries").get_by_role("slider")).to_have_value("3")
-    expect(page.get_by_text("settings have changed")).to_have_count(0)
+    expect(page.locator(".run-line")).to_contain_text("Stock data retries 2 → 3")
 
 
 def test_the_page_survives_changes_during_playback_and_keeps_its_settings(visit):
@@ -156,11 +234,11 @@ def test_the_page_survives_changes_during_playback_and_keeps_its_settings(visit)
     page.on("pageerror", lambda error: failures.append(error))
     press(page, "run")
     nudge(page, "tool0-retries")
-    expect(page.get_by_text("settings have changed")).to_be_visible()
+    expect(page.locator(".play")).to_contain_text("Replay")
     go_to(page, "Traces")
     go_to(page, "Playground")
     expect(widget(page, "tool0-retries").get_by_role("slider")).to_have_value("3")
-    expect(page.locator(".answer")).to_contain_text("3 of 4 confirmed")
+    expect(page.locator(".answer")).to_contain_text("4 of 4 confirmed")
     expect(run_to_the_end(page)).to_contain_text("4 of 4 confirmed")
     assert failures == []
 

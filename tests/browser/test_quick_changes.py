@@ -16,7 +16,7 @@ class SlowLine:
         self.page, self.held = page, None
         page.route_web_socket("**/stream", self._connect)
         page.reload()
-        page.locator(".introduction, .lesson.setup").wait_for()
+        page.locator(".run-line, .lesson.setup").wait_for()
         settle(page)
 
     def _connect(self, socket):

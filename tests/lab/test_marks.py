@@ -51,15 +51,15 @@ def test_watching_a_run_leaves_the_marks_alone():
 
 def test_the_legend_tells_before_and_after_and_only_the_present_plays():
     now = hundred(FIRST.changed({("retry", "attempts"): 6}))
-    page = hundred_html(now, "ko", hundred(FIRST), one_run_each=True)
+    page = hundred_html(now, "ko", hundred(FIRST))
     assert f"{hundred(FIRST).counts['whole']} → {now.counts['whole']}" in page
-    assert set(re.findall(r'data-seed="(\d+)"', page)) == {str(now.seeds(mark)[0]) for mark in ("whole", "partial")}
+    assert len(re.findall(r'<i [^>]*data-seed="\d+"', page)) == 100
 
 
 def test_a_rare_harm_is_not_rounded_away():
     rare = own({"api": {"failure_probability": 0.1}}, defences={"describe_failures": False})
     assert hundred(rare).counts["misled"] == 0
-    assert "&lt;1</b> misled" in hundred_html(hundred(rare), "en")
+    assert "misled</span> <b>&lt;1</b>" in hundred_html(hundred(rare), "en")
 
 
 def test_whole_answers_do_not_hide_a_write_that_happens_twice():

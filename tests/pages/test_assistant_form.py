@@ -29,6 +29,17 @@ def test_every_situation_plays_on_the_systems_that_were_typed():
     assert "undo" not in [button.key for button in app.button]
 
 
+def test_the_rates_that_were_chosen_outlast_every_situation_and_travel_in_the_link():
+    app = press(playground(view="plain"), "open-ours")
+    app = press(drawn(starting_with(app.selectbox, "ours1-frequency").set_value(0.3)), "play-ours")
+    app = drawn(starting_with(app.pills, "situation").set_value("maybe-sent"))
+    own, played = visit(app).scenario, visit(app).result.scenario
+    assert [tool.failure_probability for tool in own.tools.values()] == [0.1, 0.3, 0.1]
+    assert played.tool("reschedule").failure == "lost_reply"
+    linked = visit(playground(own.to_dict(), view="plain", situation="maybe-sent", questions="250"))
+    assert (linked.scenario, linked.example.scenario, linked.questions_a_day) == (own, played, 250)
+
+
 def test_a_mistake_is_named_and_loses_nothing():
     app = typed(press(playground(view="plain"), "open-ours"), "ours-contact", "Extension 204")
     app = press(typed(app, "ours0-name", ""), "play-ours")

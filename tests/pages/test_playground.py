@@ -42,10 +42,36 @@ def test_run_repeats_its_luck_and_new_luck_does_not():
     assert visit(drawn(app.button("new_luck").click())).result.scenario.seed != first.scenario.seed
 
 
-def test_a_result_is_stale_only_while_the_settings_differ():
+def test_a_changed_setting_shows_its_run_at_once_and_stores_nothing(monkeypatch):
     app = drawn(playground().button("run").click())
-    assert "settings have changed" in text(drawn(app.slider("tool1-retries-8").set_value(5)))
-    assert "settings have changed" not in text(drawn(app.slider("tool1-retries-8").set_value(2)))
+    stored = visit(app).result
+    monkeypatch.setattr("pages.ui.stored_runs.store_run", None)
+    app = drawn(app.slider("tool0-retries-8").set_value(3))
+    assert "Web search retries 2 → 3:</span> <b>3 of 4 → 4 of 4 confirmed, 3.9 → 6.2 s" in text(app)
+    assert (visit(app).result, visit(app).example.outcome, visit(app).earlier_run) == (None, "complete", stored)
+    assert "press run to see" not in text(app).lower()
+
+
+def test_the_earlier_run_follows_onto_other_luck():
+    app = drawn(drawn(playground().slider("tool0-retries-8").set_value(3)).button("new_luck").click())
+    before, now = visit(app).earlier_run.scenario, visit(app).result.scenario
+    assert (before.seed, before.tool_policy("search_web").attempts) == (now.seed, 3)
+
+
+def test_another_question_or_preset_has_no_earlier_run():
+    app = drawn(playground().slider("tool0-retries-8").set_value(3))
+    app = drawn(app.text_input("question").set_value("Fit 3 price?"))
+    assert "run-line change" not in text(app) and visit(app).example.scenario.question == "Fit 3 price?"
+    app = drawn(app.slider("tool0-retries-8").set_value(4))
+    assert "run-line change" not in text(drawn(starting_with(app.selectbox, "preset").set_value("all-well")))
+
+
+def test_live_search_waits_for_run():
+    app = playground()
+    shown = visit(app).example
+    app.session_state["live-switches"] = {"search": True}
+    app = drawn(app.slider("tool0-retries-8").set_value(3))
+    assert "Press Run to see their effect" in text(app) and visit(app).example is shown
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])

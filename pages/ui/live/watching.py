@@ -70,8 +70,6 @@ def watch_live_run() -> bool:
     if run and run.ended:
         watched.run = None
         set_result(run.result())
-        if session.result_is_stale():
-            st.rerun()  # The page says so further up.
         run = None
     if refusal := st.session_state.pop(REFUSAL_KEY, None):
         notice(words(refusal), "error")

@@ -2,8 +2,9 @@
 
 from .assistant_draft import is_form_open
 from .assistant_form import show_assistant_form
-from .controls import detailed_controls, introduction, plain_controls
+from .controls import detailed_controls, plain_controls
 from .fields import Fields, fault_fields, probability_slider
+from .odds import show_how_often, show_marks
 from .sidebar import places_in_sight, scenario_file_form, settings_sidebar
 from .stage import show_stage
 from .starting_points import preset_picker, undo_button
@@ -12,7 +13,6 @@ __all__ = [
     "Fields",
     "detailed_controls",
     "fault_fields",
-    "introduction",
     "is_form_open",
     "places_in_sight",
     "plain_controls",
@@ -21,6 +21,8 @@ __all__ = [
     "scenario_file_form",
     "settings_sidebar",
     "show_assistant_form",
+    "show_how_often",
+    "show_marks",
     "show_stage",
     "undo_button",
 ]

@@ -7,12 +7,12 @@ import streamlit as st
 from pydantic import TypeAdapter
 
 from engine.presets import AssistantForm, System, form_of, scenario_from, situations, starters
-from engine.scenario import Scenario
+from engine.scenario import Path, Scenario
 
 from .. import session
 from ..persistence import persist
 from .stage import run_now
-from .starting_points import chosen_situation, own_scenario
+from .starting_points import own_scenario
 
 # The first of these that an assistant has is played at once. It shows the organisation's own reply, if any does.
 FIRST_SITUATIONS = ("all-down", "customer-order", "maybe-sent")
@@ -101,13 +101,13 @@ def remove_system(place: int) -> None:
 def apply() -> None:
     """Raises InputError, and then the draft stays. Failures that were set by hand are kept."""
     new = scenario_from(form(), _base())
-    chosen = None if starter() else chosen_situation(situations(session.scenario()))
-    if starter() or chosen:
-        offered = situations(new)
-        new = next(offered[name].scenario for name in (chosen or "", *FIRST_SITUATIONS) if name in offered)
+    situation = (
+        next(name for name in FIRST_SITUATIONS if name in situations(new)) if starter() else session.staged_situation()
+    )
     if draft().edited:
         draft().edited = form_of(new)
     session.start_from(new)
+    session.stage_situation(situation)
     run_now()
     _put_away(Draft())
     set_open(False)
@@ -115,7 +115,14 @@ def apply() -> None:
 
 def _base() -> Scenario:
     name = starter()
-    return starters()[name].scenario.changed({("language",): session.language()}) if name else session.scenario()
+    if name is None:
+        return session.scenario()
+    scenario = starters()[name].scenario
+    # Systems that never fail would leave the how-often table nothing to tell.
+    rates: dict[Path, object] = {
+        ("tools", tool, "failure_probability"): System.failure_probability for tool in scenario.tools
+    }
+    return scenario.changed(rates | {("language",): session.language()})
 
 
 def _load(text: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.inputs import InputError, checked_text
+from engine.lab import FREQUENCIES, frequency_words
 from engine.presets import System, presets, starters
 from engine.scenario import MAX_TEXT_LENGTH, MAX_TOOLS
 from engine.text import redact_wording
@@ -19,7 +20,7 @@ from . import assistant_draft as draft
 from .starting_points import own_scenario
 
 KEY = "ours"
-WIDTH = 1080
+WIDTH = 1260
 
 
 def form_button() -> None:
@@ -75,9 +76,10 @@ def _starters() -> None:
 def _system(place: int, system: System) -> None:
     edit, key = partial(draft.edit_system, place), f"{KEY}{place}"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key=f"system-row-{place}"):
-        _text("name", system.name, edit, key=key, table="system", width=200)
+        _text("name", system.name, edit, key=key, table="system", width=170)
         _text("tells", system.tells, edit, key=key, table="system")
-        _text("topic", system.topic, edit, key=key, table="system", width=220)
+        _text("topic", system.topic, edit, key=key, table="system", width=200)
+        _frequency(key, system.failure_probability, lambda new: edit(failure_probability=new))
         changes = mirror(f"{key}-changes", system.changes, lambda on: edit(changes=on))
         st.checkbox(t("ours.system.changes"), **changes)
         st.button(
@@ -88,6 +90,19 @@ def _system(place: int, system: System) -> None:
             on_click=draft.remove_system,
             args=(place,),
         )
+
+
+def _frequency(key: str, probability: float, choose: Callable[[float], None]) -> None:
+    """A rate that was set elsewhere is offered too, so that it is not lost."""
+    names = {each: words(frequency_words(each)) for each in sorted({*FREQUENCIES.values(), probability})}
+    st.selectbox(
+        t("odds.frequency.question"),
+        list(names),
+        format_func=names.__getitem__,
+        filter_mode=None,
+        width=240,
+        **mirror_choice(f"{key}-frequency-{hash(tuple(names))}", probability, choose),
+    )
 
 
 def _text(

@@ -8,6 +8,7 @@ from engine.resilience import new_seed
 from engine.stories import story_of
 
 from .. import session
+from ..downloads import pack_download
 from ..links import scenario_url
 from ..live import live_choice
 from ..markup import caption, fill, notice
@@ -17,11 +18,6 @@ from .assistant_form import form_button
 from .sidebar import scenario_file_form
 from .stage import Slots, run_now
 from .starting_points import choose_preset, choose_situation, preset_description, undo_button
-
-
-def introduction() -> None:
-    view = "plain" if session.visit().plain else "detailed"
-    st.html(fill("playground/introduction.html", language(), view=view, story=session.scenario().story))
 
 
 def detailed_controls() -> Slots:
@@ -36,10 +32,12 @@ def detailed_controls() -> Slots:
     with _row("status"):
         status = st.container()
         undo_button()
-    return Slots(run, status, preset_description())
+    is_opening = session.is_preset(session.OPENING_PRESET)
+    return Slots(run, status, preset_description(), t("playground.purpose.detailed") if is_opening else "")
 
 
 def plain_controls() -> Slots:
+    st.html(fill("playground/introduction.html", language(), story=session.scenario().story))
     description = choose_situation()
     with _row("status"):
         status = st.container(key="situation-status")
@@ -102,6 +100,7 @@ def _share() -> None:
                     caption(t("live.answer.link"))
             except InputError as error:
                 notice(words(error.message), "warning")
+            pack_download(session.scenario(), session.visit().questions_a_day)
             # The plain view has no sidebar to hold these.
             if session.visit().plain:
                 scenario_file_form(session.scenario())

@@ -46,6 +46,8 @@ class Fields:
 
     key: str
     path: Path = ()
+    # For sliders, as in `mirror`.
+    redraw: Callable[[], None] | None = None
 
     def under(self, table: str) -> "Fields":
         return Fields(f"{self.key}-{table}", (*self.path, table))
@@ -116,9 +118,11 @@ def main_sliders(fields: Fields, settings: TargetSettings, inherited: Policy) ->
 
     with st.container(horizontal=True, wrap=False, gap="small"):
         probability_slider(fields, settings)
-        retries = mirror(f"{fields.key}-retries-{most_retries}", policy.attempts - 1, set_retries)
+        retries = mirror(f"{fields.key}-retries-{most_retries}", policy.attempts - 1, set_retries, redraw=fields.redraw)
         st.slider(t("settings.retries"), 0, most_retries, **retries)
-        delay = mirror(f"{fields.key}-delay-{longest_delay:.0f}", float(policy.base_delay), set_delay)
+        delay = mirror(
+            f"{fields.key}-delay-{longest_delay:.0f}", float(policy.base_delay), set_delay, redraw=fields.redraw
+        )
         st.slider(t("settings.base_delay"), 0.0, longest_delay, step=0.1, format=t("settings.slider_seconds"), **delay)
 
 
@@ -126,7 +130,8 @@ def probability_slider(fields: Fields, settings: TargetSettings) -> None:
     def set_probability(percent: float) -> None:
         fields.set("failure_probability", round(percent / 100, 9))
 
-    bound = mirror(f"{fields.key}-probability", round(100.0 * settings.failure_probability, 7), set_probability)
+    shown = round(100.0 * settings.failure_probability, 7)
+    bound = mirror(f"{fields.key}-probability", shown, set_probability, redraw=fields.redraw)
     st.slider(t("settings.probability"), 0.0, 100.0, step=1.0, format="%g%%", **bound)
 
 

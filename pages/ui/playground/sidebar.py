@@ -1,8 +1,11 @@
 """The Playground's settings, and saving and loading them as TOML."""
 
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import get_args
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from engine.inputs import InputError
 from engine.lab import forecast
@@ -14,19 +17,33 @@ from .. import session
 from ..downloads import download
 from ..file_box import toml_box
 from ..markup import caption, fill, notice, tool_heading
+from ..persistence import save
 from ..session import language, t, words
 from ..widgets import expander, mirror_choice, remembered, show_refusal
 from .fields import Fields, custom_tool_fields, fault_fields, main_sliders, retry_fields, source_fields
+from .odds import ODDS
+from .stage import STAGE, waits_for_run
+from .starting_points import starting_point
 
 TOOLS_A_PAGE = 6
 
 
-def settings_sidebar() -> None:
+@dataclass
+class _Drawn:
+    """What the page showed of the settings, outside its fragments, when it was last drawn whole."""
+
+    starting_point: object
+    shows_more: bool = False
+
+
+def settings_sidebar(*, beside_stage: bool = False) -> None:
+    """Beside the stage, a tool's slider redraws only what it changes."""
     scenario = session.scenario()
+    drawn = _Drawn(starting_point()) if beside_stage else None
     with st.sidebar, st.container(gap="xsmall"):
         st.subheader(t("settings.tools"), anchor=False)
         for place in places_in_sight(len(scenario.tool_names)):
-            _tool_card(scenario, scenario.tool_names[place], place)
+            _tool_card(scenario, scenario.tool_names[place], place, drawn)
         sections = {
             "defences": (_defences, "shield"),
             "roles": (_roles, "groups"),
@@ -40,6 +57,8 @@ def settings_sidebar() -> None:
         for name, (draw, icon) in sections.items():
             section = expander(t(f"settings.section.{name}"), f"section-{name}", icon=f":material/{icon}:")
             if section.open:
+                if drawn and name == "file":
+                    drawn.shows_more = True
                 with section:
                     draw(scenario)
             show_refusal(name)
@@ -60,16 +79,23 @@ def places_in_sight(tools: int) -> range:
     return pages[chosen]
 
 
-def _tool_card(scenario: Scenario, name: str, place: int) -> None:
+def _tool_card(scenario: Scenario, name: str, place: int, drawn: _Drawn | None) -> None:
     fields, settings = Fields(f"tool{place}", ("tools", name)), scenario.tool(name)
     inherited = scenario.retry.over(TOOL_POLICY)
     label = words(story_of(scenario).tools[name].label)
     with st.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
         tool_heading(label)
-        main_sliders(fields, settings, inherited)
-        st.html(fill("playground/forecast.html", language(), forecast=forecast(scenario, name)))
+        if drawn:
+            # A click in a fragment waits for a drawing of the whole page to finish, where any other would cut it short.
+            st.fragment(main_sliders)(replace(fields, redraw=partial(_redraw, fields.key, drawn)), settings, inherited)
+            st.fragment(_forecast, key=fields.key)(name)
+        else:
+            main_sliders(fields, settings, inherited)
+            _forecast(name)
         more = expander(t("settings.more"), f"more-{place}", type="compact")
         if more.open:
+            if drawn:
+                drawn.shows_more = True
             with more:
                 fault_fields(fields, settings)
                 retry_fields(fields.under("retry"), scenario.tool_policy(name), inherited)
@@ -78,6 +104,31 @@ def _tool_card(scenario: Scenario, name: str, place: int) -> None:
                 source_fields(fields, scenario, name)
                 caption(t("settings.code_name", name=name))
         show_refusal(f"{fields.key}-")
+
+
+def _forecast(tool: str) -> None:
+    st.html(fill("playground/forecast.html", language(), forecast=forecast(session.scenario(), tool)))
+    if _is_partial_run():
+        # The shell, which saves the settings, is not drawn.
+        save(f"persistence-{session.scenario().tool_names.index(tool)}")
+
+
+def _redraw(forecast_key: str, drawn: _Drawn) -> None:
+    """The whole page costs several times as much as the three fragments that a slider changes."""
+    is_more_changed = (
+        drawn.shows_more
+        or drawn.starting_point != starting_point()
+        or session.visit().refusals
+        or st.session_state.get("share")
+        or waits_for_run()
+    )
+    if _is_partial_run():
+        st.rerun("app" if is_more_changed else [forecast_key, STAGE, ODDS])
+
+
+def _is_partial_run() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
 
 
 def _defences(scenario: Scenario) -> None:

@@ -1,4 +1,4 @@
-"""Run, and the run being played. It is a fragment, so Run redraws nothing else."""
+"""Run, the run on show, and the line above it. It is a fragment, so Run redraws nothing else."""
 
 from typing import NamedTuple
 
@@ -6,17 +6,21 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.agent import run
+from engine.lab import what_changed
 from engine.scenario import ScenarioTrace
+from engine.views import change_line
 
 from .. import session
 from ..details import show_details
 from ..downloads import run_downloads
 from ..live import live_choice, start_live_run, watch_live_run
-from ..markup import caption, notice
+from ..markup import caption, fill, notice
 from ..player import example_run, play_trace
-from ..session import t
+from ..session import language, t, words
 from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
+
+STAGE = "stage"
 
 
 class Slots(NamedTuple):
@@ -25,9 +29,10 @@ class Slots(NamedTuple):
     run: DeltaGenerator
     status: DeltaGenerator
     description: str
+    lead: str = ""
 
 
-@st.fragment
+@st.fragment(key=STAGE)
 def show_stage(slots: Slots) -> None:
     visit = session.visit()
     pressed = slots.run.button(t("playground.run"), key="run", type="primary", icon=":material/play_arrow:")
@@ -38,35 +43,82 @@ def show_stage(slots: Slots) -> None:
         with slots.status:
             caption(t("playground.live_run"))
         return
-    if not visit.result and not visit.example:
-        visit.example = example_run(visit.scenario)
-    trace = visit.result or visit.example
-    assert trace
+    trace = _run_on_show()
+    before = None if trace.live or visit.plain or waits_for_run() else _run_before()
     with slots.status:
-        if session.result_is_stale():
-            notice(t("playground.stale"), "warning")
-        else:
-            caption(t("playground.live_run") if trace.live else slots.description or t("playground.same_failures"))
-    _show(trace, plain=visit.plain, is_example=trace is visit.example)
+        _status(slots, trace, before)
+    _show(trace, before)
+
+
+def waits_for_run() -> bool:
+    """Real services are called only when the visitor says so."""
+    return bool(live_choice()) and not session.visit().plain
 
 
 def run_now() -> None:
-    if live_choice() and not session.visit().plain:
+    if waits_for_run():
         start_live_run(session.scenario())
     else:
         # The page's log comes from the trace, so the server's own log is spared every visitor's failures.
-        set_result(run(session.scenario(), listener=None))
+        set_result(run(session.on_stage(), listener=None))
 
 
-def _show(trace: ScenarioTrace, *, plain: bool, is_example: bool) -> None:
-    # An example's id could not be looked up, so it is neither shown nor handed out in a file.
-    with play_trace("main", trace, plain=plain, link=trace_link(trace), is_example=is_example, scroll_to_answer=True):
+def _run_on_show() -> ScenarioTrace:
+    """The visitor's own while it has these settings, and otherwise one that is not stored."""
+    visit = session.visit()
+    shown = visit.result or visit.example
+    if shown and (session.is_on_stage(shown.scenario) or waits_for_run()):
+        return shown
+    visit.earlier_run, visit.result = shown, None
+    # Many visitors have a preset's settings, and hardly two the same edits.
+    visit.example = run(session.on_stage(), listener=None) if visit.is_edited else example_run(session.on_stage())
+    return visit.example
+
+
+def _run_before() -> ScenarioTrace | None:
+    visit, before = session.visit(), session.before()
+    if before is None:
+        return None
+    # It is usually the run that was just on show. On other luck it must be made anew.
+    if visit.earlier_run is None or visit.earlier_run.live or visit.earlier_run.scenario != before:
+        visit.earlier_run = run(before, listener=None)
+    return visit.earlier_run
+
+
+def _status(slots: Slots, trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
+    if not session.is_on_stage(trace.scenario):
+        notice(t("playground.stale"), "warning")
+    elif trace.live:
+        caption(t("playground.live_run"))
+    elif before:
+        changed, effect = what_changed(before.scenario, session.scenario()), change_line(before, trace)
+        st.html(fill("playground/status.html#change", language(), changed=words(changed), effect=words(effect)))
+    else:
+        hint = t("playground.live_waits" if waits_for_run() else "playground.same_failures")
+        st.html(fill("playground/status.html#about", language(), lead=slots.lead, text=slots.description or hint))
+
+
+def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
+    visit = session.visit()
+    is_example = trace is visit.example
+    with play_trace(
+        "main",
+        trace,
+        plain=visit.plain,
+        link=trace_link(trace),
+        is_example=is_example,
+        before=before,
+        # What a changed setting does is shown at once. Any other run is a story, told from the start.
+        autoplay=not (is_example and visit.is_edited),
+        scroll_to_answer=True,
+    ):
+        # An example's id could not be looked up, so it is not handed out in a file.
         if is_example:
             caption(t("playground.example"))
         else:
             show_storing_problem(trace)
-            _downloads(trace, plain=plain)
-        if not plain:
+            _downloads(trace, plain=visit.plain)
+        if not visit.plain:
             details = expander(t("playground.details"), "run-details", type="compact")
             if details.open:
                 with details:

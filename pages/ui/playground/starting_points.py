@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.presets import Preset, presets, situations
+from engine.presets import presets, situations
 from engine.scenario import Scenario
 
 from .. import session
@@ -32,9 +32,18 @@ def preset_description() -> str:
 
 
 def undo_button() -> None:
-    replaced = session.visit().replaced
-    if replaced and not session.are_current(replaced):
+    if _can_undo():
         st.button(t("playground.undo"), key="undo", type="tertiary", icon=":material/undo:", on_click=session.undo)
+
+
+def _can_undo() -> bool:
+    replaced = session.visit().replaced
+    return replaced is not None and not session.are_current(replaced)
+
+
+def starting_point() -> tuple[str | None, bool]:
+    """All that the preset box and Undo show of the settings."""
+    return _untouched(), _can_undo()
 
 
 def _untouched() -> str | None:
@@ -49,21 +58,21 @@ def own_scenario() -> Scenario | None:
     return scenario if is_own else None
 
 
-def chosen_situation(offered: dict[str, Preset]) -> str | None:
-    return next((name for name, situation in offered.items() if session.are_current(situation.scenario)), None)
-
-
 def choose_situation() -> str:
-    """Returns the description of the one that is chosen."""
-    own = own_scenario()
+    """Returns the description of what is on stage."""
+    own, scene = own_scenario(), session.visit().scene
     offered = situations(own)
-    chosen = chosen_situation(offered)
+    chosen = session.staged_situation() or next(
+        (name for name, situation in offered.items() if not scene and session.are_current(situation.scenario)), None
+    )
     titles = {name: words(situation.title) for name, situation in offered.items()}
 
     def choose(name: str | None) -> None:
         if name:
-            # From one situation to the next on the same systems, nothing is lost that would need an undo.
-            (session.return_to if own and chosen else session.start_from)(offered[name].scenario)
+            if own:
+                session.stage_situation(name)
+            else:
+                session.start_from(offered[name].scenario)
             run_now()
 
     st.pills(
@@ -74,4 +83,6 @@ def choose_situation() -> str:
         wrap=True,
         **mirror_choice(f"situation-{hash(tuple(titles.values()))}", chosen, choose),
     )
-    return words(offered[chosen].description) if chosen else t("playground.own_situation")
+    if chosen:
+        return words(offered[chosen].description)
+    return t("playground.watching", option=t(f"odds.option.{scene.name}")) if scene else t("playground.own_situation")
