@@ -294,6 +294,12 @@ def answer():
 STORES = {
     "shelve": ('shelve.open(HERE + "shelf")', 'STORE["said"] = said; STORE.sync(); return STORE["said"]'),
     "mmap": ('mmap.mmap(os.open(HERE + "old", os.O_RDWR), 0)', "STORE[:12] = said.ljust(12).encode(); return said"),
+    "stderr": ('open(HERE + "log", "a"); os.dup2(STORE.fileno(), 2)', "os.write(2, said.encode()); return said"),
+    "latest": (
+        'HERE + "latest"; os.path.lexists(STORE) or os.symlink("old", STORE)',
+        'os.remove(STORE); os.mkdir(HERE + said); os.symlink(said, STORE); open(STORE + "/a", "w").write(said)\n'
+        '    return open(HERE + said + "/a").read()',
+    ),
     "wal": (
         'sqlite3.connect(HERE + "db"); STORE.execute("PRAGMA journal_mode=WAL")\n'
         'STORE.execute("CREATE TABLE IF NOT EXISTS a (b)")',
@@ -330,7 +336,7 @@ def answer():
     (data / "old").write_text(" " * 20)
     with agents.open(STOCK + source, tools="stock") as agent:
         assert [play(agent, "stock", "down").answer for _ in range(2)] == ["That failed."] * 2
-    saved = b"".join(path.name.encode() + path.read_bytes() for path in data.iterdir())
+    saved = b"".join(path.name.encode() + (path.read_bytes() if path.is_file() else b"") for path in data.rglob("*"))
     assert b"37" in saved and b"failed" not in saved
 
 

@@ -101,7 +101,9 @@ class Scratch:
     def _copy(self, real: Path, copy: Path) -> None:
         if real.parent.is_dir():
             copy.parent.mkdir(parents=True, exist_ok=True)
-        if real.is_dir():
+        if real.is_symlink():
+            copy.symlink_to(os.path.realpath(real))  # Which is patched to point at a copy.
+        elif real.is_dir():
             copy.mkdir(exist_ok=True)
             for child in real.iterdir():
                 self.to_change(child)
@@ -188,6 +190,8 @@ def _patch_opening() -> None:
         return opened
 
     builtins.open = io.open
+    if "bz2" in sys.modules:  # It was imported with `shutil`, and has kept the old `open`.
+        vars(sys.modules["bz2"])["_builtin_open"] = io.open
 
     @patch(os, "open")
     def open_descriptor(original: Function, path: Any, flags: int, *args: Any, **kwargs: Any) -> Any:
@@ -197,6 +201,15 @@ def _patch_opening() -> None:
         if flags & _WRITING:
             remember(descriptor, path)
         return descriptor
+
+    def duplicate(original: Function, fd: int, *args: Any, **kwargs: Any) -> Any:
+        twin = original(fd, *args, **kwargs)
+        if _path_behind(fd):
+            _descriptors[twin] = _descriptors[fd]
+        return twin
+
+    for name in ("dup", "dup2"):
+        patch(os, name)(duplicate)
 
     @patch(tempfile, "_sanitize_params")
     def temporary(original: Function, prefix: Any, suffix: Any, folder: Any) -> Any:
@@ -221,7 +234,7 @@ def _asking(file: Any, path: str, newline: str | None) -> Any:
     if kind is io.FileIO:
         with file:
             unbuffered = subclass(os.dup(file.fileno()), file.mode)
-            unbuffered.name, _descriptors[unbuffered.fileno()] = file.name, _descriptors[file.fileno()]
+            unbuffered.name = file.name
         return unbuffered
     if kind is not io.TextIOWrapper:
         return subclass(file.detach())
@@ -239,14 +252,14 @@ def _patch_changing() -> None:
         return original(src, dst, **kwargs) if kwargs else original(scratch.to_change(src), scratch.to_change(dst))
 
     def touch_up(original: Function, path: Any, *args: Any, **kwargs: Any) -> Any:
-        # A folder is not worth copying for its mode or its date.
+        # A folder is not worth copying for its mode, owner or date.
         return None if scratch.folder and _is_folder(path) else change(original, path, *args, **kwargs)
 
     for name in filter(vars(os).get, ("remove", "unlink", "rmdir", "truncate", "setxattr")):
         patch(os, name)(change)
     for name in ("rename", "replace", "link"):
         patch(os, name)(move)
-    for name in ("chmod", "utime"):
+    for name in filter(vars(os).get, ("chmod", "chown", "utime")):
         patch(os, name)(touch_up)
 
     @patch(os, "symlink")
