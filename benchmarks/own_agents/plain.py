@@ -4,6 +4,7 @@ import os
 import time
 
 import requests
+from urllib3 import Retry
 
 
 def fetch(question: str, path: str) -> str:
@@ -11,10 +12,10 @@ def fetch(question: str, path: str) -> str:
         try:
             response = requests.get(f"{os.environ['SHOP_URL']}/{question}/{path}", timeout=10)
             if response.ok:
-                return response.text
-            if response.status_code != 429:
+                return str(response.json())
+            if response.status_code not in (429, 502):
                 break
-            time.sleep(float(response.headers["Retry-After"]))
+            time.sleep(Retry().parse_retry_after(response.headers.get("Retry-After", "0")) or wait)
         except requests.RequestException:
             time.sleep(wait)
     return f"The {path} lookup failed."
