@@ -6,10 +6,20 @@ from functools import partial
 from pathlib import Path
 
 from ..inputs import InputError, parse_toml, read_file
-from ..own_code import AgentSpec, OwnAgent, ServedAgent, caveats, play_scenario, quoted, run_own_agent, tables_for
+from ..own_code import (
+    MODEL,
+    AgentSpec,
+    OwnAgent,
+    ServedAgent,
+    caveats,
+    play_scenario,
+    quoted,
+    run_own_agent,
+    tables_for,
+)
 from ..scenario import Scenario, make_scenario
 from ..simulation import MAX_AGENT_RUNS, check_runs
-from ..text import Message, Value, render, say
+from ..text import Message, render, say
 from ..views import trace_as_json
 from .check_output import announce, tell
 from .launcher import open_app
@@ -22,7 +32,7 @@ RUNS_WITH_A_MODEL = 5
 
 def open_app_on(spec: AgentSpec, port: int | None, address: str | None) -> None:
     with OwnAgent(spec) as agent:
-        announce(agent, say("own_agent.before.app", agent=spec.name, tools=tuple(agent.tools)), "en")
+        announce(agent, say("own_agent.before.app", agent=spec.name), "en")
         with ServedAgent.serving(agent):
             open_app(port, address)
 
@@ -65,14 +75,22 @@ def _prepared(spec: AgentSpec, file: Path, seed: int | None, plan: Message) -> I
     """Whatever is wrong with the file is said before the first run, which cannot be taken back."""
     scenario = _scenario(file, seed)
     with OwnAgent(spec) as agent:
-        named: dict[str, Value] = {"agent": spec.name, "tools": tuple(agent.tools)}
-        if scenario.tools and agent.tools and not tables_for(agent, scenario):
-            raise InputError(say("own_agent.no_shared_tool", names=tuple(scenario.tools), **named))
-        announce(agent, say("own_agent.before.command", plan=plan, **named), scenario.language)
+        if spec.tools:
+            _refuse_other_tools(agent, scenario)
+        announce(agent, say("own_agent.before.command", plan=plan, agent=spec.name), scenario.language)
         agent.replayed_run()
+        _refuse_other_tools(agent, scenario)  # Only the first run shows those that are not named.
         yield agent, scenario
         for caveat in caveats(agent, scenario):
             tell(caveat, scenario.language)
+
+
+def _refuse_other_tools(agent: OwnAgent, scenario: Scenario) -> None:
+    if scenario.tools and not tables_for(agent, scenario):
+        tools = (*agent.tools, *[MODEL] * agent.knowledge.calls_a_model)
+        raise InputError(
+            say("own_agent.no_shared_tool", names=tuple(scenario.tools), agent=agent.spec.name, tools=tools)
+        )
 
 
 def _scenario(file: Path, seed: int | None) -> Scenario:

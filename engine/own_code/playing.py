@@ -191,11 +191,14 @@ class OwnRuns(Runs):
 
     def add_played(self, played: Played) -> None:
         trace = played.trace
+        confirmed = {item.tool for item in trace.items if item.status == "confirmed"}
+        if any(row.target == MODEL for row in trace.rows) and MODEL not in played.failed_tools:
+            confirmed.add(MODEL)  # It is an item only in the runs in which it failed.
         result = Result(
             trace.outcome,
             misleading=played.misleads,
             wrote_twice=played.wrote_twice,
-            confirmed=frozenset(item.tool for item in trace.items if item.status == "confirmed"),
+            confirmed=frozenset(confirmed),
             culprits=frozenset(played.failed_tools),
         )
         self.add(trace, result, _duration(played))

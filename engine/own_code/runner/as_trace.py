@@ -55,7 +55,9 @@ def trace_of(
         else:
             last_tries.setdefault(attempt.tool, []).append((attempt, row))
     now = max([run.duration, *(row.end for row in trace.rows)])
-    recorder.finish(_answer(run, [_item(tries) for tries in last_tries.values()]))
+    items = [_item(tries) for tries in last_tries.values()]
+    # That a model replied confirms nothing, so beside the tools it is an item only if it failed.
+    recorder.finish(_answer(run, [item for item in items if item.why or item.tool != MODEL] or items))
     trace.error = run.error
     if trace.answer and findings:
         parts = filter(None, (trace.answer.notice, *map(redact, findings)))

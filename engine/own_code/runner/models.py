@@ -99,7 +99,7 @@ def question_of(request: Request) -> str:
 
 def conversation_of(request: Request) -> str:
     """Equal for the turns of one conversation: its first message, and all that is no message, such as the tools."""
-    body = body_of(request) | {"previous_response_id": None}
+    body = body_of(request) | {"previous_response_id": ""}
     opening = {name: body[name][:1] for name in _CONVERSATION if isinstance(body.get(name), list)}
     return json.dumps([request.url, body | opening])
 

@@ -197,7 +197,7 @@ def _write_responses(said: _Said, body: Body, streams: bool) -> Reply:
     usage: Body = dict.fromkeys(("input_tokens", "output_tokens", "total_tokens"), 0)
     usage["input_tokens_details"] = {"cached_tokens": 0, "cache_write_tokens": 0}
     usage["output_tokens_details"] = {"reasoning_tokens": 0}
-    response = {"id": f"resp_{said.id}", "object": "response", "created_at": 1, "model": body["model"]}
+    response: Body = {"id": f"resp_{said.id}", "object": "response", "created_at": 1, "model": body["model"]}
     response |= {"tools": [], "tool_choice": "auto", "parallel_tool_calls": True, "text": body.get("text")}
     whole = response | {"status": "completed", "output": output, "usage": usage}
     if not streams:
@@ -244,7 +244,7 @@ def _read_anthropic(body: Body) -> _Asked:
 
 def _write_anthropic(said: _Said, body: Body, streams: bool) -> Reply:
     calls = [{"type": "tool_use", "id": call_id, "name": name, "input": given} for call_id, name, given in said.calls]
-    blocks = calls or [{"type": "text", "text": said.text}]
+    blocks: list[Body] = calls or [{"type": "text", "text": said.text}]
     usage = {"input_tokens": 0, "output_tokens": 0}
     message = {
         "id": f"msg_{said.id}",

@@ -158,6 +158,7 @@ def test_a_scenario_fails_the_model_like_a_tool(sdks):
     limited, again = [row for row in trace.rows if row.target == MODEL][:2]
     assert (limited.error, limited.wait, again.attempt, again.args) == ("HTTP 429", 3, 2, {"turn": 1})
     assert trace.outcome == "complete"
+    assert [item.tool for item in trace.items] == ["stock"], "That a model replied confirms nothing."
     other = play_scenario(sdks.agent, make_scenario({"story": "custom", "tools": {"stock": table}}), 1).trace
     assert {row.target for row in other.rows} == {"stock"}
 
