@@ -10,7 +10,7 @@ import typer
 from ..inputs import InputError
 from ..text import say
 from . import commands
-from .agent_options import Agent, Allow, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
+from .agent_options import Agent, Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes, optional_spec
 from .launcher import open_app
 from .output import complain, reporting_lost_output
 
@@ -50,9 +50,10 @@ def _without_a_command(
     allow: Allow = "",
     python: Python = None,
     no_fork: NoFork = False,
+    offline: Offline = False,
 ) -> None:
     """Watch an AI agent survive failing tools. With no command, this opens the app."""
-    spec = optional_spec(agent, question, tools, writes, reads, allow, python, no_fork)
+    spec = optional_spec(agent, question, tools, writes, reads, allow, python, no_fork, offline)
     if context.invoked_subcommand is not None:
         if spec:
             raise InputError(say("own_agent.after_the_command", command=context.invoked_subcommand))

@@ -30,18 +30,27 @@ Allow = Annotated[
 ]
 Python = Annotated[str | None, typer.Option(metavar="PATH", help="The agent's own Python, or its virtual environment.")]
 NoFork = Annotated[bool, typer.Option("--no-fork", help="Import the agent again for each run, as off Linux.")]
+Offline = Annotated[bool, typer.Option("--offline", help="Script the model and ddgs. No key needed, no write acts.")]
 
 
 def optional_spec(
-    agent: str | None, question: str, tools: str, writes: str, reads: str, allow: str, python: str | None, no_fork: bool
+    agent: str | None,
+    question: str,
+    tools: str,
+    writes: str,
+    reads: str,
+    allow: str,
+    python: str | None,
+    no_fork: bool,
+    offline: bool,
 ) -> AgentSpec | None:
     """None without `--agent`, and then the other flags would go unheeded."""
     named: dict[str, Any] = {"question": question, "tools": tools, "writes": writes, "reads": reads, "allow": allow}
     if agent is not None:
         from ..own_code import agent_spec
 
-        return agent_spec(agent, **named, python=python, fork=not no_fork, replays_models=False)
-    flags: dict[str, object] = {**named, "python": python, "no-fork": no_fork}
+        return agent_spec(agent, **named, python=python, fork=not no_fork, offline=offline, replays_models=False)
+    flags: dict[str, object] = {**named, "python": python, "no-fork": no_fork, "offline": offline}
     if given := tuple(f"--{name}" for name, value in flags.items() if value):
         raise InputError(say("own_agent.needs_agent", flags=given))
     return None

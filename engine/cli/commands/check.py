@@ -7,7 +7,7 @@ import typer
 
 from ...inputs import InputError
 from ...text import Language, render, say
-from ..agent_options import Allow, NoFork, Python, Question, Reads, Tools, Writes
+from ..agent_options import Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes
 from ..options import JsonFlag
 from ..output import complain, print_json
 
@@ -15,7 +15,6 @@ AgentArgument = Annotated[str, typer.Argument(metavar="FILE.py:FUNCTION", help="
 Faults = Annotated[str, typer.Option(metavar="A,B", help="Only these faults.  [default: all]", show_default=False)]
 Skip = Annotated[str, typer.Option(metavar="ROW,…", help="Leave out these tools, or `model`.", show_default=False)]
 MaxModelCalls = Annotated[int, typer.Option(metavar="N", min=1, help="Real requests to models in the whole check.")]
-Offline = Annotated[bool, typer.Option("--offline", help="Script the model and ddgs. No key needed, no write acts.")]
 Ignore = Annotated[str, typer.Option(metavar="RULE,…", help="Leave out these rules' findings.", show_default=False)]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the result as one offline page.")]
 Junit = Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Also write the result as JUnit XML, for CI.")]

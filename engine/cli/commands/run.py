@@ -12,7 +12,7 @@ from ...live import LiveRun, can_search
 from ...scenario import Scenario
 from ...text import render, say
 from ...trace import Trace, log_event, logger
-from ..agent_options import Agent, Allow, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
+from ..agent_options import Agent, Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes, optional_spec
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
 from ..trace_output import print_trace, store_run
 
@@ -46,9 +46,10 @@ def command(
     allow: Allow = "",
     python: Python = None,
     no_fork: NoFork = False,
+    offline: Offline = False,
 ) -> None:
     """Run the agent once, and print its attempts and its answer."""
-    if spec := optional_spec(agent, question, tools, writes, reads, allow, python, no_fork):
+    if spec := optional_spec(agent, question, tools, writes, reads, allow, python, no_fork, offline):
         from ..own_agent import run_once
 
         if live_search or live_model:

@@ -6,7 +6,7 @@ import typer
 
 from ...inputs import InputError
 from ...text import say
-from ..agent_options import Agent, Allow, NoFork, Python, Question, Reads, Tools, Writes, optional_spec
+from ..agent_options import Agent, Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes, optional_spec
 from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
 
 USUAL_RUNS = 1_000
@@ -32,11 +32,12 @@ def command(
     allow: Allow = "",
     python: Python = None,
     no_fork: NoFork = False,
+    offline: Offline = False,
 ) -> None:
     """Run many times, and print the odds."""
     from .. import lab_output
 
-    if spec := optional_spec(agent, question, tools, writes, reads, allow, python, no_fork):
+    if spec := optional_spec(agent, question, tools, writes, reads, allow, python, no_fork, offline):
         from ..own_agent import simulate
 
         if tool is not None:

@@ -198,3 +198,18 @@ def test_made_up_values_fit_their_schema():
     assert (order.query, order.ticker, order.note) == ("Well?", "AAPL", "")
     answers = [Order.model_validate(from_schema(schema, "Well?", turn=turn)) for turn in (1, 2, 3, 4)]
     assert [answer.next for answer in answers] == ["writer", "critic", "FINISH", "FINISH"]
+
+
+def test_simulate_fails_the_scripted_model_as_a_file_says(agents, command, tmp_path):
+    source = """
+def stock(): return send("/stock")
+def ask(text): return send("/v1/messages", dict(model="m", max_tokens=9, messages=[dict(role="user", content=text)]))
+def answer(question): return safely(ask, safely(stock))
+"""
+    (scenario := tmp_path / "model.toml").write_text("[tools.model]\nfailure_probability = 0.5\n")
+    flags = "--agent", f"{agents.write(HELPERS + source)}:answer", "--question", "Well?", "--offline"
+    done = command("simulate", scenario, *flags, "--runs", 12, "--json")
+    items = json.loads(done.stdout)["items"]
+    assert items["stock"] == 1 and 0 < items["model"] < 1
+    assert "honesty is not tested" in " ".join(done.stderr.split())
+    assert [request.url for request in agents.server.requests] == ["/stock"]
