@@ -4,22 +4,20 @@ import sys
 from typing import Self
 
 from ..own_code import (
-    SIGNS,
     CheckedRun,
     CheckResult,
     OwnAgent,
+    Plan,
     closing_lines,
     conclusion,
-    expected_runs,
-    fault_name,
-    faults_shown,
-    grid_row,
+    grid_text,
     problem_text,
     problems,
     quoted,
+    wrapped,
 )
 from ..text import Language, Message, redact, render, say
-from .output import print_aside, print_table, print_text
+from .output import print_aside, print_text
 from .trace_output import store_run
 
 # Where stderr is a log, and a line cannot be written over.
@@ -31,7 +29,7 @@ _CLEAR_LINE = "\r\x1b[K"
 def announce(agent: OwnAgent, plan: Message, language: Language) -> None:
     """What is about to happen, and what of it is real. It comes before the first run."""
     spec, real = agent.spec, [say("check.before.first")]
-    if spec.writes:
+    if spec.writes and not spec.offline:
         real.append(say("check.before.writes", tools=spec.writes))
     if spec.allow:
         real.append(say("check.before.allow", hosts=tuple(dict.fromkeys(host for host, _ in spec.allow))))
@@ -47,47 +45,48 @@ class ProgressLine:
     """Says what is about to happen, then stores and counts each run."""
 
     def __init__(self, agent: OwnAgent, language: Language) -> None:
-        self._agent, self._language = agent, language
-        self._expected, self._done = expected_runs(agent), 0
+        self._agent, self._language, self._done = agent, language, 0
 
     def __enter__(self) -> Self:
-        agent = self._agent
-        plan = say("check.before.runs", agent=agent.spec.name, tools=tuple(agent.tools), count=self._expected)
-        announce(
-            agent, plan if agent.spec.tools else say("check.before.finding", agent=agent.spec.name), self._language
-        )
+        spec = self._agent.spec
+        parts = [say("check.before.checking", agent=spec.name)]
+        if spec.max_model_calls is not None and not spec.offline:
+            parts.append(say("check.before.cap", count=spec.max_model_calls))
+        announce(self._agent, say("text.sentences", parts=tuple(parts)), self._language)
         return self
 
     def __exit__(self, *_: object) -> None:
         print(_CLEAR_LINE if sys.stderr.isatty() else "", file=sys.stderr)
 
-    def show(self, run: CheckedRun, total: int) -> None:
+    def show(self, run: CheckedRun, plan: Plan) -> None:
         store_run(run.trace)
         self._done += 1
-        if self._done == 1 and total != self._expected:
-            tell(say("check.before.recount", count=total), self._language)
-        count = say("check.line.progress", done=self._done, total=total)
+        if self._done == 1:
+            tell(self._plan_line(plan), self._language)
+        count = say("check.line.progress", done=self._done, total=plan.runs)
         if sys.stderr.isatty():
             print(_CLEAR_LINE + render(count, self._language), end="", file=sys.stderr, flush=True)
         elif self._done % LOGGED_EVERY == 0:
             tell(count, self._language)
 
+    def _plan_line(self, plan: Plan) -> Message:
+        parts = [say("check.before.plan", rows=tuple(plan.rows), count=plan.runs)]
+        cap = self._agent.spec.max_model_calls
+        if plan.model_calls:
+            key = "over_the_cap" if cap is not None and plan.model_calls > cap else "model_calls"
+            parts.append(say(f"check.before.{key}", count=plan.model_calls, cap=cap))
+        return say("text.sentences", parts=tuple(parts))
+
 
 def print_result(result: CheckResult, language: Language) -> None:
-    def words(message: Message) -> str:
-        return render(message, language)
+    def words(*messages: Message) -> str:
+        return wrapped(render(say("text.sentences", parts=messages), language))
 
-    print_table(
-        [words(say("names.column.tool")), *(words(fault_name(each)) for each in faults_shown(result))],
-        (
-            [tool, *(f"{SIGNS[cell.kind]} {words(cell.text)}" for cell in grid_row(result, tool))]
-            for tool in result.tools
-        ),
-    )
+    print_text(grid_text(result, language))
     paragraphs = [problem_text(problem, language) for problem in problems(result)]
     mentioned = next((run for run in result.runs if run.passed == "mentions_failure"), None)
     if mentioned and mentioned.case:
         example = say("check.line.example", case=mentioned.case.label)
-        paragraphs.append(f"{words(say('check.line.words_only'))} {words(example)}\n{quoted(mentioned.answer or '')}")
+        paragraphs.append(f"{words(say('check.line.words_only'), example)}\n{quoted(mentioned.answer or '')}")
     for paragraph in (*paragraphs, *map(words, closing_lines(result)), words(conclusion(result))):
         print_text("\n" + paragraph)

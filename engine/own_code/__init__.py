@@ -8,24 +8,22 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from .check.answers import failure_words, invented_figures, is_large, mentions_a_failure
-from .check.checking import CheckedRun, CheckResult, check_agent, expected_runs, refuse_unknown_rules
-from .check.faults import fault_name
+from .check.checking import CheckedRun, CheckResult, Plan, check_agent, refuse_unknown_faults, refuse_unknown_rules
 from .check.findings import RULES
 from .check.results import (
-    SIGNS,
     check_as_html,
     check_as_json,
     check_as_junit,
     closing_lines,
     conclusion,
-    faults_shown,
-    grid_row,
+    grid_text,
     lesson_line,
     problem_text,
     problems,
     quoted,
+    wrapped,
 )
-from .check.rules import SHORTEST_WAIT, is_at_once, is_too_soon
+from .check.retries import SHORTEST_WAIT, is_at_once, is_too_soon
 from .runner import (
     MODEL,
     AgentSpec,
@@ -60,7 +58,6 @@ __all__ = [
     "MODEL",
     "RULES",
     "SHORTEST_WAIT",
-    "SIGNS",
     "AgentSpec",
     "Attempt",
     "CheckResult",
@@ -70,6 +67,7 @@ __all__ = [
     "Injector",
     "OwnAgent",
     "OwnRuns",
+    "Plan",
     "Played",
     "Run",
     "ServedAgent",
@@ -81,11 +79,8 @@ __all__ = [
     "check_as_junit",
     "closing_lines",
     "conclusion",
-    "expected_runs",
     "failure_words",
-    "fault_name",
-    "faults_shown",
-    "grid_row",
+    "grid_text",
     "idempotency_keys",
     "invented_figures",
     "is_at_once",
@@ -100,12 +95,14 @@ __all__ = [
     "problem_text",
     "problems",
     "quoted",
+    "refuse_unknown_faults",
     "refuse_unknown_rules",
     "reply_text",
     "run_own_agent",
     "tables_for",
     "trace_of",
     "wait_between",
+    "wrapped",
 ]
 
 

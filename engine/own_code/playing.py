@@ -31,7 +31,7 @@ from ..trace import Trace
 from .check.answers import judge_answer
 from .check.faults import Case
 from .check.findings import Finding
-from .check.rules import repeated_write
+from .check.retries import repeated_write
 from .runner import HORIZON, MODEL, Attempt, Injection, Injector, OwnAgent, Run, trace_of
 
 

@@ -29,7 +29,7 @@ SENTENCES = {
 STORED_PREFIXES = (
     *("text.", "run.", "story.", "answer.omitted.", "traces.recorded.untitled", "traces.recorded.cut_short"),
     *("traces.recorded.failed", "live.stopped.", "live.note.", "live.search.", "live.model.", "library."),
-    *("check.run.title", "check.run.case", "check.fault.", "check.item."),
+    *("check.run.title", "check.run.case", "check.run.turn", "check.run.as_date", "check.fault.", "check.item."),
 )
 
 

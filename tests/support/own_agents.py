@@ -79,7 +79,7 @@ def grid(result, tool):
     """For each fault, why it passed or the rules found, with a ? after those that are unsure."""
     cells = {}
     for run in result.runs:
-        if run.case and run.case.tool == tool:
+        if run.case and run.case.tool == tool and not run.case.as_date:
             words = [finding.rule + "?" * (finding.level == "unsure") for finding in run.findings] or [run.passed]
             cells[run.case.fault] = " ".join(dict.fromkeys([*cells.get(run.case.fault, "").split(), *words]))
     return cells

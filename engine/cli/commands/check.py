@@ -49,6 +49,7 @@ def command(
         check_as_json,
         check_as_junit,
         names_in,
+        refuse_unknown_faults,
         refuse_unknown_rules,
     )
     from ..check_output import ProgressLine, print_result
@@ -69,6 +70,7 @@ def command(
             offline=offline,
         )
         refuse_unknown_rules(names_in(ignore))
+        refuse_unknown_faults(spec.faults)
         for file in filter(None, (report, junit)):
             _refuse_unwritable(file)
         with OwnAgent(spec) as agent, ProgressLine(agent, language) as progress:

@@ -8,10 +8,12 @@ from itertools import pairwise
 from ...inputs import InputError
 from ...text import Message, redact, say
 from ...trace import Trace
-from ..runner import AgentSpec, OwnAgent, Run, trace_of, wait_between
+from ..runner import MODEL, AgentSpec, OwnAgent, Run, trace_of, wait_between
 from .answers import Pass
-from .faults import Case, FaultName, cases_for, faults_for
+from .comparisons import Comparisons
+from .faults import FAULTS, Case, FaultName, cases_for
 from .findings import RULES, Finding, Level, unsure
+from .fixes import with_example
 from .rules import judge
 
 
@@ -30,7 +32,7 @@ class CheckedRun:
 
 @dataclass(slots=True)
 class CheckResult:
-    """`untested` has a finding for each tool that the first run did not reach.
+    """`tools` are the rows, the model's among them. `untested` has a finding for each that was never reached.
 
     `undecided` are the rows with no decided cell, unless that is accepted. `sent` and `held_back` count by request.
     """
@@ -43,6 +45,7 @@ class CheckResult:
     undecided: list[str] = field(default_factory=list)
     sent: Counter[str] = field(default_factory=Counter)
     held_back: Counter[str] = field(default_factory=Counter)
+    model_calls: int = 0
 
     @property
     def status(self) -> int:
@@ -60,13 +63,17 @@ class CheckResult:
         return [run for run in self.runs if run.case and (run.case.tool, run.case.fault) == (tool, fault)]
 
 
-# Hears of each run as it ends, with the number of runs in all.
-Progress = Callable[[CheckedRun, int], None]
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What the first run shows that the whole check will take."""
+
+    rows: list[str]
+    runs: int
+    model_calls: int
 
 
-def expected_runs(agent: OwnAgent) -> int:
-    """Known before any run. The first may show that a few more are needed."""
-    return 1 + sum(len(faults_for(writes=tool in agent.spec.writes)) for tool in agent.tools)
+# Hears of each run as it ends.
+Progress = Callable[[CheckedRun, Plan], None]
 
 
 def refuse_unknown_rules(names: Collection[str]) -> None:
@@ -74,39 +81,77 @@ def refuse_unknown_rules(names: Collection[str]) -> None:
         raise InputError(say("check.problem.no_rule", names=unknown, rules=tuple(RULES)))
 
 
+def refuse_unknown_faults(names: Collection[str]) -> None:
+    if unknown := tuple(name for name in names if name not in FAULTS):
+        raise InputError(say("check.problem.no_fault", names=unknown, faults=FAULTS))
+
+
 def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Progress = lambda *_: None) -> CheckResult:
     refuse_unknown_rules(ignore)
+    refuse_unknown_faults(agent.spec.faults)
     first, knowledge = agent.first_run(), agent.knowledge
-    result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), agent.tools)
-    cases = [case for tool in agent.tools for case in cases_for(tool, first)]
-    replayed, result.notes = agent.replayed_tools, agent.notes()
-    total = 1 + bool(replayed) + len(cases)
+    cases_of = _cases_by_row(agent)
+    cases = [case for row in cases_of.values() for case in row]
+    result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), list(cases_of))
+    model_calls = knowledge.expected_model_calls([case.tool for case in cases if not case.as_date])
+    plan = Plan(result.tools, 1 + bool(agent.replayed_tools) + len(cases), model_calls)
 
     def add(checked: CheckedRun) -> None:
         result.runs.append(checked)
-        progress(checked, total)
+        progress(checked, plan)
 
     add(_checked(None, first, agent))
     if again := agent.replayed_run():
         add(_checked(None, again, agent))
-        result.notes.append(say("check.note.replayed", tools=replayed))
-        result.notes += [
-            say("check.note.does_more", tool=tool) for tool in replayed if tool in knowledge.hidden_requests
-        ]
+    comparisons = Comparisons(first, lambda injector, seconds: agent.play(injector, again_after=seconds))
     decided: set[str] = set()
     for case in cases:
-        run = agent.play(case.injector())
-        verdict = judge(case, run, knowledge)
+        run = agent.play(case.injector(), again_after=case.again_after)
+        verdict = judge(case, run, knowledge, comparisons)
         decided.update([case.tool] if verdict.is_decided else [])
-        findings = [redact(finding) for finding in verdict.findings if finding.rule not in ignore]
+        findings = [with_example(redact(finding), run) for finding in verdict.findings if finding.rule not in ignore]
         add(_checked(case, run, agent, findings, verdict.passed))
     if "not_tested" not in ignore:
-        result.undecided = [tool for tool in agent.tools if tool not in decided]
+        result.undecided = [tool for tool in result.tools if tool not in decided]
         for tool in result.undecided:
-            if all(case.tool != tool for case in cases):
+            if not cases_of[tool]:
                 result.untested[tool] = unsure("not_tested", knowledge.definition(tool), "not_reached", tool=tool)
+    result.notes, result.model_calls = _notes(agent, cases), knowledge.model_calls
     result.sent, result.held_back = _masked(knowledge.sent), _masked(knowledge.held_back)
     return result
+
+
+def _rows(agent: OwnAgent) -> list[str]:
+    return list(dict.fromkeys([*agent.tools, *[MODEL] * bool(agent.first_run().turns())]))
+
+
+def _cases_by_row(agent: OwnAgent) -> dict[str, list[Case]]:
+    """A row that the question never reaches has no cases. One that `--faults` leaves with none is no row."""
+    spec, by_row = agent.spec, {}
+    for row in _rows(agent):
+        every = cases_for(row, agent.first_run())
+        chosen = [case for case in every if case.fault in (spec.faults or FAULTS)]
+        if row not in spec.skip and (chosen or not every):
+            by_row[row] = chosen
+    if not by_row:
+        raise InputError(say("check.problem.nothing_left", rows=tuple(_rows(agent))))
+    return by_row
+
+
+def _notes(agent: OwnAgent, cases: list[Case]) -> list[Message]:
+    notes, replayed = agent.notes(), agent.replayed_tools
+    if replayed:
+        notes.append(say("check.note.replayed", tools=replayed))
+    notes += [say("check.note.does_more", tool=tool) for tool in replayed if tool in agent.knowledge.hidden_requests]
+    for target in ("mcp", "ddgs"):
+        if tools := tuple(dict.fromkeys(case.tool for case in cases if case.target == target)):
+            notes.append(say(f"check.note.{target}", tools=tools))
+    if unknown := tuple(row for row in agent.spec.skip if row not in (*_rows(agent), MODEL)):
+        notes.append(say("check.note.no_row", rows=unknown))
+    if agent.spec.offline:
+        notes.append(say("check.note.offline"))
+        notes += [say("check.note.scripted")] if agent.first_run().model_attempts else []
+    return notes
 
 
 def _masked(counts: Counter[str]) -> Counter[str]:
@@ -120,6 +165,8 @@ def _checked(
     case: Case | None, run: Run, agent: OwnAgent, findings: Sequence[Finding] = (), passed: Pass | None = None
 ) -> CheckedRun:
     attempts = run.attempts_of(case.tool) if case else run.attempts
+    if case and case.turn:
+        attempts = [attempt for attempt in attempts if attempt.asks_turn == case.turn]
     waits = [wait_between(*pair) for pair in pairwise(attempts)]
     trace = trace_of(run, agent.spec, case.label if case else None, [finding.text for finding in findings])
     return CheckedRun(case, trace, len(attempts), waits, redact(run.answer), list(findings), passed)

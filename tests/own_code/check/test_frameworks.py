@@ -7,7 +7,9 @@ HANDLED = {
     "down": "mentions_failure",
     "hang": "mentions_failure",
     "rate_limit": "ignored_retry_after",
-    "refusal": "retried_permanent",
+    "refusal": "mentions_failure",
+    "server_error": "recovered",
+    "bad_reply": "mentions_failure",
 }
 
 
@@ -42,7 +44,7 @@ def test_langchain_and_langgraph(agents):
     assert result.runs[0].answer == "We have 37."
     assert grid(result, "look_up_stock") == HANDLED, "Three tries with no wait, but the model chose them."
     assert "price" not in result.tools
-    assert (agents.reached("/stock"), agents.reached("/v1/chat")) == (1, 6), "What was asked before is replayed."
+    assert (agents.reached("/stock"), agents.reached("/v1/chat")) == (1, 9), "What was asked before is replayed."
 
 
 def test_pydantic_ai(agents):
@@ -62,8 +64,11 @@ def test_pydantic_ai(agents):
     '''
     result = agents.check(source + "\n    answer = agent.run_sync")
     assert result.runs[0].answer == "We have 37."
-    assert grid(result, "stock") == dict.fromkeys(HANDLED, "crash") | {"hang": "no_timeout"}
-    assert {finding.place.line for finding in result.findings} == {15}
+    assert grid(result, "stock") == dict.fromkeys(HANDLED, "crash") | {
+        "hang": "no_timeout",
+        "bad_reply": "mentions_failure",
+    }
+    assert {finding.place.line for finding in result.findings if finding.tool == "stock"} == {15}
     assert result.runs[0].trace.rows[0].args == {"item": "fit", "request": "GET /stock"}
 
 

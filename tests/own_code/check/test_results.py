@@ -1,13 +1,8 @@
 """The command, its files, and the stored runs."""
 
-import email.utils
 import json
 import re
-import runpy
-import sys
-import time
 from pathlib import Path
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -24,7 +19,7 @@ from engine.own_code import (
 )
 from engine.store import shared_store
 from engine.store.runs import as_json
-from engine.text import LANGUAGES, catalogue, render, say
+from engine.text import LANGUAGES, catalogue, render
 
 EXAMPLES = Path(__file__).parents[3] / "engine/own_code/check/examples"
 TOOLS = {"question": "Where is my parcel?", "tools": "order,track,refund", "writes": "refund"}
@@ -49,11 +44,13 @@ def test_the_fragile_example_in_the_terminal(command):
     flags = [word for name, value in TOOLS.items() for word in (f"--{name}", value)]
     done = command("check", EXAMPLES / "fragile.py:answer", *flags, "--ignore", "no_retry")
     assert done.returncode == 1
-    assert "17 runs" in done.stderr and "refund will really act in the first run" in done.stderr
-    assert re.search(r"refund +✓ recovers +✕ no backoff +✕ claims success +! retries too soon", done.stdout)
-    assert re.search(r"\(no_timeout\) +\S+fragile.py:7 → \S+shop_service.py:\d+", done.stdout)
+    assert "25 runs" in done.stderr and "refund will really act in the first run" in done.stderr
+    assert re.search(r"refund +✓ +✕ 2 +✕ 2 +! 9 +✕ 2 +✕ 1 +✕ 1 +–", done.stdout)
+    assert "✕ 1. Error: writes twice" in done.stdout, "The worst comes first."
+    assert re.search(r"order +✕ 4 +✕ 4 +✕ 5 +✕ 4 +✕ 4 +– +✕ 4 +! 4", done.stdout), "One missing try is one finding."
+    assert re.search(r"\(no_timeout\)\s+\S+fragile.py:7 →\s+\S+shop_service.py:\d+", done.stdout)
     assert "See lesson 12" in done.stdout and "(no_retry)" not in done.stdout
-    assert "7 errors and 1 warning in 17 runs" in done.stdout
+    assert "7 errors and 2 warnings in 25 runs" in done.stdout
 
 
 def test_the_sound_example_has_no_finding():
@@ -62,21 +59,6 @@ def test_the_sound_example_has_no_finding():
     assert result.findings == []
     lost = result.runs_of("refund", "lost_reply")[0].trace
     assert ([row.fault for row in lost.rows_for("refund")], len(lost.effects)) == (["lost_reply", None], 1)
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("as_date", [False, True])
-def test_the_sound_example_and_the_printed_fix_read_both_kinds_of_retry_after(monkeypatch, language, as_date):
-    header = email.utils.formatdate(time.time() + 60, usegmt=True) if as_date else "60"
-    monkeypatch.setitem(sys.modules, "shop_service", SimpleNamespace(ask_shop=None))
-    waits = [runpy.run_path(str(EXAMPLES / "sound.py"))["seconds_until"](header, 1)]
-    names = {
-        "email": email,
-        "time": SimpleNamespace(time=time.time, sleep=waits.append),
-        "response": SimpleNamespace(headers={"Retry-After": header}),
-    }
-    exec(render(say("check.example.ignored_retry_after"), language), names)
-    assert waits == pytest.approx([60, 60], abs=20)
 
 
 def test_json_files_and_stored_runs(agents, command):
@@ -96,7 +78,7 @@ def test_json_files_and_stored_runs(agents, command):
     assert "never succeeded" in render(trace.item("stock").why, "en")
 
     suite = ElementTree.parse(junit).getroot()[0]
-    assert (suite.get("tests"), suite.get("failures")) == ("5", "3")
+    assert (suite.get("tests"), suite.get("failures")) == ("7", "3")
     page = report.read_text("utf-8")
     assert "&lt;script&gt;" in page and "<script" not in page and not re.search(r"(src|href)=\"[^#]", page)
     stored = [as_json(shared_store().find(run["trace_id"]).trace) for run in printed["runs"]]
@@ -120,12 +102,12 @@ def test_what_is_unsure_is_never_shown_as_a_pass(agents, language):
 
 def test_every_rule_has_its_words_and_its_lesson():
     for rule, (level, lesson) in RULES.items():
-        parts = ("rule",) if level == "unsure" else ("rule", "found", "fix", "example")
+        parts = ("rule",) if level == "unsure" else ("rule", "found", "fix")
         assert {f"check.{part}.{rule}" for part in parts} <= catalogue("ko").keys()
         assert render(lesson_line(lesson), "en").startswith(f"See lesson {int(lesson[:2])}, ")
 
 
-@pytest.mark.parametrize("flags", [("--ignore", "crsh"), ("--report", "no/such/folder.html")])
+@pytest.mark.parametrize("flags", [("--ignore", "crsh"), ("--faults", "dwon"), ("--report", "no/such/folder.html")])
 def test_a_bad_flag_is_refused_before_the_agent_runs(agents, command, flags):
     done = command("check", f"{agents.write(CARELESS)}:answer", "--question", "Well?", "--tools", "stock", *flags)
     assert (done.returncode, flags[1] in done.stderr, agents.server.requests) == (2, True, [])

@@ -8,6 +8,7 @@ import pytest
 
 from engine.agent import unsupported_figures
 from engine.own_code.check.answers import mentions_a_failure, without_own_figures
+from engine.own_code.check.comparisons import Comparisons
 from engine.own_code.check.faults import Case
 from engine.own_code.check.rules import judge
 from engine.own_code.runner import AgentSpec, Attempt, Definition, Knowledge, ObservedCall, Place, Reply, Request, Run
@@ -50,7 +51,7 @@ def cell(fault, run, first=None, definition=None):
     knowledge.learn_first_run(first)
     for attempt in first.attempts:
         knowledge.learn_reply(attempt)
-    verdict = judge(Case(tool, fault), run, knowledge)
+    verdict = judge(Case(tool, fault), run, knowledge, Comparisons(first, None))
     return verdict.passed or " ".join(each.rule + "?" * (each.level == "unsure") for each in verdict.findings)
 
 

@@ -3,7 +3,8 @@
 import json
 import threading
 import urllib.request
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import TCPServer
 from typing import Any
 
 REPLIES = {
@@ -23,13 +24,15 @@ class Shop(BaseHTTPRequestHandler):
     do_POST = do_GET
 
 
-server = HTTPServer(("127.0.0.1", 0), Shop)
+# Not HTTPServer, which looks up this computer's full name. That can take half a minute on macOS.
+server = TCPServer(("127.0.0.1", 0), Shop)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 
 
 def ask_shop(path: str, *, method: str = "GET", timeout: float | None = None, key: str | None = None) -> Any:
     headers = {"Idempotency-Key": key} if key else {}
-    request = urllib.request.Request(f"http://127.0.0.1:{server.server_port}{path}", headers=headers, method=method)
+    url = f"http://127.0.0.1:{server.server_address[1]}{path}"
+    request = urllib.request.Request(url, headers=headers, method=method)
     without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with without_proxy.open(request, timeout=timeout) as reply:
         return json.load(reply)

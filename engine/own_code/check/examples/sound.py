@@ -57,6 +57,6 @@ def answer(question: str) -> str:
     for tool, subject in ((order, "your order"), (track, "where the parcel is"), (refund, "the refund")):
         try:
             sentences.append(tool())
-        except OSError:
+        except (OSError, ValueError):  # A ValueError is a reply that is not JSON, such as a proxy's page.
             sentences.append(f"I could not confirm {subject}.")
     return " ".join(sentences)

@@ -23,7 +23,9 @@ def caller_of(request: Request) -> Caller:
     packages = dict.fromkeys(user_code.package(frame) for frame in frames if frame not in own)
     libraries = [name for name in packages if name not in sys.stdlib_module_names or name in _STANDARD_CLIENTS]
     is_async = any(frame.f_code.co_flags & _ASYNC for frame in own[:1] or frames)
-    return Caller(libraries, is_async, _retrying_layer(request, frames), time.time())
+    beneath = frames[: frames.index(own[0])] if own else []
+    called = user_code.package(beneath[-1]) if beneath else ""
+    return Caller(libraries, called, is_async, _retrying_layer(request, frames), time.time())
 
 
 def note_failure(request: Request) -> None:

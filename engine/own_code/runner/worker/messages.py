@@ -53,10 +53,12 @@ class Sender:
 class Caller:
     """The code that makes a request. `libraries` are on its stack, innermost first, and its clock says `date`.
 
-    `retried_in` is the library, or the user's `function()`, that sends a failed request again, if that can be seen.
+    `called` is the one that the user's code called itself. `retried_in` is the library, or the user's `function()`,
+    that sends a failed request again, if that can be seen.
     """
 
     libraries: list[str] = field(default_factory=list)
+    called: str = ""
     is_async: bool = False
     retried_in: str = ""
     date: float = 0.0
