@@ -43,7 +43,7 @@ def _without_a_command(
     port: int | None = typer.Option(None, min=1, max=65_535, help="The app's port.  [default: 8501]"),
     address: str | None = typer.Option(None, help="Where the app listens; 0.0.0.0 for a class.  [default: localhost]"),
     agent: Agent = None,
-    question: Question = "",
+    question: Question = None,
     tools: Tools = "",
     writes: Writes = "",
     reads: Reads = "",

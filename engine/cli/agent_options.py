@@ -13,11 +13,13 @@ if TYPE_CHECKING:
     from ..own_code import AgentSpec
 
 Agent = Annotated[
-    str | None, typer.Option(metavar="FILE.py:FUNCTION", help="Use your own agent, in place of the built-in one.")
+    str | None, typer.Option(metavar="FILE[:NAME]", help="Use your own agent, in place of the built-in one.")
 ]
-Question = Annotated[str, typer.Option(metavar="TEXT", help="What the agent is asked.", show_default=False)]
+Question = Annotated[
+    list[str] | None, typer.Option(metavar="TEXT", help="What the agent is asked.", show_default=False)
+]
 Tools = Annotated[
-    str, typer.Option(metavar="A,B", help="Its tools' names.  [default: a framework's tools]", show_default=False)
+    str, typer.Option(metavar="A,B", help="Its tools' names.  [default: found in the first run]", show_default=False)
 ]
 Writes = Annotated[
     str, typer.Option(metavar="A,B", help="Tools that change something. Each really acts once.", show_default=False)
@@ -28,14 +30,16 @@ Reads = Annotated[
 Allow = Annotated[
     str, typer.Option(metavar="HOST[:PORT],…", help="Addresses that every run may really reach.", show_default=False)
 ]
-Python = Annotated[str | None, typer.Option(metavar="PATH", help="The agent's own Python, or its virtual environment.")]
+Python = Annotated[
+    str | None, typer.Option(metavar="PATH", help="The agent's own Python, or its venv or conda folder.")
+]
 NoFork = Annotated[bool, typer.Option("--no-fork", help="Import the agent again for each run, as off Linux.")]
 Offline = Annotated[bool, typer.Option("--offline", help="Script the model and ddgs. No key needed, no write acts.")]
 
 
 def optional_spec(
     agent: str | None,
-    question: str,
+    questions: list[str] | None,
     tools: str,
     writes: str,
     reads: str,
@@ -45,6 +49,9 @@ def optional_spec(
     offline: bool,
 ) -> AgentSpec | None:
     """None without `--agent`, and then the other flags would go unheeded."""
+    question, *more = questions or [""]
+    if more:
+        raise InputError(say("own_agent.one_question"))
     named: dict[str, Any] = {"question": question, "tools": tools, "writes": writes, "reads": reads, "allow": allow}
     if agent is not None:
         from ..own_code import agent_spec

@@ -22,6 +22,7 @@ from ..simulation import MAX_AGENT_RUNS, check_runs
 from ..text import Message, render, say
 from ..views import trace_as_json
 from .check_output import announce, tell
+from .declaring import opened
 from .launcher import open_app
 from .output import print_json, print_text
 from .trace_output import print_rows, store_run
@@ -31,7 +32,7 @@ RUNS_WITH_A_MODEL = 5
 
 
 def open_app_on(spec: AgentSpec, port: int | None, address: str | None) -> None:
-    with OwnAgent(spec) as agent:
+    with opened(spec, "en") as agent:
         announce(agent, say("own_agent.before.app", agent=spec.name), "en")
         with ServedAgent.serving(agent):
             open_app(port, address)
@@ -74,7 +75,7 @@ def simulate(spec: AgentSpec, file: Path, seed: int | None, runs: int | None, *,
 def _prepared(spec: AgentSpec, file: Path, seed: int | None, plan: Message) -> Iterator[tuple[OwnAgent, Scenario]]:
     """Whatever is wrong with the file is said before the first run, which cannot be taken back."""
     scenario = _scenario(file, seed)
-    with OwnAgent(spec) as agent:
+    with opened(spec, scenario.language) as agent:
         if spec.tools:
             _refuse_other_tools(agent, scenario)
         announce(agent, say("own_agent.before.command", plan=plan, agent=spec.name), scenario.language)

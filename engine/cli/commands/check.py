@@ -11,7 +11,9 @@ from ..agent_options import Allow, NoFork, Offline, Python, Question, Reads, Too
 from ..options import JsonFlag
 from ..output import complain, print_json
 
-AgentArgument = Annotated[str, typer.Argument(metavar="FILE.py:FUNCTION", help="The function that returns the answer.")]
+AgentArgument = Annotated[
+    str, typer.Argument(metavar="FILE[:NAME]", help="A script or a notebook, or a function or an agent in it.")
+]
 Faults = Annotated[str, typer.Option(metavar="A,B", help="Only these faults.  [default: all]", show_default=False)]
 Skip = Annotated[str, typer.Option(metavar="ROW,…", help="Leave out these tools, or `model`.", show_default=False)]
 MaxModelCalls = Annotated[int, typer.Option(metavar="N", min=1, help="Real requests to models in the whole check.")]
@@ -23,7 +25,7 @@ LanguageOption = Annotated[Language, typer.Option("--language", "--lang", help="
 
 def command(
     target: AgentArgument,
-    question: Question = "",
+    question: Question = None,
     tools: Tools = "",
     writes: Writes = "",
     reads: Reads = "",
@@ -42,7 +44,6 @@ def command(
 ) -> None:
     """Run your own agent with each tool failing in each way, and say what to mend."""
     from ...own_code import (
-        OwnAgent,
         agent_spec,
         check_agent,
         check_as_html,
@@ -53,11 +54,12 @@ def command(
         refuse_unknown_rules,
     )
     from ..check_output import ProgressLine, print_result
+    from ..declaring import opened
 
     try:
         spec = agent_spec(
             target,
-            question=question,
+            question=(question or [""])[0],
             tools=tools,
             writes=writes,
             reads=reads,
@@ -73,7 +75,7 @@ def command(
         refuse_unknown_faults(spec.faults)
         for file in filter(None, (report, junit)):
             _refuse_unwritable(file)
-        with OwnAgent(spec) as agent, ProgressLine(agent, language) as progress:
+        with opened(spec, language) as agent, ProgressLine(agent, language) as progress:
             result = check_agent(agent, ignore=names_in(ignore), progress=progress.show)
         try:
             if as_json:

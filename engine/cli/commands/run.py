@@ -39,7 +39,7 @@ def command(
     live_model: LiveModelFlag = False,
     log_level: LogLevelOption = LogLevel.WARNING,
     agent: Agent = None,
-    question: Question = "",
+    question: Question = None,
     tools: Tools = "",
     writes: Writes = "",
     reads: Reads = "",

@@ -25,7 +25,7 @@ def command(
     seed: SeedOption = None,
     as_json: JsonFlag = False,
     agent: Agent = None,
-    question: Question = "",
+    question: Question = None,
     tools: Tools = "",
     writes: Writes = "",
     reads: Reads = "",

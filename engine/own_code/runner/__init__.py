@@ -5,6 +5,7 @@ or with leave to go ahead, which only `gate` can give. What the runs show is kep
 """
 
 from .as_trace import trace_of
+from .discovery import Declaration
 from .injection import Injection, Injector, has_lists, no_faults
 from .knowledge import Knowledge
 from .models import MODEL
@@ -20,6 +21,7 @@ __all__ = [
     "AgentSpec",
     "Attempt",
     "Caller",
+    "Declaration",
     "Definition",
     "Injected",
     "Injection",

@@ -1,6 +1,10 @@
 """Scripts, notebooks and frameworks' agents with no wrapper, and tools that nobody named."""
 
+import contextlib
 import json
+import os
+import subprocess
+import sys
 import textwrap
 
 import pytest
@@ -206,3 +210,20 @@ def test_a_frameworks_agent(agents, monkeypatch, framework):
         assert (agent.first_run().answer, agent.tools) == ("We have 37.", ["shelf"])
         run = play(agent, "shelf", "down")
         assert run.attempts[0].error == "ConnectionRefusedError" and run.attempts[0].stack
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no pseudo-terminal.")
+def test_at_a_terminal_the_answers_are_printed_as_flags(agents):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"what?\ny\nn\n")
+    target = f"{agents.write(STOCK + POSTS)}:answer"
+    command = [sys.executable, "-m", "engine", "check", target, "--faults", "down", "--json"]
+    done = subprocess.run(command, stdin=terminal, stderr=terminal, stdout=subprocess.PIPE, timeout=120)
+    os.close(terminal)
+    shown = b""
+    with contextlib.suppress(OSError), os.fdopen(keyboard, "rb", buffering=0) as screen:
+        while more := screen.read(4096):
+            shown += more
+    assert shown.count(b"Does it change anything?") == 3 and b"--writes refund --reads web_search" in shown
+    assert set(json.loads(done.stdout)["tools"]) == {"stock", "refund", "web_search"}
+    assert agents.reached("/refund") == 1

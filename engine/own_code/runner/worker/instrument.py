@@ -66,8 +66,10 @@ class Instrumenter(ast.NodeTransformer):
         return code
 
     def offer(self, name: str) -> None:
+        """A library may make tools as it is imported, which are not the agent's unless they are called."""
         self.defined.add(name)
-        self.offered += [] if name in self.offered else [name]
+        if name not in self.offered and not user_code.is_called_from({"importlib"}):
+            self.offered.append(name)
 
     def marked(self, function: Function, name: str) -> Function:
         """A function that a framework has made its tool `name`, with the decorators that its `def` did not get."""
