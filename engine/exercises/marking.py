@@ -26,7 +26,8 @@ import practice_shop
 practice_shop.FIGURES.update({figures!a})
 sys.path[:] = [folder for folder in sys.path if folder != {started_in!a}] + {folders!a}
 os.chdir({works_in!a})
-sys.stdout = sys.stderr  # Only what answer() returns is marked.
+# Only what answer() returns is marked.
+sys.stdout = open(os.devnull, "w", encoding="utf-8", errors="replace")
 
 loader = importlib.machinery.SourceFileLoader("solution", {shown_as!a})
 loader.get_data = lambda path: {code!a}

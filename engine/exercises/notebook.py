@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from ..inputs import InputError
-from ..library import play
 from ..text import Language, Message, redact, render, say
 from . import practice_shop
 from .definitions import EXERCISES, Exercise, exercise_named
 from .marking import PROJECT, Mark, mark_code
-from .report import marks_html, result_line
+from .report import cell_html, result_line
 from .student_files import MAGIC, SHOP, create, starter_code
 
 # It never installs by name: the name is not ours in any package index.
@@ -87,16 +86,14 @@ def _source() -> str:
 
 @dataclass(frozen=True, repr=False)
 class MarkedCell:
-    """A notebook shows it as the marks, and the first missed trial in the player. After a pass, the last trial."""
+    """A notebook shows it as the marks and the player, and a terminal as text."""
 
     exercise: Exercise
     marks: list[Mark]
     language: Language
 
     def _repr_html_(self) -> str:
-        watched = next((each for each in self.marks if each.miss), self.marks[-1])
-        player = play(watched.trace, language=self.language)._repr_html_() if watched.trace else ""
-        return marks_html(self.exercise, self.marks, self.language) + player
+        return cell_html(self.exercise, self.marks, self.language)
 
     def __repr__(self) -> str:
         lines = [result_line(self.exercise, self.marks), *(each.miss for each in self.marks if each.miss)]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..library import play
 from ..own_code import lesson_line
 from ..text import Language, Message, render, say
 from .definitions import Exercise
@@ -22,20 +23,24 @@ def report_html(exercise: Exercise, marks: list[Mark], language: Language) -> st
 
     def body(on_paper: bool) -> str:
         players = [(each, embedded_player(each.trace, language, on_paper=on_paper)) for each in watched if each.trace]
-        return _fill("report.html", exercise, marks, language, title=title, players=players)
+        return _fill(exercise, marks, language, players, title)
 
     return page_with_players(title, body, language)
 
 
-def marks_html(exercise: Exercise, marks: list[Mark], language: Language) -> str:
-    """Only the result and the list of trials, to stand in somebody else's page."""
-    return _fill("report.html#marks", exercise, marks, language)
+def cell_html(exercise: Exercise, marks: list[Mark], language: Language) -> str:
+    """It plays the first missed trial. After a pass, the last trial."""
+    watched = next((each for each in marks if each.miss), marks[-1])
+    players = [(watched, play(watched.trace, language=language)._repr_html_())] if watched.trace else []
+    return _fill(exercise, marks, language, players)
 
 
-def _fill(template: str, exercise: Exercise, marks: list[Mark], language: Language, **values: object) -> str:
+def _fill(
+    exercise: Exercise, marks: list[Mark], language: Language, players: list[tuple[Mark, str]], title: str = ""
+) -> str:
     from ..views import Templates  # Marking in a terminal does not wait for the views.
 
     result = result_line(exercise, marks)
     return Templates(Path(__file__).parent).fill(
-        template, language, marks=marks, result=result, lesson_line=lesson_line, **values
+        "report.html", language, title=title, result=result, marks=marks, players=players, lesson_line=lesson_line
     )

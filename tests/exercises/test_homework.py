@@ -66,7 +66,7 @@ def test_a_broken_file_costs_only_its_own_row(monkeypatch):
         "flood.py": (shop + "while True: print('x' * 10_000)", "got nowhere"),
         "syntax.py": ("def (", "SyntaxError"),
         "input.py": (shop + "input(); input()", "could not be imported"),
-        "exit.py": (shop + "def answer(): sys.exit(0)", "SystemExit"),
+        "exit.py": (shop + "def answer(): sys.exit(1)", "SystemExit"),
         "died.py": (shop + "os._exit(0)", "process ended"),
         "empty.py": ("", "not run"),
         "picture.py": (bytes(range(128, 256)) + b"\0\x81", "not text"),
@@ -143,4 +143,4 @@ def test_a_report_plays_every_trial_and_links_to_no_server():
     done = command("back-off", "a.py", "--report", "report.html")
     page = Path("report.html").read_text("utf-8")
     assert (done.exit_code, page.count('data-packed="'), "2 of 4 trials" in page) == (1, 4, True)
-    assert "localhost" not in done.output + page and "<img" not in page
+    assert "localhost" not in done.output + page and "<img" not in page and "“&lt;img src=x&gt; The" in page
