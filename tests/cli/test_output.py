@@ -34,6 +34,15 @@ def test_a_full_disk_on_standard_output_is_a_sentence(arguments):
     assert done.stderr == b"Error: The output could not be written in full: No space left on device.\n"
 
 
+@pytest.mark.parametrize("command", ["lessons", "exercise", "--help"])
+def test_a_reader_that_has_left_gets_no_traceback(command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        done = subprocess.run([sys.executable, "-m", "engine", command], stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
 @pytest.mark.parametrize(
     ("code", "reader_has_left", "raised"),
     [(errno.EPIPE, True, SystemExit), (errno.EINVAL, True, SystemExit), (errno.EINVAL, False, OSError)],

@@ -154,8 +154,7 @@ def test_a_real_service_that_is_polled_gets_its_real_wait(agents):
     assert len(times) == 2 and times[1] - times[0] >= 0.3
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
-@pytest.mark.parametrize("ending", [signal.SIGINT, getattr(signal, "SIGKILL", None)])
+@pytest.mark.parametrize("ending", [signal.SIGTERM] if psutil.WINDOWS else [signal.SIGINT, signal.SIGKILL])
 def test_no_process_is_left_behind(agents, ending):
     source = """
 import subprocess, sys
@@ -165,14 +164,14 @@ def answer():
     while True: pass
 """
     command = [sys.executable, "-m", "engine", "check", f"{agents.write(SEND + source)}:answer", "--tools", "stock"]
-    default_interrupt = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    default_interrupt = None if psutil.WINDOWS else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=default_interrupt) as checking:
         while not agents.reached("/stock") and checking.poll() is None:
             time.sleep(0.02)
         family = psutil.Process(checking.pid).children(recursive=True)
         os.kill(checking.pid, ending)
         assert "Traceback" not in checking.stderr.read()
-    assert len(family) == 3
+    assert len(family) >= (3 if sys.platform == "linux" else 2), "The worker, its fork if it has one, and the program."
 
     def is_running(process):
         try:

@@ -1,5 +1,6 @@
 """However an agent waits, the wait is skipped and lasts exactly as long as it would have."""
 
+import signal
 import textwrap
 
 import pytest
@@ -145,6 +146,8 @@ WAITS = {
 @pytest.mark.parametrize("wait", WAITS)
 def test_a_wait_takes_its_own_time(agents, wait, fork):
     source, (fault, *expected) = WAITS[wait]
+    if "SIGALRM" in source and not hasattr(signal, "SIGALRM"):
+        pytest.skip("Windows has no alarms.")
     with agents.open(STOCK + textwrap.dedent(source), tools="stock", fork=fork) as agent:
         run = play(agent, "stock", fault)
         assert [run.ending, round(run.duration, 2), len(run.attempts)] == expected

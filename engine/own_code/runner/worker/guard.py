@@ -164,22 +164,6 @@ def guard_tls(ssl: Any) -> None:
         patch(ssl.SSLSocket, name)(_send)
 
 
-def guard_proactor(windows_events: Any) -> None:
-    """Nor does Windows' event loop."""
-
-    @patch(windows_events.IocpProactor, "connect")
-    def connect(original: Function, proactor: object, sock: socket.socket, address: Any) -> Any:
-        _connecting(sock, address)
-        return original(proactor, sock, address)
-
-    def send(original: Function, proactor: object, sock: socket.socket, data: Any, flags: int = 0, **to: Any) -> Any:
-        _sending(sock, data, to.get("addr"))
-        return original(proactor, sock, data, flags, **to)
-
-    for name in ("send", "sendto"):
-        patch(windows_events.IocpProactor, name)(send)
-
-
 def guard_multiprocessing(process: Any) -> None:
     """Such a process runs the user's functions out of our sight."""
 
@@ -193,9 +177,9 @@ def guard_multiprocessing(process: Any) -> None:
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "socket.connect":
-        _connecting(*arguments)
+        connecting(*arguments)
     elif event in ("socket.sendto", "socket.sendmsg"):
-        _sending(arguments[0], b"", arguments[1])
+        sending_on(arguments[0], b"", arguments[1])
     elif event in ("os.fork", "os.forkpty"):
         require(Request("program", "", "fork"))
     elif event in _PROGRAM_EVENTS:
@@ -210,11 +194,11 @@ def _program_name(arguments: tuple[Any, ...]) -> str:
 
 
 def _send(original: Function, sock: socket.socket, data: Any, *args: Any, **kwargs: Any) -> Any:
-    _sending(sock, data, None)
+    sending_on(sock, data, None)
     return original(sock, data, *args, **kwargs)
 
 
-def _connecting(sock: socket.socket, address: Any) -> None:
+def connecting(sock: socket.socket, address: Any) -> None:
     _kept_alive.discard(sock.fileno())
     conversations.pop(sock.fileno(), None)
     if sock.type == socket.SOCK_DGRAM:
@@ -226,14 +210,15 @@ def _connecting(sock: socket.socket, address: Any) -> None:
         conversations[sock.fileno()] = scope.get().call
 
 
-def _sending(sock: socket.socket, data: Any, address: Any) -> None:
+def sending_on(sock: socket.socket, data: Any, address: Any) -> None:
     if not is_watched():
         return
+    is_stream = sock.type == socket.SOCK_STREAM
     try:
-        address, local = address or sock.getpeername(), sock.getsockname()
+        # On Windows a datagram's socket has no name of its own until it has sent.
+        address, local = address or sock.getpeername(), sock.getsockname() if is_stream else None
     except OSError:
         return  # It is not connected, as sending will say.
-    is_stream = sock.type == socket.SOCK_STREAM
     # One end of a pair has no name. A server in this process may answer those who call it.
     if not address or (is_stream and (_is_own(address) or (isinstance(local, tuple) and local[1] in own_ports))):
         return

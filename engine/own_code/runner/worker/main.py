@@ -17,7 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from . import clients, files, frameworks, guard, messages, real_io, scope, target, user_code, virtual_time
+from . import clients, files, frameworks, guard, messages, real_io, scope, target, user_code, virtual_time, windows
 from .console import console
 from .instrument import instrumenter
 from .messages import Answered, AskedAgain, Ended, Idle, Load, Loaded, NoFunction, Play, Ready, Started
@@ -91,7 +91,7 @@ def _orders() -> Iterator[Play]:
 
 
 def _install(settings: Load) -> None:
-    for part in (virtual_time, scope, real_io, guard, clients, instrumenter, console):
+    for part in (virtual_time, scope, real_io, guard, windows, clients, instrumenter, console):
         part.install()
     files.install(settings.scratch_folder)
     instrumenter.discovers = not settings.tools

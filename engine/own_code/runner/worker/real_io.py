@@ -7,6 +7,7 @@ import socket
 import stat
 import subprocess
 import sys
+import weakref
 from typing import Any
 
 from .patching import Function, patch
@@ -16,7 +17,8 @@ from .virtual_time import scheduler
 _children: list["subprocess.Popen[Any]"] = []
 _inherited: set["subprocess.Popen[Any]"] = set()
 # Sockets that have sent something, and heard nothing since. A connection that is merely kept alive is not among them.
-_awaiting_reply: set[int] = set()
+# By descriptor, and weakly, since the number of one that is dropped goes to the next.
+_awaiting_reply: weakref.WeakValueDictionary[int, socket.socket] = weakref.WeakValueDictionary()
 # The connections of unknown clients, with the call that made each. Their servers may speak at any time.
 conversations: dict[int, RunningCall] = {}
 # An open MCP session's server says nothing between requests, so its pipes are no reason to wait.
@@ -81,19 +83,24 @@ def _select(original: Function, selector: selectors.BaseSelector, timeout: float
         scheduler.wait(lambda: original(selector, 0), timeout, lambda: _expects_io(selector))
         timeout = 0
     events = original(selector, timeout)
-    _awaiting_reply.difference_update(key.fd for key, event in events if event & selectors.EVENT_READ)
+    for key, event in events:
+        if event & selectors.EVENT_READ:
+            _awaiting_reply.pop(key.fd, None)
     return events
 
 
 def _expects_io(selector: selectors.BaseSelector) -> bool:
-    hears_pipes = has_children() and not quiet_servers
     return any(
-        key.events & selectors.EVENT_WRITE or _may_speak(key.fd) or (hears_pipes and not _is_socket(key.fd))
+        key.events & selectors.EVENT_WRITE or may_speak(key.fd) or (hears_pipes() and not _is_socket(key.fd))
         for key in list(selector.get_map().values())
     )
 
 
-def _may_speak(descriptor: int) -> bool:
+def hears_pipes() -> bool:
+    return has_children() and not quiet_servers
+
+
+def may_speak(descriptor: int) -> bool:
     call = conversations.get(descriptor)
     is_in_conversation = call is not None and bool(call.tools) and not (call.is_over or scheduler.fault_met)
     return is_in_conversation or descriptor in _awaiting_reply
@@ -106,15 +113,23 @@ def _is_socket(descriptor: int) -> bool:
         return True  # On Windows, where only sockets can be selected, they have no status.
 
 
-def _send(original: Function, sock: socket.socket, data: Any, *args: Any) -> Any:
+def note_sent(sock: socket.socket, data: Any) -> None:
     # A lone zero is how asyncio wakes its own loop.
     if data != b"\0" and sock.type == socket.SOCK_STREAM and not scheduler.holds:
-        _awaiting_reply.add(sock.fileno())
+        _awaiting_reply[sock.fileno()] = sock
+
+
+def note_settled(sock: socket.socket) -> None:
+    _awaiting_reply.pop(sock.fileno(), None)
+
+
+def _send(original: Function, sock: socket.socket, data: Any, *args: Any) -> Any:
+    note_sent(sock, data)
     return original(sock, data, *args)
 
 
 def _settled(original: Function, sock: socket.socket, *args: Any, **kwargs: Any) -> Any:
-    _awaiting_reply.discard(sock.fileno())
+    note_settled(sock)
     return original(sock, *args, **kwargs)
 
 

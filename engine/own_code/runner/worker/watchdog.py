@@ -6,6 +6,7 @@ import math
 import os
 import select
 import signal
+import sys
 from time import monotonic, process_time, sleep
 from typing import NoReturn
 
@@ -53,8 +54,15 @@ class Watchdog:
 
 def _parent_has_gone() -> bool:
     """Takes one tick to say no."""
-    if not hasattr(select, "poll"):
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
         sleep(TICK)
+        try:
+            _winapi.PeekNamedPipe(msvcrt.get_osfhandle(parent.incoming.fileno()))
+        except OSError:
+            return True
         return False
     hang_up = select.poll()
     hang_up.register(parent.incoming, select.POLLHUP)

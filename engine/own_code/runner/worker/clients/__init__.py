@@ -4,7 +4,7 @@ the tool's own `try` and the client's own retries are what is tested.
 Every patch that waits for an import is listed here. One that does not fit its library ends the check.
 """
 
-from .. import console, files, frameworks, guard, programs, scope
+from .. import console, files, frameworks, guard, programs, scope, windows
 from ..messages import NoAdapter
 from ..parent import parent
 from ..patching import Installers, after_import
@@ -21,7 +21,8 @@ _INSTALLERS: Installers = {
     "duckduckgo_search.duckduckgo_search": search.adapt_duckduckgo_search,
     "mcp.client.session": mcp.install,
     "asyncio.base_events": scope.follow_tasks,
-    "asyncio.windows_events": guard.guard_proactor,
+    "asyncio.windows_events": windows.adapt_proactor,
+    "multiprocessing.connection": windows.adapt_pipes,
     "multiprocessing.process": guard.guard_multiprocessing,
     "ssl": guard.guard_tls,
     "dbm": files.guard_dbm,
