@@ -27,7 +27,7 @@ async def synthesize(context: Context, works: Sequence[Work]) -> Answer:
         answer = _assemble(context, works, prose=None, repeats_reports=False)
         if context.model.live:
             why = explain(context, target, call.row, say("names.layer.synthesizer"), error)
-            answer.notice = say("live.answer.not_written", why=why)
+            answer.notice = _with_notice(say("live.answer.not_written", why=why), answer)
         return answer
     answer = _assemble(context, works, prose=prose, repeats_reports=True)
     if context.model.live and not works:
@@ -38,7 +38,7 @@ async def synthesize(context: Context, works: Sequence[Work]) -> Answer:
 def _assemble(context: Context, works: Sequence[Work], *, prose: str | None, repeats_reports: bool) -> Answer:
     """A synthesizer repeats what the workers told it, guesses and all. The bare evidence has no guesses."""
     story = context.story
-    answer = Answer(prose=prose, notice=None if context.model.live else _scripted_notice(context))
+    answer = Answer(prose=prose)
     evidence: dict[str, Observation] = {}
     for work in (*works, *_left_out_of_the_plan(context, works)):
         for tool in story.team[work.worker]:
@@ -54,6 +54,7 @@ def _assemble(context: Context, works: Sequence[Work], *, prose: str | None, rep
             elif not context.scenario.defences.mark_unconfirmed:
                 item.status = "hidden"
 
+    answer.notice = _live_notice(context, answer) if context.model.live else _scripted_notice(context)
     _recommend(answer, story.recommendations, evidence)
     answer.unsupported = _unsupported(context, works, answer)
     return answer
@@ -64,6 +65,16 @@ def _left_out_of_the_plan(context: Context, works: Sequence[Work]) -> list[Work]
     planned = {work.worker for work in works}
     needed = context.reading.tasks if context.model.live and context.reading.scope else ()
     return [Work(worker, 0, FinalWord(BLANK)) for worker in needed if worker not in planned]
+
+
+def _with_notice(first: Message, answer: Answer) -> Message:
+    return say("text.sentences", parts=(first, answer.notice)) if answer.notice else first
+
+
+def _live_notice(context: Context, answer: Answer) -> Message | None:
+    """Where only the model has read the question, or part of it, nothing vouches for its choice of what to look up."""
+    has_facts = any(item.status == "confirmed" for item in answer.items)
+    return say("live.answer.unchecked_choice") if has_facts and context.reading.notice else None
 
 
 def _scripted_notice(context: Context) -> Message | None:
@@ -143,7 +154,7 @@ def answer_so_far(context: Context, why: Message) -> Answer:
     # Before there is a plan, any worker's item may be what the asker wanted.
     works = [_work_so_far(context, worker) for worker in trace.plan or context.story.team]
     answer = _assemble(context, works, prose=None, repeats_reports=False)
-    answer.notice = say("text.sentences", parts=(why, answer.notice)) if answer.notice else why
+    answer.notice = _with_notice(why, answer)
 
     unfinished = {work.worker for work in works} - {report.worker for report in trace.reports}
     last_rows = {row.target: row for row in trace.rows if row.layer == "tool"}

@@ -148,7 +148,7 @@ def _read_leave_question(words: str) -> LeaveQuestion:
     request = " ".join(part for part in parts if not _is("balance", part))
     if not request:
         return LeaveQuestion(understood=bool(parts))
-    if not _is("request", request):
+    if not _is("request", request) or _is_only_wondering(request):
         return LeaveQuestion()
     is_clear = len(dates) == request.count(_A_DATE) == 1 and not _has_other_time(request)
     return LeaveQuestion(understood=True, requests=True, leave=_leave(dates[0], request) if is_clear else None)
@@ -157,6 +157,10 @@ def _read_leave_question(words: str) -> LeaveQuestion:
 def _is(kind: str, clause: str) -> bool:
     forms = [form for form in table("leave")[kind] if language_of(form) == language_of(clause)]
     return any(matches(forms, clause))
+
+
+def _is_only_wondering(request: str) -> bool:
+    return "?" in request and not re.search(table("leave")["asks_us"], request)
 
 
 def _has_other_time(request: str) -> bool:

@@ -107,7 +107,8 @@ def _forms(fact: str, language: Language) -> list[str]:
     # Korean questions borrow English names, but not the other way round.
     names = "|".join(name for name in entry["names"] if language == "ko" or language_of(name) == "en")
     framed = [frame.replace("{name}", names) for frame in listed(table("frames")[language])]
-    return framed + listed(entry.get(language, []))
+    afterwards = table("frames")["afterwards"][language]
+    return [f"(?:{form}) {afterwards}" for form in framed + listed(entry.get(language, []))]
 
 
 def _passage_mentions(detail: str, topic: str, passages: _Passages) -> bool:

@@ -29,6 +29,16 @@ def test_a_fact_is_labelled_by_what_the_tool_returned(llm, question):
     assert (status, line[:26]) == ("confirmed", "Returns: An unused product")
 
 
+@pytest.mark.parametrize(
+    ("question", "is_checked"), [("Does the Leaf 6 have GPS?", False), ("How long does the Leaf 6 last?", True)]
+)
+def test_the_answer_says_when_only_the_model_has_read_the_question(llm, question, is_checked):
+    lookup = call("search_docs", {"query": "Leaf 6 battery"})
+    llm.reply = model(planner=says('["policy_officer"]'), worker=once(says(None, [lookup])))
+    text = answer_text(LiveRun(quick("shop", question=question), model=True).result(30).answer, "en")
+    assert ("nothing has checked that these facts answer your question" not in text) == is_checked
+
+
 @pytest.mark.parametrize("question", ["How long does the Fit 5 battery last?", "Which battery lasts longest?"])
 def test_another_topic_does_not_confirm_the_one_asked_about(llm, question):
     status, line = looked_up(llm, question, "search_docs", "Fit 5 returns policy")
