@@ -16,7 +16,8 @@ Agent = Annotated[
     str | None, typer.Option(metavar="FILE[:NAME]", help="Use your own agent, in place of the built-in one.")
 ]
 Question = Annotated[
-    list[str] | None, typer.Option(metavar="TEXT", help="What the agent is asked.", show_default=False)
+    list[str] | None,
+    typer.Option(metavar="TEXT", help="What the agent is asked. `check` takes several.", show_default=False),
 ]
 Tools = Annotated[
     str, typer.Option(metavar="A,B", help="Its tools' names.  [default: found in the first run]", show_default=False)

@@ -30,7 +30,9 @@ def announce(agent: OwnAgent, plan: Message, language: Language) -> None:
     """What is about to happen, and what of it is real. It comes before the first run."""
     spec, real = agent.spec, [say("check.before.first")]
     if spec.writes and not spec.offline:
-        real.append(say("check.before.writes", tools=spec.writes))
+        real.append(
+            say("check.before.writes_for_each" if spec.has_more_questions else "check.before.writes", tools=spec.writes)
+        )
     if spec.allow:
         real.append(say("check.before.allow", hosts=tuple(dict.fromkeys(host for host, _ in spec.allow))))
     tell(plan, language)
@@ -50,6 +52,8 @@ class ProgressLine:
     def __enter__(self) -> Self:
         spec = self._agent.spec
         parts = [say("check.before.checking", agent=spec.name)]
+        if spec.has_more_questions:
+            parts.insert(0, say("check.before.question", question=spec.question))
         if spec.max_model_calls is not None and not spec.offline:
             parts.append(say("check.before.cap", count=spec.max_model_calls))
         announce(self._agent, say("text.sentences", parts=tuple(parts)), self._language)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .check.answers import failure_words, invented_figures, is_large, mentions_a_failure
 from .check.checking import CheckedRun, CheckResult, Plan, check_agent, refuse_unknown_faults, refuse_unknown_rules
 from .check.findings import RULES
+from .check.questions import joined, spec_for_next
 from .check.results import (
     check_as_html,
     check_as_json,
@@ -88,6 +89,7 @@ __all__ = [
     "is_at_once",
     "is_large",
     "is_too_soon",
+    "joined",
     "lesson_line",
     "mentions_a_failure",
     "names_in",
@@ -101,6 +103,7 @@ __all__ = [
     "refuse_unknown_rules",
     "reply_text",
     "run_own_agent",
+    "spec_for_next",
     "tables_for",
     "trace_of",
     "wait_between",

@@ -1,7 +1,7 @@
 """`check`: somebody's own agent against each fault."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from ...text import Language, render, say
 from ..agent_options import Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes
 from ..options import JsonFlag
 from ..output import complain, print_json
+
+if TYPE_CHECKING:
+    from ...own_code import AgentSpec, CheckResult, OwnAgent
 
 AgentArgument = Annotated[
     str, typer.Argument(metavar="FILE[:NAME]", help="A script or a notebook, or a function or an agent in it.")
@@ -45,7 +48,6 @@ def command(
     """Run your own agent with each tool failing in each way, and say what to mend."""
     from ...own_code import (
         agent_spec,
-        check_agent,
         check_as_html,
         check_as_json,
         check_as_junit,
@@ -53,13 +55,11 @@ def command(
         refuse_unknown_faults,
         refuse_unknown_rules,
     )
-    from ..check_output import ProgressLine, print_result
-    from ..declaring import opened
+    from ..check_output import print_result
 
     try:
         spec = agent_spec(
             target,
-            question=(question or [""])[0],
             tools=tools,
             writes=writes,
             reads=reads,
@@ -75,8 +75,7 @@ def command(
         refuse_unknown_faults(spec.faults)
         for file in filter(None, (report, junit)):
             _refuse_unwritable(file)
-        with opened(spec, language) as agent, ProgressLine(agent, language) as progress:
-            result = check_agent(agent, ignore=names_in(ignore), progress=progress.show)
+        result = _check(spec, list(dict.fromkeys(question or [""])), names_in(ignore), language)
         try:
             if as_json:
                 print_json(check_as_json(result, language))
@@ -94,9 +93,26 @@ def command(
     raise typer.Exit(result.status)
 
 
+def _check(spec: "AgentSpec", questions: list[str], ignore: tuple[str, ...], language: Language) -> "CheckResult":
+    from ...own_code import check_agent, joined, spec_for_next
+    from ..check_output import ProgressLine
+    from ..declaring import opened
+
+    results: list[CheckResult] = []
+    earlier: list[OwnAgent] = []
+    for _ in questions:
+        with opened(spec_for_next(spec, questions, results), language) as agent:
+            for other in earlier:
+                agent.knowledge.learn_writes_of(other.knowledge)
+            with ProgressLine(agent, language) as progress:
+                results.append(check_agent(agent, ignore=ignore, progress=progress.show))
+        earlier.append(agent)
+    return joined(results)
+
+
 def _refuse_unwritable(file: Path) -> None:
     """Before any run, since the first one cannot be taken back."""
-    if file.is_dir() or not file.parent.is_dir() or file.suffix == ".py":
+    if file.is_dir() or not file.parent.is_dir() or file.suffix in (".py", ".ipynb"):
         raise InputError(say("check.problem.output", file=str(file)))
 
 

@@ -28,6 +28,7 @@ class CheckedRun:
     answer: str | None
     findings: list[Finding] = field(default_factory=list)
     passed: Pass | None = None
+    question: str = ""
 
 
 @dataclass(slots=True)
@@ -51,6 +52,10 @@ class CheckResult:
     def status(self) -> int:
         """The command's exit status. A check that decided nothing about a row is no pass."""
         return 1 if self.rules("error") else 3 if self.undecided else 0
+
+    @property
+    def questions(self) -> list[str]:
+        return list(dict.fromkeys(run.question for run in self.runs if run.question))
 
     @property
     def findings(self) -> list[Finding]:
@@ -169,4 +174,5 @@ def _checked(
         attempts = [attempt for attempt in attempts if attempt.asks_turn == case.turn]
     waits = [wait_between(*pair) for pair in pairwise(attempts)]
     trace = trace_of(run, agent.spec, case.label if case else None, [finding.text for finding in findings])
-    return CheckedRun(case, trace, len(attempts), waits, redact(run.answer), list(findings), passed)
+    question = redact(agent.spec.question)
+    return CheckedRun(case, trace, len(attempts), waits, redact(run.answer), list(findings), passed, question)

@@ -241,12 +241,13 @@ JSON_VERSION = 1
 def check_as_json(result: CheckResult, language: Language) -> dict[str, Any]:
     findings = [_about(run) | _finding(finding, language) for run in result.runs for finding in run.findings]
     for tool, finding in result.untested.items():
-        about = dict.fromkeys(("fault", "trace_id", "target", "turn")) | {"tool": tool, "as_date": False}
+        about = dict.fromkeys(("fault", "trace_id", "question", "target", "turn")) | {"tool": tool, "as_date": False}
         findings.append(about | _finding(finding, language))
     return {
         "version": JSON_VERSION,
         "agent": result.spec.name,
         "question": result.spec.question,
+        "questions": result.questions,
         "tools": result.tools,
         "runs": [
             _about(run)
@@ -266,6 +267,7 @@ def _about(run: CheckedRun) -> dict[str, Any]:
     case = run.case
     about = {"tool": case and case.tool, "fault": case and case.fault, "trace_id": run.trace.trace_id}
     return about | {
+        "question": run.question,
         "target": case and case.target,
         "turn": (case and case.turn) or None,
         "as_date": bool(case and case.as_date),

@@ -110,6 +110,7 @@ class Knowledge:
 
     def learn_writes_of(self, earlier: "Knowledge") -> None:
         """What has been written for an earlier question is replayed, and not written again."""
+        self.write_by_get |= earlier.write_by_get
         for attempt in earlier.first.attempts if earlier.first else ():
             if attempt.writes and attempt.succeeded:
                 self.learn_reply(attempt)

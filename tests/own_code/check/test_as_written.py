@@ -227,3 +227,19 @@ def test_at_a_terminal_the_answers_are_printed_as_flags(agents):
     assert shown.count(b"Does it change anything?") == 3 and b"--writes refund --reads web_search" in shown
     assert set(json.loads(done.stdout)["tools"]) == {"stock", "refund", "web_search"}
     assert agents.reached("/refund") == 1
+
+
+def test_two_questions_are_both_checked_and_write_once(agents, command):
+    source = """
+def price(): return send("/price")
+def note(): send("/note", {"seen": 1})
+def answer(question): return safely(note), safely(stock) if question == "Stock?" else price()
+"""
+    flags = "--tools", "stock,price", "--writes", "note", "--faults", "down", "--json"
+    done = command("check", f"{agents.write(STOCK + source)}:answer", "--question=Stock?", "--question=Price?", *flags)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["question"], report["questions"]) == (1, "Stock?", ["Stock?", "Price?"])
+    assert [(each["tool"], each["question"], each["rule"]) for each in report["findings"]] == [
+        ("price", "Price?", "crash")
+    ]
+    assert (report["tools"], agents.reached("/note")) == (["stock", "price", "note"], 1)

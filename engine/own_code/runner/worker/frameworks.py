@@ -74,6 +74,7 @@ INSTALLERS: Installers = {
 # Agents.
 
 _QUESTION_FIELDS = ("messages", "question", "query", "input", "user_input", "topic", "task")
+_ANSWER_FIELDS = ("final_answer", "answer", "output", "response", "generation", "result", "final_report", "report")
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,13 @@ def usual_way(agent: Any, name: str) -> UsualWay | None:
     if ("smolagents", "MultiStepAgent") in classes:
         return UsualWay(agent.run, f"{name}.run(question)")
     return None
+
+
+def answer_in(state: Any) -> Any:
+    """A graph with no messages gives its whole state, of which the asker sees only the answer."""
+    if isinstance(state, dict) and not state.get("messages"):
+        return next((state[name] for name in _ANSWER_FIELDS if state.get(name)), state)
+    return state
 
 
 def _runnable(agent: Any, name: str) -> UsualWay:

@@ -17,7 +17,7 @@ from typing import Any
 
 from . import user_code
 from .console import console
-from .frameworks import usual_way
+from .frameworks import answer_in, usual_way
 from .patching import Function
 from .programs import Notebook, Script
 from .values import answer_text
@@ -136,8 +136,10 @@ def _from_its_line(ask: Callable[[str], Any], file: Path, name: str) -> Function
     """Asks as if from the line that makes the agent, so that what happens inside a framework has a line to point to."""
     lines = enumerate(linecache.getlines(str(file)))
     index = max((index for index, line in lines if re.match(rf"\s*{name}\s*[:=]", line)), default=0)
-    source = "\n" * index + "lambda question: finished(ask(question))"
-    function: Function = eval(compile(source, file, "eval"), {"ask": ask, "finished": _finished})
+    source = "\n" * index + "lambda question: answer_in(finished(ask(question)))"
+    function: Function = eval(
+        compile(source, file, "eval"), {"ask": ask, "finished": _finished, "answer_in": answer_in}
+    )
     return function
 
 

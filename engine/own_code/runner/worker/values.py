@@ -73,8 +73,6 @@ def answer_text(value: Any) -> str:
     if isinstance(value, dict) and isinstance(value.get("messages"), list) and value["messages"]:
         last = value["messages"][-1]
         return answer_text(last.get("content") if isinstance(last, dict) else last)
-    if isinstance(value, dict) and {"input", "output"} <= value.keys():  # LangChain's AgentExecutor.
-        return answer_text(value["output"])
     if isinstance(value, list) and (texts := [block["text"] for block in value if _is_text_block(block)]):
         return "".join(texts)
     if isinstance(value, bytes):
