@@ -101,10 +101,17 @@ def _first_run_problem(exercise: Exercise, agent: OwnAgent) -> Message | None:
     try:
         agent.first_run()
     except InputError as error:
+        problem = _first_sentence(error.message)
         unused = tuple(tool for tool in exercise.tools if tool not in agent.knowledge.known)
-        has_answered = error.message.key != "check.problem.first_run" and not agent.knowledge.held_back
-        return say("exercises.miss.never_calls", tools=unused) if unused and has_answered else error.message
+        has_answered = problem.key != "check.problem.first_run" and not agent.knowledge.held_back
+        return say("exercises.miss.never_calls", tools=unused) if unused and has_answered else problem
     return None
+
+
+def _first_sentence(message: Message) -> Message:
+    """The rest advises on the flags of `check`, which an exercise does not have."""
+    parts = message.values.get("parts")
+    return parts[0] if isinstance(parts, tuple) and isinstance(parts[0], Message) else message
 
 
 def _mark(exercise: Exercise, trial: Trial, played: Played, spec: AgentSpec) -> Mark:
