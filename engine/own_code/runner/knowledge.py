@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ...inputs import InputError
-from ...text import Message, say
+from ...text import Message, redact, say, shortened
 from .discovery import Asker, Declaration, Functions, is_only_wrapped
 from .models import is_model_request
 from .replay import Replies
@@ -14,6 +14,8 @@ from .runs import Attempt, ObservedCall, Run
 from .spec import AgentSpec
 from .traffic import SAFE_METHODS, is_same_answer, label
 from .worker.messages import Definition, Loaded, Place, Request
+
+LONGEST_LABEL = 60
 
 
 class Knowledge:
@@ -36,6 +38,8 @@ class Knowledge:
         self.calls_a_model = False
         # The requests that really went to a model.
         self.model_calls = 0
+        # Whether the import or the first run changed a file, which later runs then start from.
+        self.changes_files = False
         # How often each thing really went out, and how often the gate held it back.
         self.sent: Counter[str] = Counter()
         self.held_back: Counter[str] = Counter()
@@ -147,6 +151,7 @@ class Knowledge:
         self.replies.keep(attempt, after_a_write=after_a_write)
 
     def learn_sent(self, request: Request, *, is_recorded: bool = True) -> None:
+        self.changes_files |= request.client == "file"
         if request.client not in ("file", "program"):
             self.sent[label(request)] += 1
         self.model_calls += is_model_request(request)
@@ -176,8 +181,8 @@ class Knowledge:
         self.replay_differs = not (self.first.model_turns or is_same_answer(run.answer or "", self.first.answer or ""))
 
     def _described(self, attempt: Attempt) -> str:
-        name = self._functions.behind(attempt.stack)
-        return f"{name} ({label(attempt.request)})" if name else label(attempt.request)
+        name, request = self._functions.behind(attempt.stack), shortened(redact(label(attempt.request)), LONGEST_LABEL)
+        return f"{name} ({request})" if name else request
 
     def _learn_tool(self, run: Run, tool: str) -> None:
         calls, attempts = [call for call in run.calls if call.tools[-1] == tool], run.attempts_of(tool)

@@ -83,16 +83,19 @@ class OwnAgent:
         return self.knowledge.notes(self.first_run())
 
     def replayed_run(self) -> Run | None:
-        """A second run with no faults, if whole tools are replayed.
+        """A second run with no faults, if later runs start otherwise than the first, which is no fault's doing.
 
-        What such a tool does besides returning is missing from then on, which must not be blamed on a fault.
+        What a replayed tool does besides returning is missing from then on, and what the first run saved is there.
         """
-        if not (tools := self.replayed_tools):
+        tools = self.replayed_tools
+        if not (tools or self.knowledge.changes_files):
             return None
         run = self.play()
         if run.answer is None:
-            raise InputError(say("check.problem.replay", tools=tools, what=_ending_problem(run)))
-        self.knowledge.learn_replayed_run(run)
+            problem = "check.problem.replay" if tools else "check.problem.second_run"
+            raise InputError(say(problem, tools=tools, what=_ending_problem(run)))
+        if tools:
+            self.knowledge.learn_replayed_run(run)
         return run
 
     @property

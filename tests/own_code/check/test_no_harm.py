@@ -260,3 +260,8 @@ def answer():
     result = agents.check(SEND + source, tools="answer", writes="answer,enqueue")
     assert set(grid(result, "answer").values()) == {"mentions_failure", "no_retry?"}
     assert not (agents.folder / "agent.py.log").exists()
+
+
+def test_what_the_first_run_saved_is_not_blamed_on_a_fault(agents):
+    with pytest.raises(InputError, match=r"second time.*FileExistsError"):
+        agents.check(SEND + 'def answer(): return os.mkdir(__file__ + ".out"), stock()', tools="stock")
