@@ -99,7 +99,7 @@ def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Prog
     cases = [case for row in cases_of.values() for case in row]
     result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), list(cases_of))
     model_calls = knowledge.expected_model_calls([case.tool for case in cases if not case.as_date])
-    plan = Plan(result.tools, 1 + bool(agent.replayed_tools) + len(cases), model_calls)
+    plan = Plan(result.tools, 1 + bool(agent.replayed_tools or knowledge.changes_files) + len(cases), model_calls)
 
     def add(checked: CheckedRun) -> None:
         result.runs.append(checked)

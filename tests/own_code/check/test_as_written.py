@@ -243,3 +243,15 @@ def answer(question): return safely(note), safely(stock) if question == "Stock?"
         ("price", "Price?", "crash")
     ]
     assert (report["tools"], agents.reached("/note")) == (["stock", "price", "note"], 1)
+
+
+def test_a_program_that_the_script_starts_gets_the_time_that_it_sleeps(agents):
+    source = """
+import subprocess, sys
+server = subprocess.Popen([sys.executable, "-S", "-c", "pass"])
+for _ in range(500):
+    time.sleep(0.02 * (server.poll() is None))
+print(server.poll(), stock())
+"""
+    with opened(agents.write(STOCK + source)) as agent:
+        assert agent.first_run().answer == "0 37"

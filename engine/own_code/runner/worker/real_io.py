@@ -7,13 +7,21 @@ import socket
 import stat
 import subprocess
 import sys
+import time
 import weakref
+from time import monotonic, sleep
 from typing import Any
 
+from . import user_code
 from .patching import Function, patch
 from .scope import RunningCall
 from .virtual_time import scheduler
 
+# Real seconds that a program may need before it serves.
+STARTING_SECONDS = 10
+
+# By when, on the real clock, each program that the user's own code started is taken to be ready.
+_starting: dict["subprocess.Popen[Any]", float] = {}
 _children: list["subprocess.Popen[Any]"] = []
 _inherited: set["subprocess.Popen[Any]"] = set()
 # Sockets that have sent something, and heard nothing since. A connection that is merely kept alive is not among them.
@@ -39,6 +47,7 @@ def kill_children() -> None:
             with contextlib.suppress(OSError):
                 child.kill()
     _children.clear()
+    _starting.clear()
 
 
 def has_children() -> bool:
@@ -76,6 +85,16 @@ def install() -> None:
     def start_child(original: Function, child: "subprocess.Popen[Any]", *args: Any, **kwargs: Any) -> None:
         original(child, *args, **kwargs)
         _children.append(child)
+        if user_code.is_called_by_user(sys._getframe()):
+            _starting[child] = monotonic() + STARTING_SECONDS
+
+    @patch(time, "sleep")
+    def wait_for_start(original: Function, seconds: float) -> None:
+        """An agent that starts its server and then sleeps means the server to get that time."""
+        if _starting and scheduler.this_thread.virtual and not scheduler.fault_met:
+            ready = max((until for child, until in _starting.items() if child.poll() is None), default=0.0)
+            sleep(max(0.0, min(seconds, ready - monotonic())))
+        original(seconds)
 
 
 def _select(original: Function, selector: selectors.BaseSelector, timeout: float | None = None) -> Any:
