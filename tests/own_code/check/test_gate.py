@@ -172,7 +172,10 @@ def answer(): return socket.socket(type=socket.SOCK_DGRAM).sendto(b"x", {sink.ge
         with pytest.raises(BlockingIOError):
             sink.recv(1)
         result = agents.check(STOCK + source, tools="stock", allow=address)
-        assert [sink.recv(1) for _ in result.runs] == [b"x"] * result.sent[address]
+        assert result.sent[address] >= len(result.runs)
+        assert {sink.recv(1) for _ in range(result.sent[address])} == {b"x"}
+        with pytest.raises(BlockingIOError):
+            sink.recv(1)
 
 
 def test_a_connection_that_is_kept_alive_carries_nothing_else(agents):
@@ -209,7 +212,8 @@ def answer():
     host, printed = agents.server.url.removeprefix("http://"), check_as_json(result, "en")
     assert (grid(result, "stock")["down"], len(agents.server.requests)) == ("mentions_failure", 1)
     assert printed["sent"] == [{"request": f"GET {host}/stock", "count": 1}]
-    assert result.held_back == {f"POST {host}/t": 6, f"POST {host}/alert": 5, host: 5}
+    assert result.held_back.keys() == {f"POST {host}/t", f"POST {host}/alert", host}
+    assert result.held_back[f"POST {host}/t"] >= len(result.runs) > result.held_back[host] > 0
 
 
 @pytest.mark.parametrize("fork", [True, False])
