@@ -8,6 +8,7 @@ from pages.ui.markup import asset
 from pages.ui.own_agent import agent_to_play, own_playground, way_back
 from pages.ui.playground import (
     detailed_controls,
+    details_section,
     is_form_open,
     plain_controls,
     settings_sidebar,
@@ -32,13 +33,14 @@ def built_in_playground() -> None:
     else:
         # One container whatever it holds, so that the player below keeps its place and is not mounted anew.
         with st.container(gap="xsmall", key="controls"):
-            slots = plain_controls() if plain else detailed_controls()
+            status = plain_controls() if plain else detailed_controls()
         with st.container(key="stage", gap="xsmall"):
-            show_stage(slots)
+            show_stage(status)
             if plain:
                 show_how_often()
             else:
                 show_marks()
+                details_section()
 
 
 with shell("playground"):

@@ -1,7 +1,8 @@
 """A class moves a slider or presses Run at the same moment: our page beside a bare one, and our server's memory.
 
-A slider is timed until its run, ghost and line have come. The 100 marks follow, and compete with the others' clicks as
-they would in a classroom; their time is printed too. No two moves give the same settings, so nothing is in a cache.
+A slider is timed until its run, ghost and line have come. The 100 marks and the page's address follow, and compete with
+the others' clicks as they would in a classroom; their time is printed too. No two moves give the same settings, so
+nothing is in a cache. The visitors come by links: the first move away from a preset redraws the whole page.
 """
 
 import asyncio
@@ -99,6 +100,8 @@ async def cpu_ratio(name: str, act: Action, ours: Room, bare: Room) -> float:
             before = room.cpu()
             await asyncio.gather(*(act(visitor, number) for visitor in room.visitors))
             spent[place] += room.cpu() - before
+    for visitor in ours.visitors:
+        await visitor.fetch_marks()
     our_ms, bare_ms = (1_000 * seconds / ROUNDS / len(ours.visitors) for seconds in spent)
     print(f"{name}: {our_ms:.1f} ms of the server's CPU a click, against {bare_ms:.1f} ms for the bare page")
     return our_ms / bare_ms

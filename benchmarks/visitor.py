@@ -51,7 +51,7 @@ class Visitor:
     async def move(self, key: str, value: float) -> float:
         """Seconds from letting go of a slider until the server has sent all that it sends unasked."""
         slider, fragment = self._controls[key]
-        self._sliders[slider] = value
+        self._sliders[slider], self._awaits_marks = value, "marks" in self._controls
         request = self._request()
         request.rerun_script.fragment_id = fragment
         return await self._exchange(request)

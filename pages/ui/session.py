@@ -36,8 +36,8 @@ class Visit:
     earlier_run: ScenarioTrace | None = None
     scene: Scene | None = None
     questions_a_day: int = QUESTIONS_A_DAY
-    # Whether anything was changed since the last fresh start.
-    is_edited: bool = False
+    # How many changes were made since the last fresh start.
+    edits: int = 0
     # The visitor's own settings, if a fresh start has replaced them.
     replaced: Scenario | None = None
     # The settings before their latest change, to compare with. A fresh start has none.
@@ -92,13 +92,15 @@ def change(changes: Mapping[Path, object]) -> None:
         current.before = current.before and current.before.model_copy(update={"seed": new.seed})
     elif new != current.scenario:
         current.before, current.has_own_settings = current.scenario, True
-    current.scenario, current.scene, current.is_edited = new, None, True
+    current.scenario, current.scene = new, None
+    current.edits += 1
 
 
 def set_scenario(new: Scenario, *, preset: str | None = None) -> None:
     """Take on an edited copy of the settings. The visitor keeps their language."""
     current = visit()
-    current.preset, current.has_own_settings, current.is_edited, current.scene = preset, True, True, None
+    current.preset, current.has_own_settings, current.scene = preset, True, None
+    current.edits += 1
     current.refusals.clear()
     if not are_current(new):
         current.before, current.scenario = current.scenario, masked(_in_language(new, language()))
@@ -129,7 +131,7 @@ def return_to(earlier: Scenario) -> None:
         current.result = current.example = None
     set_scenario(earlier)
     current.before = current.kept = None
-    current.is_edited = False
+    current.edits = 0
     current.preset = next((name for name in presets() if is_preset(name)), None)
     current.has_own_settings = current.preset is None and not are_current(opening_scenario())
 

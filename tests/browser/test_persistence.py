@@ -20,7 +20,10 @@ def retries(page):
 
 
 def one_more_retry(page):
+    before = page.url
     retries(page).press("ArrowRight")
+    # The address follows with the marks.
+    page.wait_for_url(lambda now: now != before)
     settle(page)
 
 

@@ -6,12 +6,13 @@ from .controls import detailed_controls, plain_controls
 from .fields import Fields, fault_fields, probability_slider
 from .odds import show_how_often, show_marks
 from .sidebar import places_in_sight, scenario_file_form, settings_sidebar
-from .stage import show_stage
+from .stage import details_section, show_stage
 from .starting_points import preset_picker, undo_button
 
 __all__ = [
     "Fields",
     "detailed_controls",
+    "details_section",
     "fault_fields",
     "is_form_open",
     "places_in_sight",

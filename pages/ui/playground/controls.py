@@ -16,15 +16,15 @@ from ..session import language, t, words
 from ..widgets import mirror, show_refusal
 from .assistant_form import form_button
 from .sidebar import scenario_file_form
-from .stage import Slots, run_now
+from .stage import Status, run_button, run_now
 from .starting_points import choose_preset, choose_situation, preset_description, undo_button
 
 
-def detailed_controls() -> Slots:
+def detailed_controls() -> Status:
     with _row("ask"):
         choose_preset()
         _question()
-        run = st.container(width="content")
+        _run_button()
         help_text = t("playground.random_run_help")
         st.button(t("playground.random_run"), key="new_luck", help=help_text, on_click=_random_run)
         _share()
@@ -33,19 +33,24 @@ def detailed_controls() -> Slots:
         status = st.container()
         undo_button()
     is_opening = session.is_preset(session.OPENING_PRESET)
-    return Slots(run, status, preset_description(), t("playground.purpose.detailed") if is_opening else "")
+    return Status(status, preset_description(), t("playground.purpose.detailed") if is_opening else "")
 
 
-def plain_controls() -> Slots:
+def plain_controls() -> Status:
     st.html(fill("playground/introduction.html", language(), story=session.scenario().story))
     description = choose_situation()
     with _row("status"):
         status = st.container(key="situation-status")
         undo_button()
-        run = st.container(width="content")
+        _run_button()
         form_button()
         _share()
-    return Slots(run, status, description)
+    return Status(status, description)
+
+
+def _run_button() -> None:
+    with st.container(width="content"):
+        run_button()
 
 
 def _row(key: str) -> DeltaGenerator:

@@ -5,12 +5,11 @@ const PAUSE_MS = 200;
 const ROUGH_PAUSE_MS = 1500;
 
 export default function ({ parentElement: root, data, setTriggerValue }) {
-  const { html, chosen, askAgain } = JSON.parse(new TextDecoder().decode(data));
+  const { html, chosen, edits, askAgain } = JSON.parse(new TextDecoder().decode(data));
   const box = root.querySelector(".counted");
   const pickOf = (element) => element?.dataset.seed ?? element?.dataset.watch;
 
   // Until new figures come the old ones keep their place, so that nothing blinks.
-  box.ariaBusy = html === null;
   if (html !== null && html !== box.html) {
     const focused = [...box.querySelectorAll("button")].indexOf(root.activeElement);
     box.innerHTML = box.html = html; // Our own template, which escapes every value.
@@ -20,11 +19,26 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
 
   box.onclick = ({ target }) => {
     const picked = pickOf(target.closest("[data-seed], [data-watch]"));
-    if (picked && html !== null) setTriggerValue("picked", picked);
+    if (picked && box.ariaBusy === "false") setTriggerValue("picked", picked);
   };
 
-  // Streamlit calls this again on a rerun, and does not run the clean-up first.
-  clearTimeout(box.timer);
-  if (askAgain) box.timer = setTimeout(() => setTriggerValue("asked", true), html === null ? PAUSE_MS : ROUGH_PAUSE_MS);
-  return () => clearTimeout(box.timer);
+  // A slider redraws the line about the run and not this, so the line says how many edits there have been.
+  const status = document.querySelector(".st-key-status");
+  function askIfNeeded() {
+    const isOutOfDate = Number(status?.querySelector("[data-edits]")?.dataset.edits) > edits;
+    const isWaiting = html === null || isOutOfDate;
+    box.ariaBusy = isWaiting;
+    clearTimeout(box.timer);
+    if (isWaiting || askAgain) box.timer = setTimeout(() => setTriggerValue("asked", true), isWaiting ? PAUSE_MS : ROUGH_PAUSE_MS);
+  }
+
+  // Streamlit calls this function again on a rerun, and does not run the clean-up first.
+  box.observer?.disconnect();
+  box.observer = new MutationObserver(askIfNeeded);
+  if (status) box.observer.observe(status, { subtree: true, childList: true });
+  askIfNeeded();
+  return () => {
+    clearTimeout(box.timer);
+    box.observer.disconnect();
+  };
 }

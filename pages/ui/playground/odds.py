@@ -1,7 +1,7 @@
 """How often runs end each way: 100 marks beside the timeline or, in the plain view, a table for a day's questions.
 
-Counting costs as much as several clicks, so no click waits for it. The page is sent without the figures, and odds.js
-asks for them once the visitor pauses. It goes on asking while a rough count is being finished.
+Counting costs as much as several clicks, so no click waits for it. odds.js sees that its figures are missing or out of
+date, and asks for them once the visitor pauses. It goes on asking while a rough count is being finished.
 """
 
 import json
@@ -36,9 +36,8 @@ from ..markup import asset
 from ..persistence import save
 from ..session import language, t, words
 from ..widgets import mirror
-from .stage import run_now, waits_for_run
+from .stage import MARKS_HIDDEN, is_partial_run, run_now, waits_for_run
 
-ODDS = "odds"
 # How long the browser's question is kept waiting for a count. The visitor's next slider may queue behind it.
 PATIENCE = 0.4
 # A count that nobody has asked about for this long is for a tab that was closed, or a page that was left.
@@ -50,10 +49,14 @@ MOST_CALLS_COUNTED_THOROUGHLY = 100
 _QUICK_QUEUE, _THOROUGH_QUEUE = threading.Lock(), threading.Lock()
 
 
-@st.fragment(key=ODDS)
+@st.fragment
 def show_marks() -> None:
+    if is_partial_run():
+        # A slider's own click leaves the address to this, which follows it.
+        save("persistence-marks")
     result = session.visit().result
-    if waits_for_run() or (result and result.live):
+    st.session_state[MARKS_HIDDEN] = waits_for_run() or bool(result and result.live)
+    if st.session_state[MARKS_HIDDEN]:
         return
     now, before = session.scenario(), session.before()
 
@@ -109,14 +112,17 @@ def _show_when_counted(
             st.rerun()
 
     count = _count_of(scenarios)
+    if not count.is_final and st.session_state.get(key, {}).get("asked"):
+        count.go_on()
     html = f'<p class="odds-aside">{escape(count.problem)}</p>' if count.problem else None
     data = {
         "html": draw() if count.has_figures else html,
         "chosen": chosen,
+        "edits": session.visit().edits,
         # Any new value makes the browser ask again.
         "askAgain": None if count.is_final else time.monotonic(),
     }
-    _component()(key=key, data=json.dumps(data).encode(), on_asked_change=count.go_on, on_picked_change=on_pick)
+    _component()(key=key, data=json.dumps(data).encode(), on_asked_change=lambda: None, on_picked_change=on_pick)
 
 
 class _Count:
@@ -147,6 +153,7 @@ class _Count:
             self._job = Job(partial(self._work, thorough=self.has_figures), queue=queue)
         if not self.has_figures:
             wait([self._job.future], PATIENCE)
+            self.look()
 
     def stop(self) -> None:
         if self._job:

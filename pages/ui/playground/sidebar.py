@@ -5,7 +5,6 @@ from functools import partial
 from typing import get_args
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from engine.inputs import InputError
 from engine.lab import forecast
@@ -17,12 +16,10 @@ from .. import session
 from ..downloads import download
 from ..file_box import toml_box
 from ..markup import caption, fill, notice, tool_heading
-from ..persistence import save
 from ..session import language, t, words
 from ..widgets import expander, mirror_choice, remembered, show_refusal
 from .fields import Fields, custom_tool_fields, fault_fields, main_sliders, retry_fields, source_fields
-from .odds import ODDS
-from .stage import STAGE, waits_for_run
+from .stage import STAGE, redraw
 from .starting_points import starting_point
 
 TOOLS_A_PAGE = 6
@@ -108,27 +105,11 @@ def _tool_card(scenario: Scenario, name: str, place: int, drawn: _Drawn | None) 
 
 def _forecast(tool: str) -> None:
     st.html(fill("playground/forecast.html", language(), forecast=forecast(session.scenario(), tool)))
-    if _is_partial_run():
-        # The shell, which saves the settings, is not drawn.
-        save(f"persistence-{session.scenario().tool_names.index(tool)}")
 
 
 def _redraw(forecast_key: str, drawn: _Drawn) -> None:
-    """The whole page costs several times as much as the three fragments that a slider changes."""
-    is_more_changed = (
-        drawn.shows_more
-        or drawn.starting_point != starting_point()
-        or session.visit().refusals
-        or st.session_state.get("share")
-        or waits_for_run()
-    )
-    if _is_partial_run():
-        st.rerun("app" if is_more_changed else [forecast_key, STAGE, ODDS])
-
-
-def _is_partial_run() -> bool:
-    context = get_script_run_ctx()
-    return bool(context and context.fragment_ids_this_run)
+    """The marks see for themselves that they are out of date, and follow."""
+    redraw(forecast_key, STAGE, whole_page=drawn.shows_more or drawn.starting_point != starting_point())
 
 
 def _defences(scenario: Scenario) -> None:

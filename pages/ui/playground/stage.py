@@ -1,9 +1,10 @@
-"""Run, the run on show, and the line above it. It is a fragment, so Run redraws nothing else."""
+"""Run, the run on show, and the line above it. They are a fragment, so that a click need redraw nothing else."""
 
 from typing import NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from engine.agent import run
 from engine.lab import what_changed
@@ -21,32 +22,53 @@ from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
 
 STAGE = "stage"
+DETAILS_OPEN, MARKS_HIDDEN = "details-open", "marks-hidden"
 
 
-class Slots(NamedTuple):
-    """Where among the controls the Run button and the line about the run go, and what that line may say."""
+class Status(NamedTuple):
+    """Where among the controls the line about the run goes, and what it says until a setting changes."""
 
-    run: DeltaGenerator
-    status: DeltaGenerator
+    place: DeltaGenerator
     description: str
     lead: str = ""
 
 
-@st.fragment(key=STAGE)
-def show_stage(slots: Slots) -> None:
-    visit = session.visit()
-    pressed = slots.run.button(t("playground.run"), key="run", type="primary", icon=":material/play_arrow:")
+@st.fragment
+def run_button() -> None:
+    st.button(t("playground.run"), key="run", type="primary", icon=":material/play_arrow:", on_click=_on_run)
+
+
+def _on_run() -> None:
     # A run would answer the last good question, and not the one in the box.
-    if pressed and (visit.plain or "question" not in visit.refusals):
+    if session.visit().plain or "question" not in session.visit().refusals:
         run_now()
+        redraw(STAGE)
+
+
+def redraw(*fragments: str, whole_page: bool = False) -> None:
+    """For the callback of a widget in a fragment. The whole page costs several times as much as the stage."""
+    if is_partial_run():
+        # Only a whole drawing updates what is unfolded, or brings back the marks after a live run.
+        shows_more = any(st.session_state.get(key) for key in ("share", DETAILS_OPEN, MARKS_HIDDEN))
+        st.rerun("app" if whole_page or shows_more or session.visit().refusals else fragments)
+
+
+def is_partial_run() -> bool:
+    context = get_script_run_ctx()
+    return bool(context and context.fragment_ids_this_run)
+
+
+@st.fragment(key=STAGE)
+def show_stage(status: Status) -> None:
+    visit = session.visit()
     if watch_live_run():
-        with slots.status:
+        with status.place:
             caption(t("playground.live_run"))
         return
     trace = _run_on_show()
     before = None if trace.live or visit.plain or waits_for_run() else _run_before()
-    with slots.status:
-        _status(slots, trace, before)
+    with status.place:
+        _status(status, trace, before)
     _show(trace, before)
 
 
@@ -71,7 +93,7 @@ def _run_on_show() -> ScenarioTrace:
         return shown
     visit.earlier_run, visit.result = shown, None
     # Many visitors have a preset's settings, and hardly two the same edits.
-    visit.example = run(session.on_stage(), listener=None) if visit.is_edited else example_run(session.on_stage())
+    visit.example = run(session.on_stage(), listener=None) if visit.edits else example_run(session.on_stage())
     return visit.example
 
 
@@ -85,17 +107,28 @@ def _run_before() -> ScenarioTrace | None:
     return visit.earlier_run
 
 
-def _status(slots: Slots, trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
+def _status(status: Status, trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
+    edits = session.visit().edits
     if not session.is_on_stage(trace.scenario):
         notice(t("playground.stale"), "warning")
     elif trace.live:
         caption(t("playground.live_run"))
     elif before:
         changed, effect = what_changed(before.scenario, session.scenario()), change_line(before, trace)
-        st.html(fill("playground/status.html#change", language(), changed=words(changed), effect=words(effect)))
+        st.html(
+            fill("playground/status.html#change", language(), changed=words(changed), effect=words(effect), edits=edits)
+        )
     else:
         hint = t("playground.live_waits" if waits_for_run() else "playground.same_failures")
-        st.html(fill("playground/status.html#about", language(), lead=slots.lead, text=slots.description or hint))
+        st.html(
+            fill(
+                "playground/status.html#about",
+                language(),
+                lead=status.lead,
+                text=status.description or hint,
+                edits=edits,
+            )
+        )
 
 
 def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
@@ -109,7 +142,7 @@ def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
         is_example=is_example,
         before=before,
         # What a changed setting does is shown at once. Any other run is a story, told from the start.
-        autoplay=not (is_example and visit.is_edited),
+        autoplay=not (is_example and visit.edits),
         scroll_to_answer=True,
     ):
         # An example's id could not be looked up, so it is not handed out in a file.
@@ -118,11 +151,18 @@ def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
         else:
             show_storing_problem(trace)
             _downloads(trace, plain=visit.plain)
-        if not visit.plain:
-            details = expander(t("playground.details"), "run-details", type="compact")
-            if details.open:
-                with details:
-                    show_details("main", trace)
+
+
+def details_section() -> None:
+    """It is outside the stage, so that it costs a slider nothing while it is folded."""
+    visit = session.visit()
+    trace = visit.result or visit.example
+    with st.container(key="closer-look"):
+        details = expander(t("playground.details"), "run-details", type="compact")
+        st.session_state[DETAILS_OPEN] = details.open
+        if details.open and trace:
+            with details:
+                show_details("main", trace)
 
 
 def _downloads(trace: ScenarioTrace, *, plain: bool) -> None:
