@@ -1,5 +1,6 @@
 """Reload, Back, Forward, a dropped connection and a restarted server bring back what was there."""
 
+import re
 import secrets
 from urllib.parse import parse_qs, urlsplit
 
@@ -29,7 +30,7 @@ def one_more_retry(page):
 
 def expect_attempts(page, count):
     """On the page and in its address."""
-    expect(page.locator(".forecast").first).to_contain_text(f"{count - 1} retries")
+    expect(page.locator(".forecast").first).to_contain_text(re.compile(f"{count - 1}( retries|번)"))
     expect(retries(page)).to_have_value(str(count - 1))
     settle(page)
     token = parameters(page).get("s")

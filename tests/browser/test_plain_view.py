@@ -60,7 +60,7 @@ def test_the_table_follows_our_own_rates_through_a_situation_a_reload_and_the_pa
     for option, confirmed in (("As it is", 2), ("Try longer", 3)):
         page.get_by_role("button", name=f"Watch: {option}").click()
         expect(page.locator(".run-line")).to_contain_text(option)
-        expect(page.locator(".answer")).to_contain_text(f"{confirmed} of 3 confirmed")
+        expect(page.locator(".answer").first).to_contain_text(f"{confirmed} of 3 confirmed")
         expect(cells).to_have_text(whole)
 
     press(page, "share")

@@ -65,7 +65,7 @@ def test_the_line_the_ghost_and_the_marks_are_the_engines(visit):
         expect_marks(page, "now", after)
         assert addressed(page) == after
         assert page.locator(".entries").bounding_box()["y"] == pytest.approx(table_top, abs=1)
-        for part in (".run-line", ".hundred", ".entries", ".answer"):
+        for part in (".run-line", ".hundred", ".entries", ".answer .facts"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         before = after
 
