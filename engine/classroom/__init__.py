@@ -1,8 +1,18 @@
 """A class that follows its teacher and votes, kept in one SQLite file that any number of processes share."""
 
-from .classes import CLASSES_FILE, LIFETIME_HOURS, MOST_ROUNDS, Classes, Member, Overview, Poll, shared_classes
+from .classes import (
+    CLASSES_FILE,
+    LIFETIME_HOURS,
+    MOST_ROUNDS,
+    Classes,
+    Member,
+    Overview,
+    Poll,
+    most_wrong,
+    results_as_csv,
+    shared_classes,
+)
 from .joining import grouped, reachable_url
-from .summary import most_wrong, results_as_csv
 
 __all__ = [
     "CLASSES_FILE",

@@ -19,7 +19,7 @@ CompareFlag = Annotated[
 def command(file: StormFile, seed: SeedOption = None, as_json: JsonFlag = False, compare: CompareFlag = False) -> None:
     """Simulate many callers that all retry: a race for one row, or a service under overload."""
     from ...storm import Contention, make_storm, storm_figures
-    from ..storm_output import print_contention, print_overload
+    from ..lab_output import print_contention, print_overload
 
     if as_json and compare:
         raise InputError(say("storm.input.compare_json"))

@@ -50,6 +50,7 @@ from engine.simulation import (
     why_no_figures,
 )
 from engine.text import figure, say
+from pages.ui.lab.parts import result_of
 
 from .. import session
 from ..downloads import download
@@ -60,7 +61,6 @@ from ..widgets import expander, mirror, show_refusal
 from . import charts
 from .parts import finding, intro, seconds
 from .state import choices, choose_tool, chosen, go_to, lab_scenario, typed
-from .waiting import result_of
 
 CALLS_AS_THEY_ARE = 100_000
 MINUTES_SHOWN = 90

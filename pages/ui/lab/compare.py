@@ -25,6 +25,7 @@ from engine.scenario import Scenario
 from engine.simulation import Progress
 from engine.stories import story_of
 from engine.text import figure
+from pages.ui.lab.parts import result_of
 
 from .. import session
 from ..downloads import download
@@ -34,7 +35,6 @@ from ..tables import text_table
 from ..widgets import mirror, mirror_choice
 from .parts import finding, intro, seconds
 from .state import choose_runs, lab_scenario
-from .waiting import result_of
 
 OWN_CHANGE = "own"
 

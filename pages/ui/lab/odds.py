@@ -20,6 +20,7 @@ from engine.lab import (
 from engine.scenario import Scenario
 from engine.simulation import Progress
 from engine.text import figure
+from pages.ui.lab.parts import result_of
 
 from ..downloads import download
 from ..markup import caption, notice
@@ -28,7 +29,6 @@ from ..tables import text_table
 from . import charts
 from .parts import Tile, finding, interval, intro, seconds, tiles
 from .state import choices, choose_runs, go_to, lab_scenario, open_run
-from .waiting import result_of
 
 
 def odds_section() -> None:

@@ -12,12 +12,12 @@ from engine.scenario import Scenario
 from engine.simulation import Progress, Stopped
 from engine.text import Message
 from engine.trace import new_trace_id
+from pages.ui.lab.parts import forget, is_started, result_of
 from pages.ui.own_agent.playground import show_next
 
 from .. import session
 from ..lab.odds import open_buttons, show_odds
 from ..lab.state import choices, lab_scenario
-from ..lab.waiting import forget, is_started, result_of
 from ..markup import caption, fill, notice
 from ..session import language, t, words
 from ..widgets import remembered
