@@ -57,7 +57,7 @@ def start_live_run(scenario: Scenario) -> None:
 def _watch(run: LiveRun, preset: str | None) -> None:
     watched = _stop_with_the_tab(_watched())
     watched.run, watched.preset = run, preset
-    session.visit().result = None
+    session.visit().result = session.visit().example = None
 
 
 def watch_live_run() -> bool:

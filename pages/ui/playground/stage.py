@@ -157,10 +157,12 @@ def details_section() -> None:
     """It is outside the stage, so that it costs a slider nothing while it is folded."""
     visit = session.visit()
     trace = visit.result or visit.example
+    if trace is None:
+        return  # A live run is under way.
     with st.container(key="closer-look"):
         details = expander(t("playground.details"), "run-details", type="compact")
         st.session_state[DETAILS_OPEN] = details.open
-        if details.open and trace:
+        if details.open:
             with details:
                 show_details("main", trace)
 
