@@ -25,8 +25,7 @@ def detailed_controls() -> Status:
         choose_preset()
         _question()
         _run_button()
-        help_text = t("playground.random_run_help")
-        st.button(t("playground.random_run"), key="new_luck", help=help_text, on_click=_random_run)
+        st.button(t("playground.random_run"), key="new_luck", on_click=_random_run)
         _share()
     show_refusal("question")
     with _row("status"):

@@ -53,7 +53,7 @@ _QUICK_QUEUE, _THOROUGH_QUEUE = threading.Lock(), threading.Lock()
 def show_marks() -> None:
     if is_partial_run():
         # A slider's own click leaves the address to this, which follows it.
-        save("persistence-marks")
+        save("persistence-slider")
     result = session.visit().result
     st.session_state[MARKS_HIDDEN] = waits_for_run() or bool(result and result.live)
     if st.session_state[MARKS_HIDDEN]:
