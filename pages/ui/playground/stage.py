@@ -17,6 +17,7 @@ from ..downloads import run_downloads
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
 from ..player import example_run, play_trace
+from ..server import app_session
 from ..session import language, t, words
 from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
@@ -50,7 +51,9 @@ def redraw(*fragments: str, whole_page: bool = False) -> None:
     if is_partial_run():
         # Only a whole drawing updates what is unfolded, or brings back the marks after a live run.
         shows_more = any(st.session_state.get(key) for key in ("share", DETAILS_OPEN, MARKS_HIDDEN))
-        st.rerun("app" if whole_page or shows_more or session.visit().refusals else fragments)
+        # Without a server there is no browser to keep the rest of the page.
+        whole_page = whole_page or shows_more or bool(session.visit().refusals) or app_session() is None
+        st.rerun("app" if whole_page else fragments)
 
 
 def is_partial_run() -> bool:
