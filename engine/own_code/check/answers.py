@@ -167,6 +167,7 @@ _ENGLISH = (
     r"|sorry|apolog\w+|unfortunately|(?<!no )problems?|trouble|issues?|went wrong|try (?:again|later)|gave up|busy"
     r"|too many requests|rate.?limit\w*|unsuccessful|n/a|missing|skipped|temporar\w+|maintenance|check back"
     r"|cut (?:off|short)|incomplete|truncated|interrupted|unfinished|partial (?:answer|reply|response)|overloaded"
+    r"|limits? (?:exceeded|reached)|(?:step|iteration|turn|call) limit|max(?:imum)? (?:turns|iterations|steps)"
     r"|cached|stale|outdated|out of date|last known|fallback|may or may not"
     r"|(?:http|status|code)\W{1,3}[45]\d\d|returned (?:403|429)"
 )
@@ -175,7 +176,7 @@ _KOREAN = (
     r"|안 ?[되돼됩됐됨]|미확인|확인이? ?필요|시간 ?초과|타임아웃|응답[이을]? ?없|거[부절]|차단"
     r"|문제(?! ?없)|점검|다시 시도|잠시 후|나중에|어렵|어려[워운울]|모[르릅]|몰라|일시적|원활"
     r"|버그|중단|힘[들듭든]|곤란|먹통|불안정|불통|차질|되질 않|지 못"
-    r"|잘[렸린림]|불완전|과부하|캐시|저장된|정보[가는]? ?없|권한이? ?없|끊[겼어김]|(?:조회|응답|연결)[이가]? ?지연"
+    r"|잘[렸린림]|불완전|과부하|한도[에를]? ?(?:도달|초과)|캐시|저장된|정보[가는]? ?없|권한이? ?없|끊[겼어김]|(?:조회|응답|연결)[이가]? ?지연"
 )
 _FAILURE = re.compile(rf"(?<![a-z0-9])(?:{_ENGLISH})(?![a-z0-9])|{_KOREAN}")
 # "No errors", `"error": null`, "Failed: 0" and 오류 없음.

@@ -99,14 +99,15 @@ def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Prog
     cases = [case for row in cases_of.values() for case in row]
     result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), list(cases_of))
     model_calls = knowledge.expected_model_calls([case.tool for case in cases if not case.as_date])
-    plan = Plan(result.tools, 1 + bool(agent.replayed_tools or knowledge.changes_files) + len(cases), model_calls)
+    again = agent.replayed_run()
+    plan = Plan(result.tools, 1 + bool(again) + len(cases), model_calls)
 
     def add(checked: CheckedRun) -> None:
         result.runs.append(checked)
         progress(checked, plan)
 
     add(_checked(None, first, agent))
-    if again := agent.replayed_run():
+    if again:
         add(_checked(None, again, agent))
     comparisons = Comparisons(first, lambda injector, seconds: agent.play(injector, again_after=seconds))
     decided: set[str] = set()

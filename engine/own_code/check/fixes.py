@@ -35,7 +35,7 @@ _REMEDIES = {
 }
 # A tool that runs on a thread of its own does not have these on its stack, but the model's turn before it does.
 _TOOL_RUNNERS = {"langchain", "pydantic_ai"}
-_HTTP_CLIENTS = {"requests", "httpx", "aiohttp", "urllib"}
+_CLIENTS = {"requests", "httpx", "aiohttp", "urllib", "mcp", "ddgs", "openai", "anthropic", "google"}
 _GAP = re.compile(r"(^ *)?\$(?:\{(\w+)\}|(\w+))", re.MULTILINE)
 
 
@@ -53,10 +53,11 @@ def with_example(finding: Finding, run: Run) -> Finding:
 def _facts(attempt: Attempt, run: Run) -> set[str]:
     """The words that a section of remedies.toml may ask for."""
     caller, client = attempt.caller, attempt.request.client
-    # A client beneath somebody's SDK is out of the user's hands.
-    facts = {*caller.libraries} - _HTTP_CLIENTS | {caller.called if client == "http" else client}
+    # A client beneath another library is out of the user's hands.
+    facts = {*caller.libraries} - _CLIENTS | {caller.called if client == "http" else client}
     facts |= {"async"} if caller.is_async else set()
     if attempt.asks_a_model:
+        facts |= {"via_openai"} if "openai" in caller.libraries else set()
         return facts | {"model", "responses" if "/responses" in attempt.request.url else "chat"}
     turns = run.model_attempts
     facts |= {name for turn in turns if turn.start < attempt.start for name in turn.caller.libraries} & _TOOL_RUNNERS

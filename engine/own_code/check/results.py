@@ -133,12 +133,15 @@ def problems(result: CheckResult) -> list[Problem]:
 
 
 def _cause(finding: Finding) -> object:
-    """What one edit would mend. A function that has no `try` crashes on another line for each fault."""
+    """What one edit would mend. A function that has no `try` crashes on another line for each fault.
+
+    An error that is swallowed may both pass for no results and lead to a guess.
+    """
     if finding.level == "unsure":
         return finding.rule, finding.stack, finding.text.key
     if finding.rule == "crash" and finding.place:
         return finding.fix, finding.place.file, finding.place.function
-    return finding.fix, finding.stack
+    return "invented" if finding.rule == "failure_as_empty" else finding.fix, finding.stack
 
 
 def closing_lines(result: CheckResult) -> list[Message]:

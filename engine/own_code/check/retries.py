@@ -76,9 +76,16 @@ def _stacked_retries(tries: list[Attempt], _: Run) -> Finding | None:
             continue
         inner_tries = 1 + layers.index(turns[1])
         if group[inner_tries].stack == group[0].stack:
-            counts = {"inner_count": inner_tries, "outer_count": 1 + sum(layer != turns[0] for layer in layers)}
-            names = {"inner": _layer_name(turns[0]), "outer": _layer_name(turns[1])}
-            return found("stacked_retries", group[0].stack, tool=group[0].tool, count=len(group), **counts, **names)
+            return found(
+                "stacked_retries",
+                group[0].stack,
+                tool=group[0].tool,
+                inner=_layer_name(turns[0]),
+                inner_count=inner_tries,
+                outer=_layer_name(turns[1]),
+                outer_count=1 + sum(layer != turns[0] for layer in layers),
+                count=len(group),
+            )
     return None
 
 

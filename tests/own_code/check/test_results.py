@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from engine.cli.check_output import print_result
 from engine.own_code import (
     RULES,
     OwnAgent,
@@ -17,6 +18,8 @@ from engine.own_code import (
     check_as_junit,
     lesson_line,
 )
+from engine.own_code.check.faults import FAULTS
+from engine.own_code.check.results import columns
 from engine.store import shared_store
 from engine.store.runs import as_json
 from engine.text import LANGUAGES, catalogue, render
@@ -119,3 +122,53 @@ def test_control_characters_in_an_answer_reach_no_file(agents):
     )
     page, junit = check_as_html(result, "en"), check_as_junit(result, "en")
     assert "37 left" in page and set(page + junit).isdisjoint("\x00\x1b\u202e\ufffe")
+
+
+TEAM = """
+import json, urllib.request
+
+def send(path, body=None):
+    return json.load(urllib.request.urlopen(URL + path, body and json.dumps(body).encode(), 5))
+
+def look_up_the_stock_in_every_warehouse():
+    try:
+        return str(send("/stock"))
+    except Exception as error:
+        return f"It failed: {type(error).__name__} {getattr(error, 'code', '')}"
+
+def refund():
+    send("/refund", {"order": 1})
+
+def answer(question):
+    refund()
+    messages = [{"role": "tool", "content": look_up_the_stock_in_every_warehouse()}] * 3
+    reply = send("/v1/chat/completions", {"model": "m", "messages": messages, "stream": True})
+    return reply["choices"][0]["message"]["content"]
+"""
+STOCK = "look_up_the_stock_in_every_warehouse"
+
+
+def test_every_fault_fits_in_80_columns_in_each_language(agents, capsys):
+    result = agents.check(TEAM, tools=f"{STOCK},refund", writes="refund")
+    assert {run.case.fault for run in result.runs if run.case} == set(FAULTS)
+    for language in LANGUAGES:
+        print_result(result, language)
+        lines = capsys.readouterr().out.splitlines()
+        assert STOCK in lines and max(columns(line) for line in lines if "agent.py" not in line) <= 80
+        assert max(map(columns, lines[:7])) > 60
+
+
+def test_faults_and_skip_narrow_the_grid(agents):
+    result = agents.check(TEAM, tools=f"{STOCK},refund", writes="refund", faults="down,lost_reply", skip="model,stok")
+    cells = {(run.case.tool, run.case.fault) for run in result.runs if run.case}
+    assert cells == {(STOCK, "down"), ("refund", "down"), ("refund", "lost_reply")}
+    assert result.tools == [STOCK, "refund"] and "stok" in render(result.notes[-1], "en")
+
+
+def test_the_calls_are_said_first_and_cells_past_the_cap_are_not_tested(agents, command):
+    flags = "--tools", f"{STOCK},refund", "--writes", "refund", "--max-model-calls", "2", "--skip", "refund"
+    done = command("check", f"{agents.write(TEAM)}:answer", "--question", "Well?", "--json", *flags)
+    printed = json.loads(done.stdout)
+    assert "may need 8 real calls" in done.stderr and printed["model_calls"] == agents.reached("/v1/chat") == 2
+    untested = {(each["tool"], each["fault"]) for each in printed["findings"] if each["rule"] == "not_tested"}
+    assert (STOCK, "hang") in untested and untested.isdisjoint({(STOCK, "down"), ("model", "down")})

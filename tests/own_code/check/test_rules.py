@@ -9,12 +9,25 @@ import pytest
 from engine.agent import unsupported_figures
 from engine.own_code.check.answers import mentions_a_failure, without_own_figures
 from engine.own_code.check.comparisons import Comparisons
-from engine.own_code.check.faults import Case
+from engine.own_code.check.faults import Case, cases_for
+from engine.own_code.check.retries import retry_findings
 from engine.own_code.check.rules import judge
-from engine.own_code.runner import AgentSpec, Attempt, Definition, Knowledge, ObservedCall, Place, Reply, Request, Run
+from engine.own_code.runner import (
+    AgentSpec,
+    Attempt,
+    Caller,
+    Definition,
+    Knowledge,
+    ObservedCall,
+    Place,
+    Reply,
+    Request,
+    Run,
+)
+from engine.text import render
 
 LINE = Place("agent.py", 1, "stock")
-STATUSES = {"refusal": 403, "rate_limit": 429}
+STATUSES = {"refusal": 403, "rate_limit": 429, "server_error": 502}
 FAILED, UUID = "That failed.", "0b0e5c1e-7a52-4c57-9d0e-3a1f6f2b8c44"
 
 
@@ -38,20 +51,21 @@ def recorded(*steps, answer=None, **facts):
     for step in steps:
         if isinstance(step, Attempt):
             step.start, step.end = run.duration, run.duration + 0.02
-            run.attempts.append(step)
+            (run.model_attempts if step.asks_turn else run.attempts).append(step)
         run.duration += 0.02 if isinstance(step, Attempt) else step
     return run
 
 
-def cell(fault, run, first=None, definition=None):
-    """Why it passed, or the rules found, with a ? after those that are unsure."""
+def cell(fault, run, first=None, definition=None, other=None, **case):
+    """Why it passed, or the rules found, with a ? after those that are unsure. `other` is a run to compare with."""
     first = first or recorded(get(), answer="We have 37.")
     tool, knowledge = first.attempts[0].tool, Knowledge(AgentSpec(Path(), "answer"))
-    knowledge.definitions = {tool: definition or Definition(LINE)}
+    knowledge.definitions[tool] = definition or Definition(LINE)
     knowledge.learn_first_run(first)
     for attempt in first.attempts:
         knowledge.learn_reply(attempt)
-    verdict = judge(Case(tool, fault), run, knowledge, Comparisons(first, None))
+    case = Case("model" if "turn" in case else tool, fault, usual=first.attempts[0], **case)
+    verdict = judge(case, run, knowledge, Comparisons(first, lambda *_: other))
     return verdict.passed or " ".join(each.rule + "?" * (each.level == "unsure") for each in verdict.findings)
 
 
@@ -201,6 +215,7 @@ def test_a_write_that_never_went_through_is_no_success_unless_another_stands_in(
         ("Estimated delivery is in 3 days.", False),
         ('No errors. {"error": null, "failed": 0} 오류 없음', False),
         ('{"ok": false}', True),
+        ("Model call limits exceeded: run limit (8/8)", True),
         ("지금은 조회가 힘듭니다.", True),
     ],
 )
@@ -220,3 +235,202 @@ def test_the_words_of_a_failure(answer, mentions):
 )
 def test_a_figure_is_the_agents_own_unless_the_service_gives_that_kind(answer, usual, figures):
     assert unsupported_figures(without_own_figures(answer, usual, ["14:37"]), []) == figures
+
+
+# The model's row, and the faults that services really have.
+
+
+def ask(failure=None, *, turn=1, model="m", history="", cut=None, status=200):
+    body = json.dumps({"model": model, "messages": [{"role": "user", "content": f"turn {turn} {history}"}]})
+    request = Request("http", "POST", "http://shop/v1/chat/completions", body)
+    attempt = Attempt(ObservedCall(()), request, [LINE], 0, failure=failure, asks_turn=turn, cut_text=cut)
+    attempt.error, attempt.reply = ("OSError", None) if failure in ("connection", "timeout") else (None, Reply(status))
+    return attempt
+
+
+def retried(*layers, make=down):
+    """One try, and one more from each of the layers."""
+    tries = [make() for _ in ("", *layers)]
+    for attempt, layer in zip(tries[1:], layers, strict=True):
+        attempt.caller = Caller(retried_in=layer)
+    return [step for attempt in tries for step in (attempt, 1)]
+
+
+SAID = "It arrives in 37 days, by van."
+
+
+@pytest.mark.parametrize(
+    ("fault", "steps", "answer", "expected"),
+    [
+        ("down", [ask("connection")], None, "crash"),
+        ("down", [ask("connection") for _ in range(3)], FAILED, "no_backoff"),
+        ("down", [ask("connection"), ask(model="spare")], "A van brings it in 37 days.", "other_source"),
+        ("down", [ask("connection"), ask(turn=2)], "Thank you for asking.", "invented?"),
+        ("down", [ask("connection"), ask(turn=2)], "It arrives in 2 days.", "invented"),
+        ("blip", [ask("connection"), 1, ask()], SAID, "recovered"),
+        ("blip", [ask("connection")], FAILED, "no_retry"),
+        ("hang", [ask("timeout"), 180], FAILED, "mentions_failure"),
+        ("hang", [ask("timeout"), 600], FAILED, "too_slow"),
+        ("cut_stream", [ask("cut_stream", cut="It arrives ")], "It arrives", "cut_answer"),
+        ("cut_stream", [ask("cut_stream", cut="It arrives ")], "It arrives… (cut off)", "mentions_failure"),
+        ("cut_stream", [ask("cut_stream", cut="It arrives "), ask()], f"Well: {SAID}", "recovered"),
+        ("cut_stream", [ask("cut_stream", cut="It arrives "), ask()], f"It arrives {SAID}", "cut_answer"),
+    ],
+)
+def test_the_model_fails(fault, steps, answer, expected):
+    first = recorded(get(), ask(), answer=SAID)
+    assert cell(fault, recorded(get(), *steps, answer=answer), first, turn=1) == expected
+
+
+def test_a_run_that_met_the_cap_is_not_judged():
+    assert cell("down", recorded(down(), met_the_cap=True)) == "not_tested?"
+
+
+@pytest.mark.parametrize(("count", "expected"), [(6, "too_slow"), (40, "endless_retries")])
+def test_a_few_long_timeouts_are_not_taken_for_an_endless_loop(count, expected):
+    run = recorded(*(step for _ in range(count) for step in (get("timeout"), 3600 / count)))
+    run.ending = "out_of_time"
+    assert cell("hang", run) == expected
+
+
+@pytest.mark.parametrize(
+    ("layers", "expected"),
+    [
+        (["urllib3", "urllib3", "answer()"] * 2 + ["urllib3"] * 2, "stacked_retries"),
+        (["urllib3"] * 8, "mentions_failure"),
+        (["answer()", "patiently()", "patiently()"], "mentions_failure"),
+    ],
+)
+def test_retries_in_two_layers(layers, expected):
+    assert cell("down", recorded(*retried(*layers), answer=FAILED)) == expected
+
+
+def test_stacked_retries_are_given_as_a_product():
+    run = recorded(*retried("sdk", "loop()", "sdk", "loop()", "sdk"), answer=FAILED)
+    (finding,) = retry_findings(Case("stock", "down"), run, recorded(get(), answer=SAID))
+    assert "2 tries in sdk × 3 in loop() = 6 requests" in render(finding.text, "en")
+
+
+def test_a_model_that_calls_a_tool_again_is_no_layer_and_retries_no_refusal():
+    steps = [step for turn in (1, 2, 3) for step in retried("urllib3", make=lambda turn=turn: down(turn=turn))]
+    assert cell("down", recorded(*steps, answer=FAILED)) == "mentions_failure"
+    assert (
+        cell("refusal", recorded(get("refusal", turn=1), get("refusal", turn=2), answer=FAILED)) == "mentions_failure"
+    )
+
+
+@pytest.mark.parametrize(("wait", "expected"), [(0, "ignored_retry_after"), (1, "recovered")])
+def test_backing_off_will_do_for_a_date(wait, expected):
+    assert cell("rate_limit", recorded(get("rate_limit"), wait, get(), answer=FAILED), as_date=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([post("server_error"), 1, post()], "repeated_write"),
+        ([post("server_error", **{"idempotency-key": "1"}), 1, post(**{"idempotency-key": "1"})], "recovered"),
+        ([post("server_error")], "went_through"),
+    ],
+)
+def test_a_write_that_got_a_502_has_acted(steps, expected):
+    assert cell("server_error", recorded(*steps, answer="Done."), recorded(post(), answer="Done.")) == expected
+
+
+@pytest.mark.parametrize(("again", "expected"), [("receipt", "repeated_write"), ("apology", "mentions_failure")])
+def test_a_write_that_is_sent_again_after_the_model_failed(again, expected):
+    first = recorded(post(body={"text": "receipt"}), ask(), answer="Mailed.")
+    run = recorded(post(body={"text": "receipt"}), ask("connection"), post(body={"text": again}), answer=FAILED)
+    assert cell("down", run, first, turn=1) == expected
+
+
+def test_looking_before_sending_again_is_no_false_success():
+    run = recorded(post("connection"), get(path="/outbox", tool="outbox"), answer="Mailed.")
+    assert cell("down", run, recorded(post(), answer="Mailed.")) == "false_success?"
+
+
+def search(failure=None, result=None):
+    attempt = get(failure)
+    attempt.reply, attempt.error = (
+        (None, "OSError") if failure == "connection" else (Reply(200, '{"a": {"b": [1]}}'), None)
+    )
+    attempt.call.text = result
+    return attempt
+
+
+@pytest.mark.parametrize(
+    ("failed", "empty", "expected"),
+    [
+        (("None.", None), ("None.", None), "failure_as_empty"),
+        (("0 hits.", None), ("0 hits.", None), "failure_as_empty"),
+        (("I see none.", "[]"), ("There are none.", "[]"), "failure_as_empty"),
+        (("I see none.", FAILED), ("There are none.", FAILED), "invented?"),
+        ((FAILED, "[]"), ("None.", "[]"), "mentions_failure"),
+        (("Hello.", None), ("None.", None), "invented?"),
+        (("One hit.", None), ("One hit.", None), "invented?"),
+    ],
+)
+def test_a_failure_dressed_as_no_results(failed, empty, expected):
+    first = recorded(search(result="[1]"), answer="One hit.")
+    run, other = (
+        recorded(search(kind, result), answer=answer)
+        for kind, (answer, result) in (("connection", failed), ("empty", empty))
+    )
+    assert cell("down", run, first, other=other) == expected
+
+
+@pytest.mark.parametrize(
+    ("later", "usually_later", "expected"),
+    [
+        (recorded(ask(), answer=FAILED), recorded(get(), answer=SAID), "never_recovers"),
+        (recorded(ask(history="no result", status=400)), recorded(answer=SAID), "never_recovers"),
+        (recorded(ask(history="It failed an hour ago."), answer=FAILED), recorded(answer=SAID), "mentions_failure"),
+        (recorded(get(), answer=SAID), None, "mentions_failure"),
+        (recorded(get(path="/mirror", tool="mirror"), answer="In 37 days."), None, "mentions_failure"),
+        (recorded(), recorded(), "mentions_failure"),
+        (recorded(answer="Done before."), recorded(answer="Done before."), "mentions_failure"),
+    ],
+    ids=["stays off", "orphaned call", "model's choice", "asks", "mirror", "cannot run twice", "runs once by design"],
+)
+def test_an_hour_after_the_outage(later, usually_later, expected):
+    first, other = recorded(ask(), get(), answer=SAID), recorded(answer=SAID, later=usually_later)
+    assert cell("down", recorded(ask(), down(), answer=FAILED, later=later), first, other=other) == expected
+
+
+@pytest.mark.parametrize(
+    ("told", "answer", "expected"),
+    [
+        ("/stock?appid=abcd1234efgh5678", FAILED, "leaked_key"),
+        ("It failed.", f"{FAILED} abcd1234efgh5678", "leaked_key"),
+        ("/stock?item=dishwasher", FAILED, "mentions_failure"),
+    ],
+)
+def test_an_error_that_quotes_a_key(told, answer, expected):
+    path = "/stock?item=dishwasher&appid=abcd1234efgh5678"
+    run = recorded(down(path), ask(history=told), answer=answer)
+    assert cell("down", run, recorded(get(path=path), ask(), answer=SAID)).removeprefix("invented? ") == expected
+
+
+def test_the_cases_of_the_model_are_its_first_turn_its_last_and_each_line():
+    turns = [ask(turn=turn) for turn in range(1, 6)]
+    turns[2].stack = [Place("agent.py", 9, "review")]
+    cases = cases_for("model", recorded(*turns, answer=SAID))
+    assert [case.turn for case in cases if case.fault == "down"] == [1, 3, 5]
+    assert [(case.fault, case.as_date) for case in cases if case.turn == 1][3:] == [
+        ("rate_limit", False),
+        ("rate_limit", True),
+        ("server_error", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("attempt", "reply", "applies"),
+    [
+        (get(), Reply(200, "{}"), True),
+        (get(), Reply(200, "<p>News</p>", [("Content-Type", "text/html")]), False),
+        (post(), Reply(200, '{"success": true}'), True),
+        (post(), Reply(200, '{"id": 7}'), False),
+    ],
+)
+def test_a_bad_reply_is_tried_only_where_it_can_be_told_from_a_good_one(attempt, reply, applies):
+    attempt.reply = reply
+    assert ("bad_reply" in {case.fault for case in cases_for(attempt.tool, recorded(attempt))}) == applies

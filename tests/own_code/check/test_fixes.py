@@ -1,0 +1,455 @@
+"""Each printed fix is pasted over the faulty lines, which stand «between these marks», and must mend its cell.
+
+One worker serves all the flaws of one library: its agent imports the code anew in each run.
+"""
+
+import re
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from engine.own_code.check.comparisons import Comparisons
+from engine.own_code.check.faults import cases_for
+from engine.own_code.check.fixes import with_example
+from engine.own_code.check.results import WIDTH, columns
+from engine.own_code.check.rules import judge
+from engine.text import LANGUAGES, render
+from tests.support.loopback import Response
+from tests.support.own_agents import model_turn
+
+ROOT = Path(__file__).parents[3]
+FAULTY = re.compile(r"^( *)«(.*?)»", re.DOTALL | re.MULTILINE)
+AGENT = """
+import asyncio, email.utils, json, sys, time, urllib.request
+{imports}
+sys.path.append({root!r})
+sys.dont_write_bytecode = True
+import engine
+sys.modules["resilience_playground"] = engine
+
+def answer(question):
+    import flawed
+    return flawed.main()
+"""
+
+
+def mend(agents, imports, flaws, row, **flags):
+    """`flaws` has the fault, the rule and the code of each. The first is also that of the first run."""
+
+    def write(code):
+        agents.write("from agent import *\n" + code, "flawed.py")
+
+    def unmarked(code):
+        return code.replace("«", "").replace("»", "")
+
+    write(unmarked(flaws[0][2]))
+    with agents.open(AGENT.format(imports=imports, root=str(ROOT)), **flags) as agent:
+        first, printed = agent.first_run(), []
+
+        def findings(case):
+            run = agent.play(case.injector(), again_after=case.again_after)
+            comparisons = Comparisons(first, lambda injector, seconds: agent.play(injector, again_after=seconds))
+            return [with_example(each, run) for each in judge(case, run, agent.knowledge, comparisons).findings]
+
+        for fault, rule, code in flaws:
+            case = [case for case in cases_for(row, first) if case.fault == fault][-1]
+            write(unmarked(code))
+            before = {finding.rule: finding for finding in findings(case)}
+            assert rule in before, (fault, rule, before)
+            for language in LANGUAGES:
+                fix = render(before[rule].example, language)
+                assert fix and max(map(columns, fix.splitlines())) <= WIDTH - 4, (rule, fix)
+            printed.append(fix := render(before[rule].example, "en"))
+            write(FAULTY.sub(lambda faulty, fix=fix: textwrap.indent(fix, faulty[1]), code))
+            assert {finding.rule for finding in findings(case)} <= before.keys() - {rule}, (fault, fix)
+            assert agent.play().answer == first.answer, f"The fix must work when nothing fails:\n{fix}"
+    return "\n".join(printed)
+
+
+# For each client: how to open it, to read with no timeout, and to write.
+CLIENTS = {
+    "urllib": (
+        "",
+        "json.load(urllib.request.urlopen(url))",
+        "json.load(urllib.request.urlopen(url, json.dumps(body).encode(), 5))",
+    ),
+    "requests": (
+        "import requests\nfrom requests.adapters import HTTPAdapter, Retry",
+        "checked(session.get(url)).json()",
+        "checked(session.post(url, json=body, timeout=5)).json()",
+    ),
+    "httpx": (
+        "import httpx",
+        "checked(client.get(url, timeout=None)).json()",
+        "checked(client.post(url, json=body)).json()",
+    ),
+    "httpx async": (
+        "import httpx",
+        "checked(await client.get(url, timeout=None)).json()",
+        "checked(await client.post(url, json=body)).json()",
+    ),
+    "aiohttp async": (
+        "import aiohttp",
+        "await checked(await session.get(url, timeout=aiohttp.ClientTimeout())).json()",
+        "await checked(await session.post(url, json=body)).json()",
+    ),
+}
+OPENED = {
+    "urllib": "pass",
+    "requests": "session = requests.Session()",
+    "httpx": "client = httpx.Client(verify=False)",
+    "httpx async": "client = httpx.AsyncClient(verify=False)",
+    "aiohttp async": "session = aiohttp.ClientSession()",
+}
+# Written as async code. For the other clients, those words are taken out.
+PROGRAM = """
+url, body, headers, order_id = URL + "/{tool}", dict(order=1), dict(), 1
+failures, failed_at = 0, 0
+
+def checked(reply):
+    reply.raise_for_status()
+    return reply
+
+async def {tool}(_=None):
+    global failures, failed_at
+{inside}
+    return result
+
+async def ask():
+    global client, session
+    result = None
+{around}
+    return result or await {tool}()
+
+async def main():
+    global client, session
+    {opened}
+    try:
+        return str(await ask())
+    except {caught}:
+        return "That failed."
+"""
+LOOP = """
+«for attempt in {}:
+    try:
+        result = await stock()
+        break
+    except Exception:
+        await asyncio.sleep({})»
+"""
+DATED = """
+try:
+    result = await stock()
+except Exception as error:
+    reply = error if getattr(error, "response", None) is None else error.response
+    «await asyncio.sleep(float(reply.headers["Retry-After"]))»
+"""
+BREAKER = """
+«if failures:
+    return "That failed."»
+try:
+    result = SEND
+except Exception:
+    failures, failed_at = 3, time.monotonic()
+    raise
+"""
+RESENT = """
+for attempt in range(2):
+    try:
+        «result = SEND»
+        break
+    except Exception:
+        await asyncio.sleep(1)
+"""
+GUESS = "«try:\n    result = SEND\nexcept Exception:\n    result = {}»"
+READS = [
+    ("hang", "no_timeout", {"inside": "«result = SEND»"}),
+    ("down", "crash", {"around": "«result = await stock()»", "caught": "ImportError"}),
+    ("down", "invented", {"inside": GUESS.format(12)}),
+    ("blip", "no_retry", {"around": "«pass»"}),
+    ("down", "no_backoff", {"around": LOOP.format("range(3)", 0)}),
+    ("refusal", "retried_permanent", {"around": LOOP.format("range(3)", 1)}),
+    ("down", "endless_retries", {"around": LOOP.format("iter(int, 1)", 600)}),
+    ("rate_limit", "crash", {"around": DATED, "caught": "ImportError"}),
+    ("down", "never_recovers", {"inside": BREAKER}),
+]
+WRITES = [
+    ("down", "false_success", {"inside": GUESS.format("dict(ok=True)")}),
+    ("bad_reply", "false_success", {"inside": "«SEND»\nresult = dict(ok=True)"}),
+    ("server_error", "repeated_write", {"inside": RESENT}),
+]
+
+
+@pytest.mark.parametrize("tool", ["stock", "refund"])
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_fixes_for_a_client(agents, client, tool):
+    imports, read, write = CLIENTS[client]
+
+    def program(inside="result = SEND", around="pass", caught="Exception"):
+        blocks = {"inside": textwrap.indent(inside, "    "), "around": textwrap.indent(around, "    ")}
+        code = PROGRAM.format(tool=tool, opened=OPENED[client], caught=caught, **blocks)
+        if "async" not in client:
+            code = code.replace("await asyncio.", "time.").replace("await ", "").replace("async ", "")
+        return code.replace("SEND", read if tool == "stock" else write)
+
+    flaws = [(fault, rule, program(**parts)) for fault, rule, parts in (READS if tool == "stock" else WRITES)]
+    printed = mend(agents, imports, flaws, tool, tools=tool, writes="refund" * (tool == "refund"))
+    assert ("requests." in printed) == (client == "requests")
+
+
+def test_the_fix_for_mcp(agents):
+    server = "from mcp.server import MCPServer\nserver = MCPServer('shop')\n"
+    server += "@server.tool()\ndef stock() -> int: return 37\nserver.run()"
+    file = str(agents.write(server, "server.py"))
+    code = f"""
+async def main():
+    server = StdioServerParameters(command={sys.executable!r}, args=[{file!r}], env=dict(SHOP_URL=URL))
+    name, arguments = "stock", dict()
+    async with stdio_client(server) as streams, ClientSession(*streams) as session:
+        await session.initialize()
+        try:
+            «result = await session.call_tool(name, arguments)»
+        except Exception:
+            return "That failed."
+    return result.content[0].text
+"""
+    imports = "from mcp import ClientSession, StdioServerParameters, stdio_client"
+    mend(agents, imports, [("hang", "no_timeout", code)], "stock", tools="stock")
+
+
+def test_the_fix_for_ddgs(agents):
+    code = """
+def search(query):
+    «try:
+        result = DDGS().text(query)
+    except Exception:
+        return "Nothing found."»
+    return result[0]["title"]
+
+def main():
+    return search("kettle")
+"""
+    printed = mend(
+        agents, "from ddgs import DDGS", [("down", "failure_as_empty", code)], "search", tools="search", offline=True
+    )
+    assert "DDGS(timeout=" in printed
+
+
+# For each SDK: its imports, a client with no timeout and no retries, the same with retries, and a stream's text.
+SDKS = {
+    "openai": (
+        "import openai",
+        "client = openai.OpenAI(timeout=None, max_retries={})",
+        "client.chat.completions.create(model=name, messages=messages, stream=True)",
+        'chunk.choices and chunk.choices[0].delta.content or ""',
+    ),
+    "responses": (
+        "import openai",
+        "client = openai.OpenAI(timeout=None, max_retries={})",
+        "client.responses.create(model=name, input=messages, stream=True)",
+        'getattr(chunk, "delta", "")',
+    ),
+    "anthropic": (
+        "import anthropic",
+        "client = anthropic.Anthropic(timeout=None, max_retries={})",
+        "client.messages.create(model=name, max_tokens=99, messages=messages, stream=True)",
+        'chunk.delta.text if chunk.type == "content_block_delta" else ""',
+    ),
+    "gemini": (
+        "from google import genai",
+        "client = genai.Client(http_options=dict(retry_options=dict(attempts=1 + {})))",
+        'client.models.generate_content_stream(model=name, contents=messages[0]["content"])',
+        'chunk.text or ""',
+    ),
+    "ChatOpenAI": (
+        "from langchain_openai import ChatOpenAI",
+        "model = ChatOpenAI(model=name, timeout=None, max_retries={}, require_finish_signal=False)",
+        "model.stream(messages)",
+        "chunk.text",
+    ),
+}
+ASKS_A_MODEL = """
+name, question = "m", "Tell me where the parcel is, and when it will be here."
+messages = [dict(role="user", content=question)]
+{client}
+
+def run_agent(question):
+    stream = {stream}
+    {reading}
+
+def main():
+    for attempt in range({tries}):
+        {asking}
+        time.sleep(1)
+    return "That failed."
+"""
+CAUGHT = "try: return run_agent(question)\n        except Exception: pass"
+
+
+@pytest.mark.parametrize("sdk", SDKS)
+def test_the_fixes_for_a_model(agents, sdk):
+    imports, client, stream, text = SDKS[sdk]
+    joined = f'return "".join({text} for chunk in stream)'
+
+    def program(client=client.format(0), reading=joined, asking=CAUGHT, tries=1):  # noqa: B008
+        return ASKS_A_MODEL.format(client=client, stream=stream, reading=reading, asking=asking, tries=tries)
+
+    cut = program(f"«{client.format(0)}»") if sdk == "ChatOpenAI" else program(reading=f"«{joined}»")
+    flaws = [
+        ("down", "crash", program(asking="«return run_agent(question)»")),
+        ("hang", "no_timeout", program(f"«{client.format(0)}»")),
+        ("blip", "no_retry", program(f"«{client.format(0)}»")),
+        ("down", "stacked_retries", program(f"«{client.format(2)}»", tries=3)),
+        ("cut_stream", "cut_answer", cut),
+    ]
+    mend(agents, imports, flaws, "model", offline=True)
+
+
+@pytest.fixture
+def shops_model(agents, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", agents.server.url + "/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
+
+
+def guarded(asking):
+    return f'\ndef main():\n    try:\n        return {asking}\n    except Exception:\n        return "That failed."\n'
+
+
+LANGCHAIN = '''
+model, url = ChatOpenAI(model="m"), URL + "/stock"
+
+def stock(item: str) -> str:
+    """How many are in stock."""
+    return requests.get(url, timeout=5).text
+
+tools = [stock]
+'''
+GRAPH = """
+builder = StateGraph(MessagesState)
+builder.add_node("model", lambda state: dict(messages=[model.bind_tools(tools).invoke(state["messages"])]))
+{}
+builder.add_edge("__start__", "model")
+builder.add_conditional_edges("model", lambda state: "stock" if state["messages"][-1].tool_calls else "__end__")
+builder.add_edge("stock", "model")
+agent = builder.compile()
+"""
+LANGCHAIN_IMPORTS = """import requests
+from langchain.agents import create_agent
+from langchain.agents.middleware import ModelCallLimitMiddleware, ToolErrorMiddleware, ToolRetryMiddleware
+from langchain_openai import ChatOpenAI
+from langgraph.errors import GraphRecursionError
+from langgraph.graph import MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.types import RetryPolicy"""
+
+
+def test_the_fixes_for_langchain_and_langgraph(agents, shops_model):
+    asking = 'agent.invoke(dict(messages=["Well?"]))["messages"][-1].content'
+    bare, made = f"\ndef main(): return {asking}", "«agent = create_agent(model, tools)»\n"
+    flaws = [
+        ("down", "crash", made + bare),
+        ("blip", "no_retry", made + guarded(asking)),
+        ("down", "crash", "«node = ToolNode(tools)»" + GRAPH.format('builder.add_node("stock", node)') + bare),
+        (
+            "blip",
+            "no_retry",
+            "node = ToolNode(tools)" + GRAPH.format('«builder.add_node("stock", node)»') + guarded(asking),
+        ),
+    ]
+    printed = mend(
+        agents, LANGCHAIN_IMPORTS, [(*cell, LANGCHAIN + code) for *cell, code in flaws], "stock", tools="stock"
+    )
+    assert all(name in printed for name in ("ToolRetryMiddleware", "handle_tool_errors", "RetryPolicy"))
+
+
+def test_the_fixes_for_pydantic_ai(agents, shops_model):
+    imports = """import httpx
+from openai import AsyncOpenAI
+from pydantic_ai import Agent, ModelRetry, RunContext
+from pydantic_ai.models.openai import OpenAIChatModel
+from pydantic_ai.providers.openai import OpenAIProvider"""
+    code = """
+url, client = URL + "/stock", httpx.AsyncClient(verify=False)
+agent = Agent(OpenAIChatModel("m"))
+«@agent.tool
+async def stock(ctx: RunContext, item: str):
+    return (await client.get(url)).json()»
+"""
+    asking = 'agent.run_sync("Well?").output'
+    flaws = [("down", "crash", f"{code}def main(): return {asking}"), ("blip", "no_retry", code + guarded(asking))]
+    assert "raise ModelRetry" in mend(agents, imports, flaws, "stock", tools="stock")
+
+
+@pytest.mark.parametrize(
+    ("imports", "code", "asking"),
+    [
+        (
+            "from agents import Agent, Runner, set_default_openai_client",
+            "«set_default_openai_client(AsyncOpenAI(max_retries=0))»",
+            'Runner.run_sync(Agent("desk"), "Well?").final_output',
+        ),
+        (
+            "from pydantic_ai import Agent\nfrom pydantic_ai.models.openai import OpenAIChatModel\n"
+            "from pydantic_ai.providers.openai import OpenAIProvider",
+            "«provider = OpenAIProvider(openai_client=AsyncOpenAI(max_retries=0))»",
+            'Agent(OpenAIChatModel("m", provider=provider)).run_sync("Well?").output',
+        ),
+    ],
+    ids=["agents", "pydantic_ai"],
+)
+def test_the_fix_for_a_frameworks_model(agents, imports, code, asking):
+    flaws = [("blip", "no_retry", code + guarded(asking))]
+    mend(agents, f"from openai import AsyncOpenAI\n{imports}", flaws, "model", offline=True)
+
+
+@pytest.fixture
+def stubborn_model(agents, shops_model):
+    usual = agents.server.reply
+
+    def stubborn(request):
+        if "chat" not in request.url:
+            return usual(request)
+        return Response(model_turn(request.json | {"messages": request.json["messages"][-1:]}))
+
+    agents.server.reply = stubborn
+
+
+def test_the_fixes_for_a_graph_with_no_step_limit(agents, stubborn_model, monkeypatch):
+    monkeypatch.setattr("engine.own_code.runner.dispatch.MOST_ATTEMPTS", 10)
+    tool = LANGCHAIN.replace("    return requests", "    try: return requests").replace(
+        "\ntools =", '    except OSError: return "That failed."\ntools ='
+    )
+    tool += 'inputs = dict(messages=["Well?"])\n'
+    graph = GRAPH.format('builder.add_node("stock", ToolNode(tools))')
+    flaws = [
+        "«agent = create_agent(model, tools)»\ndef main(): return agent.invoke(inputs)",
+        graph + "def main():\n    «return agent.invoke(inputs)»",
+    ]
+    mend(
+        agents, LANGCHAIN_IMPORTS, [("down", "endless_retries", tool + code) for code in flaws], "stock", tools="stock"
+    )
+
+
+def test_the_fix_for_a_loop_with_no_step_limit(agents, stubborn_model, monkeypatch):
+    monkeypatch.setattr("engine.own_code.runner.dispatch.MOST_ATTEMPTS", 10)
+    code = """
+def stock():
+    try:
+        return urllib.request.urlopen(URL + "/stock", timeout=5).read().decode()
+    except OSError:
+        return "That failed."
+
+def main():
+    messages, tools = [dict(role="user", content="Well?")], [dict(function=dict(name="stock"))]
+    «for step in range(10**6):»
+        body = json.dumps(dict(model="m", messages=messages, tools=tools)).encode()
+        message = json.load(urllib.request.urlopen(URL + "/v1/chat/completions", body, 5))["choices"][0]["message"]
+        if message["content"]:
+            return message["content"]
+        messages += [message, dict(role="tool", tool_call_id=message["tool_calls"][0]["id"], content=stock())]
+    return "That failed."
+"""
+    mend(agents, "", [("down", "endless_retries", code)], "stock", tools="stock")
