@@ -28,6 +28,7 @@ def notes(agent):
 SCRIPTS = {
     "a loop": 'while (asked := input("> ")) != "quit": print(asked, stock())\nprint("Bye")',
     "standard input": "import sys\nfor line in sys.stdin: print(line.strip(), stock())",
+    "all of its input": "import io, sys\nprint(io.TextIOWrapper(sys.stdin.buffer).read().strip(), stock())",
     "argv": "import sys\nif __name__ == '__main__': sys.exit(print(sys.argv[1], stock()))",
     "argparse": "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('-q', '--query')\n"
     "print(parser.parse_args().query, stock())",
@@ -61,6 +62,19 @@ def test_an_exit_with_a_message_is_an_answer_only_after_a_fault(agents):
         agent.first_run()
 
 
+def test_an_objects_address_is_no_part_of_an_answer(agents):
+    with opened(agents.write(STOCK + "print(stock, stock())")) as agent:
+        assert agent.first_run().answer == "<function stock> 37"
+
+
+def test_a_script_under_a_scenario(agents, command):
+    scenario = agents.folder / "down.toml"
+    scenario.write_text("[tools.stock]\nfailure_probability = 1\n")
+    own = "--agent", agents.write(STOCK + "print(input(), safely(stock))"), "--question", "Well?"
+    assert "Well? That failed." in command("run", scenario, *own).stdout
+    assert "one --question" in command("run", scenario, *own, "--question", "And?").stderr
+
+
 def test_a_library_is_imported_with_the_variables_that_the_script_set(agents, monkeypatch):
     agents.write("KEY = os.environ.get('SHOP_KEY')", "site-packages/kit.py")
     monkeypatch.setenv("PYTHONPATH", str(agents.folder / "site-packages"))
@@ -72,7 +86,7 @@ def test_a_notebook(agents):
     sources = [
         "%pip install -q \\\n  requests\n!echo it's\nfiles = !ls",
         "%%bash\nexit 1",
-        PRELUDE + STOCK,
+        PRELUDE + STOCK + "from google.colab import userdata\nURL = userdata.get('SHOP_URL')",
         '%%time\nif True:\n    !ls\ndisplay("""\n!kept""")',
         "await asyncio.sleep(1)\nunits = stock()",
         "f'{units} units'",

@@ -16,7 +16,8 @@ from .virtual_time import scheduler
 # Only the latest writes are kept, since a loop may print without end.
 MOST_WRITES = 50_000
 
-_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+# Colours, and the address in an object's `repr`, whose digits would pass for figures that the agent made up.
+_NO_TEXT = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]| at 0x[0-9a-fA-F]+")
 
 
 class ConversationOver(BaseException):
@@ -42,26 +43,32 @@ class _Screen(io.RawIOBase):
         """It stays open, since each wrapper that an agent puts around `sys.stdout.buffer` closes it in the end."""
 
     def stream(self) -> Any:
-        return io.TextIOWrapper(self, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
+        return io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
 
     def text(self) -> str:
-        return _COLOURS.sub("", b"".join(self.written).decode(errors="replace")).strip()
+        return _NO_TEXT.sub("", b"".join(self.written).decode(errors="replace")).strip()
 
 
-class _Keyboard(io.TextIOBase):
+class _Keyboard(io.RawIOBase):
     """For an agent that reads `sys.stdin` itself."""
 
-    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        return console.next_line() + "\n"
+    _typed = b""
 
-    def read(self, size: int | None = -1, /) -> str:
-        return "" if console.was_asked else self.readline()
+    def readinto(self, buffer: Any) -> int:
+        with contextlib.suppress(EOFError):
+            self._typed = self._typed or f"{console.next_line()}\n".encode()
+        taken, self._typed = self._typed[: len(buffer)], self._typed[len(buffer) :]
+        buffer[: len(taken)] = taken
+        return len(taken)
+
+    def readall(self) -> bytes:
+        return b"" if console.was_asked else self.readline()
+
+    def readable(self) -> bool:
+        return True
 
     def fileno(self) -> int:
         return 0
-
-    def reconfigure(self, **_: object) -> None:
-        pass
 
 
 class Console:
@@ -82,7 +89,8 @@ class Console:
 
     def reset(self) -> None:
         """For a program that starts from its top, and may wrap or detach the streams once more."""
-        sys.stdin, sys.stdout, sys.stderr = _Keyboard(), self._output.stream(), self._errors.stream()
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(_Keyboard()), "utf-8")
+        sys.stdout, sys.stderr = self._output.stream(), self._errors.stream()
 
     def begin(self, question: str) -> None:
         self.printed()

@@ -8,7 +8,7 @@ import os
 import re
 import sys
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from . import user_code
@@ -23,6 +23,8 @@ _QUESTION_OPTIONS = ("--question", "--query", "--prompt", "--message", "--input"
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|(?:pip|conda|uv) \w|[\w.]+\?+\s*$)")
 # The cell magics whose body is Python.
 _AROUND_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun)\b")
+# Away from Colab, its secrets come from the environment.
+_COLAB_SECRETS = re.compile(r"^from google\.colab import userdata", re.MULTILINE)
 _LAST_VALUE = "__last_value__"
 
 
@@ -79,6 +81,9 @@ class Notebook:
         self._folder = file.parent
         cells = [cell for cell in json.loads(file.read_bytes())["cells"] if cell["cell_type"] == "code"]
         sources = [source for cell in cells if (source := "".join(cell["source"])).strip()]
+        if any(_COLAB_SECRETS.search(source) for source in sources):
+            colab = sys.modules["google.colab"] = ModuleType("google.colab")
+            vars(colab)["userdata"] = SimpleNamespace(get=os.environ.__getitem__)
         names = [user_code.cell_file(file, number) for number in range(1, len(sources) + 1)]
         trees = [_without_magics(source, name) for source, name in zip(sources, names, strict=True)]
         if ending := next((tree for tree in reversed(trees) if tree.body), None):
