@@ -4,6 +4,7 @@ It has a known provider's path, and the body that the provider expects there. Ne
 `messages`, and a help desk has a `/chat`.
 """
 
+import functools
 import json
 import re
 from datetime import date, timedelta
@@ -109,8 +110,14 @@ def path_of(request: Request) -> str:
 
 
 def body_of(request: Request) -> dict[str, Any]:
+    """Not to be changed: a long conversation is parsed once, however often it is looked at."""
+    return _parsed(request.body)
+
+
+@functools.lru_cache(maxsize=4)
+def _parsed(text: str) -> dict[str, Any]:
     try:
-        body = json.loads(request.body.encode("latin-1"))
+        body = json.loads(text.encode("latin-1"))
     except ValueError:
         return {}
     return body if isinstance(body, dict) else {}

@@ -181,7 +181,7 @@ def _read_responses(body: Body) -> _Asked:
 
 
 def _write_responses(said: _Said, body: Body, streams: bool) -> Reply:
-    part = {"type": "output_text", "text": said.text, "annotations": [], "logprobs": []}
+    part: Body = {"type": "output_text", "text": said.text, "annotations": [], "logprobs": []}
     calls: list[Body] = [
         {
             "type": "function_call",
@@ -192,7 +192,7 @@ def _write_responses(said: _Said, body: Body, streams: bool) -> Reply:
         }
         for call_id, name, given in said.calls
     ]
-    message = {"type": "message", "id": f"msg_{said.id}", "role": "assistant", "content": [part]}
+    message: Body = {"type": "message", "id": f"msg_{said.id}", "role": "assistant", "content": [part]}
     output = [item | {"status": "completed"} for item in calls or [message]]
     usage: Body = dict.fromkeys(("input_tokens", "output_tokens", "total_tokens"), 0)
     usage["input_tokens_details"] = {"cached_tokens": 0, "cache_write_tokens": 0}
@@ -205,7 +205,8 @@ def _write_responses(said: _Said, body: Body, streams: bool) -> Reply:
     events: list[tuple[str, Body]] = [("created", {"response": response | {"status": "in_progress", "output": []}})]
     for index, item in enumerate(output):
         at: Body = {"output_index": index, "item_id": item["id"]}
-        events.append(("output_item.added", at | {"item": item | ({"arguments": ""} if calls else {"content": []})}))
+        nothing_yet: Body = {"arguments": ""} if calls else {"content": []}
+        events.append(("output_item.added", at | {"item": item | nothing_yet}))
         if calls:
             events.append(("function_call_arguments.delta", at | {"delta": item["arguments"]}))
             events.append(("function_call_arguments.done", at | {"arguments": item["arguments"], "name": item["name"]}))
@@ -243,7 +244,9 @@ def _read_anthropic(body: Body) -> _Asked:
 
 
 def _write_anthropic(said: _Said, body: Body, streams: bool) -> Reply:
-    calls = [{"type": "tool_use", "id": call_id, "name": name, "input": given} for call_id, name, given in said.calls]
+    calls: list[Body] = [
+        {"type": "tool_use", "id": call_id, "name": name, "input": given} for call_id, name, given in said.calls
+    ]
     blocks: list[Body] = calls or [{"type": "text", "text": said.text}]
     usage = {"input_tokens": 0, "output_tokens": 0}
     message = {
@@ -258,14 +261,11 @@ def _write_anthropic(said: _Said, body: Body, streams: bool) -> Reply:
         return json_reply(message | end | {"content": blocks})
     events: list[Body] = [{"type": "message_start", "message": message | dict.fromkeys(end) | {"content": []}}]
     for index, block in enumerate(blocks):
+        nothing_yet: Body = {"input": {}} if calls else {"text": ""}
+        delta = {"type": "text_delta", "text": said.text}
         if calls:
-            empty, delta = (
-                block | {"input": {}},
-                {"type": "input_json_delta", "partial_json": json.dumps(block["input"])},
-            )
-        else:
-            empty, delta = block | {"text": ""}, {"type": "text_delta", "text": said.text}
-        events.append({"type": "content_block_start", "index": index, "content_block": empty})
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        events.append({"type": "content_block_start", "index": index, "content_block": block | nothing_yet})
         events.append({"type": "content_block_delta", "index": index, "delta": delta})
         events.append({"type": "content_block_stop", "index": index})
     return event_stream([*events, {"type": "message_delta", "delta": end, "usage": usage}, {"type": "message_stop"}])
