@@ -65,7 +65,10 @@ class Knowledge:
     def notes(self, first: Run) -> list[Message]:
         """What has no row, and why."""
         called = dict.fromkeys(call.tools[-1] for call in first.calls)
-        offered = dict.fromkeys(() if self.spec.tools else (*self.definitions, *self.code.offered))
+        # With the declared names, since a script cannot be searched for a misspelt one before it runs.
+        offered = (
+            () if self.spec.tools else (*self.definitions, *self.code.offered, *self.spec.writes, *self.spec.reads)
+        )
         named = {
             "no_io": [tool for tool in called if not first.attempts_of(tool)],
             "not_called": [tool for tool in offered if tool not in called and not self.spec.has_more_questions],

@@ -67,6 +67,11 @@ def test_an_objects_address_is_no_part_of_an_answer(agents):
         assert agent.first_run().answer == "<function stock> 37"
 
 
+def test_a_misspelt_write_in_a_script_is_named(agents):
+    with opened(agents.write(STOCK + "print(input(), stock())"), writes="stok") as agent:
+        assert notes(agent) == "No row for stok, which this question never calls."
+
+
 def test_a_script_under_a_scenario(agents, command):
     scenario = agents.folder / "down.toml"
     scenario.write_text("[tools.stock]\nfailure_probability = 1\n")
