@@ -228,8 +228,10 @@ def what_changed(a: Scenario, b: Scenario) -> Message:
 def _in_words(change: Change, story: Story) -> Message:
     setting, a, b = change.on_screen(story)
     match change.path:
-        case ("tools", tool, "retry", "attempts" | "base_delay" as key):
-            return say(f"playground.change.{key}", tool=story.tools[tool].label, a=_value(key, a), b=_value(key, b))
+        case ("tools", tool, "retry", "attempts" | "base_delay" as slider):
+            return say(
+                f"playground.change.{slider}", tool=story.tools[tool].label, a=_value(slider, a), b=_value(slider, b)
+            )
         case ("tools", tool, "failure_probability") if isinstance(a, int | float) and isinstance(b, int | float):
             return say("playground.change.chance", tool=story.tools[tool].label, a=f"{100 * a:g}%", b=f"{100 * b:g}%")
     key = change.path[-1]
