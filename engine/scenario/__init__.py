@@ -16,7 +16,7 @@ from .fault_settings import (
     typed_durations,
     typed_mix,
 )
-from .files import dump_scenario, load_scenario, parse_scenario, scenario_from_token, scenario_token
+from .files import dump_scenario, load_scenario, masked, parse_scenario, scenario_from_token, scenario_token
 from .limits import (
     FEWEST_SENT,
     MAX_ATTEMPTS,
@@ -33,7 +33,6 @@ from .limits import (
     MAX_WEIGHT,
     SHORTEST_STRETCH,
 )
-from .masking import masked
 from .model import (
     TEAMS,
     WRITING_TOOLS,

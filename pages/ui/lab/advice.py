@@ -51,12 +51,12 @@ from engine.simulation import (
 )
 from engine.text import figure, say
 from pages.ui.lab.parts import result_of
+from pages.ui.markup import text_table
 
 from .. import session
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
-from ..tables import text_table
 from ..widgets import expander, mirror, show_refusal
 from . import charts
 from .parts import finding, intro, seconds

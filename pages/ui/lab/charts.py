@@ -11,13 +11,16 @@ import streamlit as st
 from engine.lab import LENGTHS
 from engine.resilience import RateLimit
 from engine.text import Language, render, say
-
-from .. import colours
-from ..chart_spec import spec_of
+from pages.ui import chart_style
 
 Spec = dict[str, Any]
 
-OUTCOME_COLOURS = {"complete": colours.OK, "partial": colours.WAIT, "none": colours.FAILED, "crashed": colours.VIOLET}
+OUTCOME_COLOURS = {
+    "complete": chart_style.OK,
+    "partial": chart_style.WAIT,
+    "none": chart_style.FAILED,
+    "crashed": chart_style.VIOLET,
+}
 MAP_SHADES = ("#e8effc", "#9db9f2", "#1c449c")
 LIGHT_TEXT_FROM = 0.82
 _ROWS = alt.NamedData("rows")
@@ -53,9 +56,9 @@ def time_chart(language: Language) -> Spec:
         )
     )
     marks = alt.Chart().transform_filter("isValid(datum.mark)").encode(x=x, tooltip=alt.Tooltip("span:N", title=time))
-    rules = marks.mark_rule(strokeDash=[4, 3], color=colours.NEUTRAL, strokeWidth=1.5)
+    rules = marks.mark_rule(strokeDash=[4, 3], color=chart_style.NEUTRAL, strokeWidth=1.5)
     labels = marks.mark_text(
-        align="right", dx=4, y=alt.expr("13 * datum.place - 34"), fontWeight="bold", color=colours.NEUTRAL
+        align="right", dx=4, y=alt.expr("13 * datum.place - 34"), fontWeight="bold", color=chart_style.NEUTRAL
     ).encode(text="mark:N")
     return _spec([bars, rules, labels], _text("lab.chart.time_title", language), 330)
 
@@ -102,7 +105,7 @@ def outage_chart(language: Language) -> Spec:
         ),
         y=alt.Y("success:Q", title=success, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5)),
         color=alt.Color(
-            "setting:N", scale=alt.Scale(domain=names, range=list(colours.SERIES[:2])), legend=_legend("stroke")
+            "setting:N", scale=alt.Scale(domain=names, range=list(chart_style.SERIES[:2])), legend=_legend("stroke")
         ),
         tooltip=[
             alt.Tooltip("setting:N", title=_text("lab.compare.setting", language)),
@@ -137,7 +140,9 @@ def _minutes_chart(language: Language, names: tuple[str, ...]) -> Spec:
             x=alt.X("minute:Q", title=minute, scale=alt.Scale(nice=False), axis=alt.Axis(tickMinStep=1)),
             y=alt.Y("attempts:Q", title=attempts),
             color=alt.Color(
-                "line:N", scale=alt.Scale(domain=names, range=(colours.WAIT, colours.ACCENT)), legend=_legend("stroke")
+                "line:N",
+                scale=alt.Scale(domain=names, range=(chart_style.WAIT, chart_style.ACCENT)),
+                legend=_legend("stroke"),
             ),
             strokeDash=alt.StrokeDash(
                 "line:N", scale=alt.Scale(domain=names, range=[[4, 2], [1, 0]]), legend=_legend("stroke")
@@ -146,14 +151,14 @@ def _minutes_chart(language: Language, names: tuple[str, ...]) -> Spec:
         )
     )
     level = alt.Chart().transform_aggregate(limit="max(limit)").encode(y=alt.Y("limit:Q", title=attempts))
-    rule = level.mark_rule(color=colours.FAILED, strokeWidth=2)
-    label = level.mark_text(text=limit, color=colours.FAILED, fontWeight="bold", align="left", x="width", dx=4)
+    rule = level.mark_rule(color=chart_style.FAILED, strokeWidth=2)
+    label = level.mark_text(text=limit, color=chart_style.FAILED, fontWeight="bold", align="left", x="width", dx=4)
     return _spec([lines, rule, label], _text("lab.chart.minutes_title", language), 300)
 
 
 def _spec(layers: Sequence[alt.Chart], title: str, height: int) -> Spec:
     heading = alt.Title(title, anchor="start", fontSize=15)
-    return spec_of(alt.layer(*layers, data=_ROWS).properties(title=heading, height=height))
+    return chart_style.spec_of(alt.layer(*layers, data=_ROWS).properties(title=heading, height=height))
 
 
 def _legend(symbol: str = "square") -> alt.Legend:

@@ -26,12 +26,12 @@ from engine.simulation import Progress
 from engine.stories import story_of
 from engine.text import figure
 from pages.ui.lab.parts import result_of
+from pages.ui.markup import text_table
 
 from .. import session
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import t, words
-from ..tables import text_table
 from ..widgets import mirror, mirror_choice
 from .parts import finding, intro, seconds
 from .state import choose_runs, lab_scenario

@@ -18,13 +18,12 @@ from engine.exports import (
 )
 from engine.scenario import Scenario
 from engine.text import Language, render, say, to_csv
+from pages.ui import chart_style
+from pages.ui.markup import Cell, cell_text, text_table
 
-from .. import colours
-from ..chart_spec import spec_of
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
-from ..tables import Cell, cell_text, text_table
 from ..widgets import remembered
 
 COLUMNS = ("name", "retries", "waits", "waiting", "worst", "note")
@@ -96,7 +95,7 @@ def _bars(schedules: list[Schedule], timeout: float) -> list[dict[str, object]]:
             "waiting": each.longest_waiting,
             "opacity": 0.35 if each.endless else 1,
             "label": "→ ∞" if each.endless else t("text.seconds", seconds=each.worst_case(timeout)),
-            "colour": colours.NEUTRAL if each.note else colours.ACCENT,
+            "colour": chart_style.NEUTRAL if each.note else chart_style.ACCENT,
         }
         for each in schedules
     ]
@@ -119,4 +118,4 @@ def _chart_template(language: Language) -> dict[str, Any]:
     )
     bars = rows.mark_bar(cornerRadius=3).encode(opacity=alt.Opacity("opacity:Q", scale=None))
     labels = rows.mark_text(align="left", dx=5, fontSize=12, fontWeight="bold").encode(text="label:N")
-    return spec_of(alt.layer(bars, labels, title=alt.Title(text("chart"), fontSize=14)))
+    return chart_style.spec_of(alt.layer(bars, labels, title=alt.Title(text("chart"), fontSize=14)))

@@ -21,11 +21,11 @@ from engine.scenario import Scenario
 from engine.simulation import Progress
 from engine.text import figure
 from pages.ui.lab.parts import result_of
+from pages.ui.markup import text_table
 
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
-from ..tables import text_table
 from . import charts
 from .parts import Tile, finding, interval, intro, seconds, tiles
 from .state import choices, choose_runs, go_to, lab_scenario, open_run

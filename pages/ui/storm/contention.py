@@ -10,13 +10,12 @@ import streamlit as st
 from engine.inputs import InputError
 from engine.storm import STRATEGIES, Arrivals, Comparison, Contention, Strategy, strategies_sentence, strategy_of
 from engine.text import Language, render, say, to_csv
+from pages.ui import chart_style
+from pages.ui.markup import text_table
 
-from .. import colours
-from ..chart_spec import spec_of
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
-from ..tables import text_table
 from .state import comparison_of
 
 
@@ -69,7 +68,11 @@ def _arrivals_csv(comparison: Comparison) -> bytes:
 
 
 STRATEGY_COLOURS = dict(
-    zip(STRATEGIES, (colours.FAILED, colours.WAIT, colours.OK, colours.ACCENT, colours.VIOLET), strict=True)
+    zip(
+        STRATEGIES,
+        (chart_style.FAILED, chart_style.WAIT, chart_style.OK, chart_style.ACCENT, chart_style.VIOLET),
+        strict=True,
+    )
 )
 LANE_HEIGHT, FRAME_HEIGHT, GROWTH_HEIGHT = 74, 80, 380
 # The top of each lane is left for its name.
@@ -135,9 +138,9 @@ def _arrivals_template(language: Language) -> dict[str, Any]:
     )
     lanes = alt.Chart(alt.NamedData("lanes"))
     labels = lanes.encode(y=top, color=colour)
-    return spec_of(
+    return chart_style.spec_of(
         alt.layer(
-            lanes.mark_rule(color=colours.NEUTRAL, opacity=0.5).encode(y=alt.Y("floor:Q", axis=None)),
+            lanes.mark_rule(color=chart_style.NEUTRAL, opacity=0.5).encode(y=alt.Y("floor:Q", axis=None)),
             bars,
             labels.mark_text(x=0, dy=15, align="left", fontSize=13, fontWeight="bold").encode(text="name:N"),
             labels.mark_text(x="width", dy=15, align="right", fontSize=12).encode(text="later:N"),
@@ -171,4 +174,4 @@ def _growth_template(language: Language, measure: str) -> dict[str, Any]:
         ],
     )
     title = alt.Title(text(f"chart.growth_{measure}"), fontSize=14)
-    return spec_of(alt.layer(chart.mark_line().encode(color=colour), points, title=title))
+    return chart_style.spec_of(alt.layer(chart.mark_line().encode(color=colour), points, title=title))

@@ -26,13 +26,12 @@ from engine.storm import (
     verdict_sentences,
 )
 from engine.text import Language, render, say, to_csv
+from pages.ui import chart_style
+from pages.ui.markup import cell_text, text_table
 
-from .. import colours
-from ..chart_spec import spec_of
 from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
-from ..tables import cell_text, text_table
 from ..widgets import mirror_choice
 from . import state
 from .state import history_of
@@ -83,8 +82,8 @@ def _series_csv(outcomes: list[Outcome]) -> bytes:
 Measure = Literal["attempts", "goodput", "queue"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
 
-MEASURE_COLOURS = {"attempts": colours.ACCENT, "goodput": colours.OK, "queue": colours.VIOLET}
-STATE_COLOURS = {"closed": colours.OK, "open": colours.FAILED, "half_open": colours.WAIT}
+MEASURE_COLOURS = {"attempts": chart_style.ACCENT, "goodput": chart_style.OK, "queue": chart_style.VIOLET}
+STATE_COLOURS = {"closed": chart_style.OK, "open": chart_style.FAILED, "half_open": chart_style.WAIT}
 HEIGHT, BAND_HEIGHT, AXIS_WIDTH = 165, 16, 48
 PIXELS_A_LETTER = 8
 HEADROOM = 1.6
@@ -148,21 +147,21 @@ def _template(language: Language, measure: Measure, parts: tuple[str, ...], *, c
     lines = part("lines").encode(x=time("time"), y=value)
 
     outage = part("outage").encode(x=time("start"))
-    outage_label = outage.mark_text(text=text("chart.outage"), y=-7, align="left", color=colours.FAILED)
+    outage_label = outage.mark_text(text=text("chart.outage"), y=-7, align="left", color=chart_style.FAILED)
     capacity = part("capacity").encode(y=value)
     # Invisible. It gives a calm run and an overloaded one much the same axis, so that a lesson's sides compare.
     headroom = capacity.transform_calculate(value=f"datum.value * {HEADROOM}").mark_point(opacity=0, aria=False)
     band = part("breaker").encode(x=time("start"))
     optional = {
         "outage": [
-            outage.mark_rect(color=colours.FAILED, opacity=0.14).encode(x2="end:Q", tooltip=span),
+            outage.mark_rect(color=chart_style.FAILED, opacity=0.14).encode(x2="end:Q", tooltip=span),
             # The breaker's band takes this label's place.
             *([] if "breaker" in parts else [outage_label]),
         ],
         "capacity": [
             *([headroom] if measure == "attempts" else []),
-            capacity.mark_rule(color=colours.NEUTRAL).encode(x=time("start"), x2="end:Q"),
-            capacity.mark_text(text=text("chart.capacity"), x="width", dy=-7, align="right", color=colours.NEUTRAL),
+            capacity.mark_rule(color=chart_style.NEUTRAL).encode(x=time("start"), x2="end:Q"),
+            capacity.mark_text(text=text("chart.capacity"), x="width", dy=-7, align="right", color=chart_style.NEUTRAL),
         ],
         "breaker": [
             band.mark_rect(y=-BAND_HEIGHT - 3, y2=-3).encode(
@@ -178,7 +177,9 @@ def _template(language: Language, measure: Measure, parts: tuple[str, ...], *, c
         ],
     }
     drawn = lines.mark_line(strokeWidth=2).encode(
-        color=alt.Color("run:N", legend=legend).scale(domain=runs, range=[MEASURE_COLOURS[measure], colours.NEUTRAL]),
+        color=alt.Color("run:N", legend=legend).scale(
+            domain=runs, range=[MEASURE_COLOURS[measure], chart_style.NEUTRAL]
+        ),
         strokeDash=alt.StrokeDash("run:N", legend=legend).scale(domain=runs, range=[[1, 0], [4, 3]]),
     )
     hints = lines.mark_point(opacity=0, size=160, aria=False).encode(
@@ -190,4 +191,6 @@ def _template(language: Language, measure: Measure, parts: tuple[str, ...], *, c
     )
     layers = [layer for name in parts for layer in optional.get(name, [])]
     title = alt.Title(text(f"chart.{measure}"), fontSize=14, offset=0)
-    return spec_of(alt.layer(*layers, drawn, hints, title=title, padding={"top": 0, "bottom": 0, "right": 6}))
+    return chart_style.spec_of(
+        alt.layer(*layers, drawn, hints, title=title, padding={"top": 0, "bottom": 0, "right": 6})
+    )

@@ -6,6 +6,7 @@ import streamlit as st
 
 from engine.fitting import HEADINGS, Fit, Upload, figure_row
 from engine.scenario import Scenario, dump_scenario, with_writers
+from pages.ui.markup import text_table
 
 from .. import session
 from ..downloads import download
@@ -14,7 +15,6 @@ from ..lab import state as lab
 from ..markup import caption, notice
 from ..session import language, t, words
 from ..shell import PAGES
-from ..tables import text_table
 from ..widgets import expander, mirror_choice, remembered
 
 # No tool has this name.
