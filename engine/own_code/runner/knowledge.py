@@ -72,7 +72,7 @@ class Knowledge:
         named = {
             "no_io": [tool for tool in called if not first.attempts_of(tool)],
             "not_called": [tool for tool in offered if tool not in called and not self.spec.has_more_questions],
-            "other_requests": [self._described(attempt) for attempt in first.outside],
+            "other_requests": [self._described(each) for each in first.outside if each.request.client != "mcp"],
         }
         rows = {*self.spec.tools, *self._found}
         notes = [say("check.note.own_question")] if self.spec.question and self.code.ignores_question else []
