@@ -1,6 +1,6 @@
 """How often a real model invents a figure (lesson 5) or hides a gap (lesson 9), with the defence off and on.
 
-Set up the live model as docs/live.md says. Each run is printed as a line of JSON. Read them: whether an answer owns up
+Set up the live model as the manual says. Each run is printed as a line of JSON. Read them: whether an answer owns up
 to its gap is a judgement, so only the app's own check for unsupported figures is counted here.
 """
 

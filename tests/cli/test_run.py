@@ -39,7 +39,7 @@ def test_people_get_a_table_and_an_answer_and_the_log_goes_to_standard_error(com
 def test_the_json_has_the_keys_that_the_manual_lists_and_takes_the_seed_given(command):
     printed = json.loads(command("seed = 1\n" + SEARCH_DOWN, "--json", "--seed", "7", "--log-level", "DEBUG").stdout)
     assert (printed["version"], printed["seed"], printed["outcome"]) == (1, 7, "partial")
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "command-line.md").read_text("utf-8")))
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "library.md").read_text("utf-8")))
     assert {*printed, *printed["attempts"][0], *printed["items"][0], *printed["reports"][0]} <= documented
 
 
@@ -75,7 +75,7 @@ def test_help_names_the_flags(command):
 
 
 def test_the_manuals_examples_run(tmp_path):
-    examples = re.findall(r"^python (-m engine run .+)$", (ROOT / "docs" / "command-line.md").read_text("utf-8"), re.M)
+    examples = re.findall(r"^python (-m engine run .+)$", (ROOT / "docs" / "library.md").read_text("utf-8"), re.M)
     assert examples
     for example in examples:
         environment = os.environ | {"RESILIENCE_DATA_DIR": str(tmp_path)}

@@ -13,7 +13,8 @@ from engine.lessons.folders import BUNDLED
 from engine.views import trace_as_json
 
 FILES = sorted(BUNDLED.glob("*.toml"))
-GUIDE = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+TEACHING, WRITING = ((DOCS / name).read_text("utf-8") for name in ("teaching.md", "writing-lessons.md"))
 HANGUL = re.compile("[가-힣]")
 
 
@@ -72,12 +73,12 @@ def test_its_runs_go_the_same_way_in_korean(lesson):
 
 
 def test_the_guide_links_to_it_and_gives_its_answer(lesson):
-    row = next(line for line in GUIDE.splitlines() if line.startswith("|") and f"`{lesson.id}`" in line)
+    row = next(line for line in TEACHING.splitlines() if re.match(rf"\| \d+ `{lesson.id}`", line))
     assert f"**{lesson.file.prediction.answer}**" in row
 
 
 def test_the_example_in_the_guide_holds():
-    assert failures(parse_lesson("example", re.search(r"```toml\n(.*?)```", GUIDE, re.DOTALL)[1])) == []
+    assert failures(parse_lesson("example", re.search(r"```toml\n(.*?)```", WRITING, re.DOTALL)[1])) == []
 
 
 def test_errors_have_kinds_is_code_alone_and_finally_runs_every_time():

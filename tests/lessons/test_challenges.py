@@ -52,7 +52,7 @@ def test_it_is_in_both_languages_and_its_solution_is_in_the_guide(challenge):
     texts = [file.title, file.setup, file.explanation, *file.hints, *controls]
     assert [words for words in texts if not (words.en and re.search("[가-힣]", words.ko))] == []
     solution = (control.name(position) for control, position in zip(file.controls, challenge.solution, strict=True))
-    row = next(line for line in (ROOT / "docs/challenges.md").read_text("utf-8").splitlines() if challenge.id in line)
+    row = next(line for line in (ROOT / "docs/teaching.md").read_text("utf-8").splitlines() if challenge.id in line)
     assert " · ".join(render(name, "en") for name in solution) in row
 
 
@@ -131,8 +131,11 @@ def test_a_teachers_challenge_is_listed_and_checked_with_the_lessons(folder):
         assert line in done.output
 
 
-def test_the_example_in_the_guide_is_the_sample():
-    assert f"```toml\n{SAMPLE}```" in (ROOT / "docs/challenges.md").read_text("utf-8")
+def test_the_example_in_the_guide_has_no_flaw(tmp_path):
+    example = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/writing-lessons.md").read_text("utf-8"), re.DOTALL)[1]
+    (tmp_path / "slow.toml").write_text(example, "utf-8")
+    done = CliRunner().invoke(_application(), ["lessons", str(tmp_path / "slow.toml")])
+    assert done.exit_code == 0 and "✓ challenge-slow:" in done.output
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])

@@ -12,7 +12,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.mark.parametrize(
     ("language", "file", "lesson", "challenge"),
-    [("en", "class-plan.md", "Lesson", "Challenge"), ("ko", "class-plan.ko.md", "수업", "도전")],
+    [("en", "teaching.md", "Lesson", "Challenge"), ("ko", "teaching.ko.md", "수업", "도전")],
 )
 def test_the_plan_fills_50_minutes_with_the_apps_own_titles_buttons_and_answers(language, file, lesson, challenge):
     plan, found = (DOCS / file).read_text("utf-8"), course()
@@ -26,7 +26,9 @@ def test_the_plan_fills_50_minutes_with_the_apps_own_titles_buttons_and_answers(
     for kind, number, rest in activities:
         each = listed[kind][int(number) - 1]
         assert render(each.file.title.message, language) in rest
-        answer = re.search(rf"^\| {kind} {number} \|(.*)", plan, re.MULTILINE)[1]
+        if language == "en":
+            continue  # Its answers are in the tables of all lessons and challenges, which have tests of their own.
+        answer = rest.split("|")[-2]
         if kind == lesson:
             assert f"**{each.file.prediction.answer}**" in answer
         else:
@@ -35,4 +37,4 @@ def test_the_plan_fills_50_minutes_with_the_apps_own_titles_buttons_and_answers(
 
     labels = {re.split(r" ?\(", text)[0] for text in catalogue(language).values()}
     assert set(re.findall(r"\*\*(.+?)\*\*", plan)) <= labels | set("ABCD")
-    assert set(re.findall(r"`([a-z]+(?:-[a-z]+)+)`", plan)) <= EXERCISES.keys()
+    assert set(re.findall(r"`([a-z]+(?:-[a-z]+)+)`", plan)) <= {*EXERCISES, *found.lessons, *found.challenges}

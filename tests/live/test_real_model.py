@@ -1,4 +1,4 @@
-"""Opt-in: granite-4.0-350m, a real model that calls tools, served on this computer. docs/live.md says how."""
+"""Opt-in: granite-4.0-350m, a real model that calls tools, served on this computer."""
 
 import os
 
