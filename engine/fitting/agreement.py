@@ -16,7 +16,7 @@ from .tool import FittedTool
 from .tool_log import ToolLog
 
 CALLS = 20_000
-# ToolLog and base delay of the policies that are tried on both.
+# Attempts and base delay of the policies that are tried on both.
 RETRIES = ((3, 0.5), (5, 2))
 FEWEST_REPLAYED = 100
 # A percentile means something once so many calls are slower than it.

@@ -18,7 +18,8 @@ from ..simulation import Flags, Floats
 from .tool_log import ToolLog
 from .traffic import traffic_of
 
-FEWEST_REJECTED = 10
+# A few rejections can show a limit, if each came at a peak of the load. Anything less clear takes enough of them.
+FEWEST_REJECTED, ENOUGH = 3, 10
 # More attempts than this would cost time and tell little more.
 MOST_ATTEMPTS = 20_000
 # Gains in log-likelihood. Among all the limiters tried, chance brings about 7.
@@ -28,6 +29,8 @@ WORTH_A_SEARCH, CONVINCING, BETTER = 7, 14, 2
 SHARP, MOSTLY, BLURRED = 0.9, 0.7, 0.4
 # Far below the limit, a smaller share of rejections is not worth telling apart from the limit's own.
 STRAY = 0.01
+# A load is a peak if this share of the good attempts met no higher one.
+PEAK = 0.99
 ROUND_WINDOWS = (60, 1, 10, 0.1, 0.5, 2, 3, 4, 5, 6, 12, 15, 20, 30, 45, 90, 120, 180, 300, 600, 900, 1800, 3600, 86400)
 # A bucket's load is told apart to this part of a call.
 STEPS = 32
@@ -82,9 +85,9 @@ class _Guess(NamedTuple):
 
 def find_limit(log: ToolLog) -> FoundLimit | None:
     rejected = log.failed_with("rate_limit")
-    if not log.timed or not FEWEST_REJECTED <= np.count_nonzero(rejected) <= len(log) - FEWEST_REJECTED:
+    if not log.timed or not FEWEST_REJECTED <= np.count_nonzero(rejected) <= len(log) - ENOUGH:
         return None
-    if (guess := _Search(log.start, rejected).best()) is None:
+    if (guess := _Search(log).best()) is None:
         return None
     loads = guess.limiter.loads(log.start, rejected)
     far_below = loads < guess.threshold - max(2, guess.threshold / 10)
@@ -112,17 +115,18 @@ def _unblurred(guess: _Guess, loads: Floats, rejected: int) -> _Guess:
 def hidden_limit(log: ToolLog) -> Doubt | None:
     """For a log in which no limit was found: why there seems to be one all the same."""
     rejected = log.failed_with("rate_limit")
-    if not log.timed or np.count_nonzero(rejected) < FEWEST_REJECTED:
+    if not log.timed or np.count_nonzero(rejected) < ENOUGH:
         return None
     # Retries that count against a limit can keep it shut for good.
-    longest_run = np.diff(np.flatnonzero(~rejected), prepend=-1, append=len(log)).max() - 1
-    if longest_run > max(len(log) / 2, 10 * FEWEST_REJECTED):
+    runs = np.diff(np.flatnonzero(~rejected), prepend=-1, append=len(log)) - 1
+    if runs.max() > max(len(log) / 2, 10 * ENOUGH) or runs[-1] > SHARP * runs.sum():
         return "jammed"
-    return "blurred_limit" if _Search(log.start, rejected).begins_under_load() else None
+    return "blurred_limit" if _Search(log).begins_under_load() else None
 
 
 class _Search:
-    def __init__(self, times: Floats, rejected: Flags) -> None:
+    def __init__(self, log: ToolLog) -> None:
+        times, rejected, self._whole_seconds = log.start, log.failed_with("rate_limit"), log.whole_seconds
         # Of a long log, the part with the most rejections. Its first third only fills the windows.
         counts = np.cumsum(rejected)
         first = int(np.argmax(counts[MOST_ATTEMPTS:] - counts[:-MOST_ATTEMPTS])) if len(times) > MOST_ATTEMPTS else 0
@@ -142,8 +146,9 @@ class _Search:
             guesses.append(self._refined(self._best_of(sliding)))
         guesses.append(self._refined(self._best_of(_Limiter("token_bucket", each) for each in self._refill_times())))
         for seconds in windows:
-            guesses.append(self._guess(_Limiter("expiring_window", seconds)))
-            guesses.append(self._guess(_Limiter("fixed_window", seconds, phase=self._phase(seconds))))
+            pair = [_Limiter("expiring_window", seconds), _Limiter("fixed_window", seconds, phase=self._phase(seconds))]
+            # In whole seconds, only a window that goes by the clock stays in step with the log.
+            guesses += map(self._guess, reversed(pair) if self._whole_seconds else pair)
         best = _first_of_the_best(guesses)
         return best if self._holds(best) else None
 
@@ -166,13 +171,21 @@ class _Search:
 
     def _holds(self, guess: _Guess) -> bool:
         """Retries in an outage raise the load too. But only a limit says when, after a good attempt, trouble begins."""
-        over = (guess.limiter.loads(self._times, self._rejected) >= guess.threshold)[self._judged]
-        rejected = self._rejected[self._judged]
+        loads, rejected = guess.limiter.loads(self._times, self._rejected)[self._judged], self._rejected[self._judged]
+        over = loads >= guess.threshold
         after_good = np.flatnonzero(~rejected[:-1]) + 1
         gain, _ = _split(over[after_good].astype(np.float64), rejected[after_good])
-        return gain > CONVINCING and rejected[over].mean() >= (MOSTLY if guess.limiter.counts_rejected else BLURRED)
+        if gain <= CONVINCING:
+            return _shut_at_a_peak(guess, loads, rejected)
+        if guess.limiter.kind == "token_bucket" and self._whole_seconds:
+            # However blurred its edge is, a bucket's rate shows in what gets through over many seconds.
+            return True
+        return bool(rejected[over].mean() >= (MOSTLY if guess.limiter.counts_rejected else BLURRED))
 
     def _guess(self, limiter: _Limiter) -> _Guess:
+        if self._whole_seconds and limiter.kind == "sliding_window" and limiter.seconds > 0.75:
+            # A finer length would only fit the clock's error.
+            limiter = limiter._replace(seconds=round(limiter.seconds))
         loads = limiter.loads(self._times, self._rejected)[self._judged]
         steps = STEPS if limiter.kind == "token_bucket" else 1
         gain, threshold = _split(loads * steps, self._rejected[self._judged])
@@ -210,6 +223,22 @@ class _Search:
         shut, through = self._times[reopened], self._times[reopened + 1]
         between = (through[:, np.newaxis] - through) % seconds < (through - shut)[:, np.newaxis]
         return float(through[between.sum(axis=0).argmax()]) - 1e-4 if len(reopened) else 0
+
+
+def _shut_at_a_peak(guess: _Guess, loads: Floats, rejected: Flags) -> bool:
+    """A window that counts rejections may shut only once in a log, and then for long.
+
+    Unlike an outage, that run begins at a load that hardly any good attempt met. The window must be a round one,
+    since some odd length would fit any single outage, and it must open again, since only that shows its length.
+    """
+    if not guess.limiter.counts_rejected or guess.limiter.seconds not in ROUND_WINDOWS or guess.gain <= CONVINCING:
+        return False
+    over = loads >= guess.threshold
+    explained = over & rejected
+    if explained.sum() < max(ENOUGH, SHARP * over.sum(), rejected.sum() / 2) or rejected[explained.argmax() :].all():
+        return False
+    start_of_run = np.maximum.accumulate(np.where(rejected, 0, np.arange(len(loads)) + 1))
+    return bool(np.median(loads[start_of_run[explained]]) >= np.quantile(loads[~rejected], PEAK))
 
 
 def _first_of_the_best(guesses: Iterable[_Guess]) -> _Guess:

@@ -3,7 +3,6 @@
 Which of them are one call's is known by the file's ids or, where those group nothing, by what else gives a retry away.
 """
 
-import dataclasses
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -27,7 +26,8 @@ _TRANSIENT = [FAILURES.index(kind) for kind in TRANSIENT_FAILURES]
 class ToolLog:
     """`start` and `seconds` are NaN where unknown. `kind` is a place in FAILURES, or WORKED.
 
-    `call` is NO_ID where the file does not say, and such an attempt counts as a `first` one.
+    `call` is NO_ID where the file does not say, and such an attempt counts as a `first` one. With `whole_seconds`, the
+    file's clock shows no fractions, and where an attempt began within its second is a guess.
     """
 
     start: Floats
@@ -35,12 +35,14 @@ class ToolLog:
     kind: NDArray[np.int8]
     call: NDArray[np.int32]
     first: Flags
+    whole_seconds: bool
 
     def __len__(self) -> int:
         return len(self.kind)
 
     def take(self, which: NDArray[Any] | slice) -> "ToolLog":
-        return ToolLog(*(getattr(self, column.name)[which] for column in dataclasses.fields(self)))
+        start, seconds, kind, call = self.start[which], self.seconds[which], self.kind[which], self.call[which]
+        return ToolLog(start, seconds, kind, call, self.first[which], self.whole_seconds)
 
     @property
     def timed(self) -> bool:
@@ -80,7 +82,8 @@ def log_of(tool: ToolSummary) -> ToolLog:
     if len(named := np.flatnonzero(call != NO_ID)):
         first[named[np.unique(call[named], return_index=True)[1]]] = True
     seconds = np.minimum(calls.duration_ms[order] / 1000, MAX_SECONDS)
-    return _until_permanent(ToolLog(start[order], seconds, kind, call, first | ~first.any()))
+    whole_seconds = not np.nan_to_num(calls.start % 1).any()
+    return _until_permanent(ToolLog(start[order], seconds, kind, call, first | ~first.any(), whole_seconds))
 
 
 def times_out_by_itself(tool: ToolSummary) -> bool:

@@ -15,6 +15,8 @@ STANDARD_ERRORS = 3.5
 # A pause says nothing more once it is this many windows long, and this many seconds.
 IDLE_WINDOWS, IDLE_SECONDS = 5, 600
 EXCERPTS = 25
+# On a clock of whole seconds, a pattern that is shorter than this is the clock's own.
+FEW_SECONDS = 4
 # How long after an attempt another may follow because of it, in seconds.
 LAGS = np.concatenate([[0], np.geomspace(0.05, 40, 31)])
 MOST_ATTEMPTS, ROUNDS = 15_000, 400
@@ -33,7 +35,7 @@ class Traffic(NamedTuple):
 
 def traffic_of(log: ToolLog, calls: float, per: float) -> Traffic:
     """Against a limit of so many `calls` in `per` seconds."""
-    keys = _keys(log.start[log.first], calls, per)
+    keys = _keys(log.take(log.first), calls, per)
     if "gaps" not in keys or not log.first.all() or (log.call != NO_ID).any():
         return Traffic(keys)
     # Retries that the log does not mark would pass for bursts of new calls.
@@ -45,14 +47,14 @@ def traffic_of(log: ToolLog, calls: float, per: float) -> Traffic:
     return Traffic({"sent_per_minute": _per_minute(log.gaps / share)}, "guessed_retries")
 
 
-def _keys(starts: Floats, calls: float, per: float) -> dict[str, Any]:
+def _keys(fresh: ToolLog, calls: float, per: float) -> dict[str, Any]:
     """Calls that come at random need only their rate. Any other pattern is kept as the log's own gaps."""
-    weight = calls_per_entry(calls)
+    starts, weight = fresh.start, calls_per_entry(calls)
     if len(starts) < 2 * weight or not np.ptp(starts):
         return {}
     longest = max(IDLE_WINDOWS * per, IDLE_SECONDS, 10 * float(np.median(np.diff(starts))))
     gaps = np.minimum(np.diff(starts), longest)
-    if _are_random(gaps):
+    if _are_random(gaps, FEW_SECONDS if fresh.whole_seconds else 0):
         return {"sent_per_minute": _per_minute(gaps)}
     gaps = np.diff(np.cumsum([0, *gaps])[np.arange(0, len(starts), weight).astype(np.intp)])
     if len(gaps) > MAX_GAPS:
@@ -68,9 +70,11 @@ def _per_minute(gaps: Floats) -> float:
     return float(f"{np.clip(60 / gaps.mean(), FEWEST_SENT, MAX_WEIGHT):.4g}")
 
 
-def _are_random(gaps: Floats) -> bool:
+def _are_random(gaps: Floats, shortest_sum: float) -> bool:
     """If calls come at random, the sum of n gaps varies by 1/n of its squared mean, whatever n is."""
     for size in (4**power for power in range(10) if len(gaps) >= 10 * 4**power):
+        if size * gaps.mean() < shortest_sum:
+            continue
         sums = gaps[: len(gaps) // size * size].reshape(-1, size).sum(axis=1)
         if abs(size * sums.var() / sums.mean() ** 2 - 1) > STANDARD_ERRORS * math.sqrt((2 + 2 / size) / len(sums)):
             return False

@@ -1,5 +1,6 @@
 import dataclasses
 import math
+from itertools import pairwise
 
 import pytest
 
@@ -9,7 +10,7 @@ from engine.lab import Goal, advise
 from engine.resilience import Policy
 from engine.scenario import dump_scenario, parse_scenario, scenario_from_token, scenario_token
 from engine.text import render
-from tests.support.limited_services import LIMITED, RETRYING, Limited, at_random, fixed, limited_log, sliding
+from tests.support.limited_services import LIMITED, RETRYING, Limited, at_random, bucket, fixed, limited_log, sliding
 
 
 def fitted(case, calls=2_000):
@@ -68,9 +69,34 @@ def test_a_log_s_own_retries_are_not_counted_as_new_calls(ids, doubts):
     [
         (dataclasses.replace(LIMITED["bucket, bursts"], client=RETRYING, ids=False), "unmarked_retries_at_limit"),
         (Limited(sliding(60, 60, counts_rejected=True), at_random(0.95), 1, Policy()), "jammed"),
+        (Limited(lambda: lambda time: time < 1_900, at_random(1), None), "jammed"),
         (Limited(sliding(10, 1), at_random(9), 10, clock=math.floor), "blurred_limit"),
         (Limited(fixed(10, 1), at_random(9), 10, clock=math.floor), "blurred_limit"),
     ],
 )
 def test_a_log_that_hides_the_traffic_or_the_limit_gets_no_advice(case, why):
     assert advise(fitted(case).scenario, "api", Goal(0.99, 30)).why.key == f"fitting.doubt.{why}"
+
+
+def test_a_window_that_shuts_only_once_is_no_outage():
+    calls = limited_log(Limited(sliding(60, 60, counts_rejected=True), at_random(0.95), 1), 300, seed=16)
+    assert sum(bool(call.failure and not before.failure) for before, call in pairwise(calls)) == 1
+    limit = fit_scenario(summarise(calls)).scenario.tool("api").faults.rate_limit
+    assert (limit.calls, limit.per, limit.counts_rejected) == (60, 60, True)
+
+
+@pytest.mark.parametrize("client", [Policy(1), RETRYING])
+@pytest.mark.parametrize("begins", [40, 100, 170, 230])
+def test_a_single_outage_of_429s_is_no_limit(client, begins):
+    case = Limited(lambda: lambda time: not begins < time < begins + 20, at_random(1), None, client, ids=False)
+    assert fitted(case, 300).scenario.tool("api").rate_limit is None
+
+
+@pytest.mark.parametrize(
+    ("service", "sent", "calls", "rate"),
+    [(bucket(5, 10), 5.2, 10, 5), (sliding(30, 10, counts_rejected=True), 2.7, 30, 3)],
+)
+def test_whole_seconds_show_a_limit_of_several_calls_a_second_and_invent_no_pattern(service, sent, calls, rate):
+    limit = fitted(Limited(service, at_random(sent), rate, clock=math.floor)).scenario.tool("api").faults.rate_limit
+    assert (limit.calls, limit.rate) == (pytest.approx(calls, abs=1.5), pytest.approx(rate, rel=0.02))
+    assert not limit.gaps
