@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -82,15 +83,16 @@ class Question(NamedTuple):
 class Layout:
     """A table's headings, and each known column's place. `units` are milliseconds per unit, where that is known.
 
-    `absent` has the picked headings that the table lacks. With `one_tool`, no column names the tool. With
-    `by_result`, what each tool returned stands in for a status.
+    `absent` has the picked headings that the table lacks. `doubled` has all the places of a column whose heading is
+    there more than once. With `one_tool`, no column names the tool. With `by_result`, what each tool returned stands
+    in for a status.
     """
 
     header: list[str]
     columns: dict[str, int] = field(default_factory=dict)
     units: dict[str, float] = field(default_factory=dict)
     absent: list[str] = field(default_factory=list)
-    doubled: str | None = None
+    doubled: dict[str, list[int]] = field(default_factory=dict)
     one_tool: bool = False
     by_result: bool = False
     question: Question | None = None
@@ -109,12 +111,21 @@ class Layout:
     def is_complete(self) -> bool:
         return not (self.missing or self.absent)
 
+    @property
+    def labels(self) -> list[str]:
+        """The headings as they are picked. One that repeats is numbered, as in "status (2)"."""
+        labels, seen = [], Counter[str]()
+        for heading in map(str.strip, self.header):
+            seen[heading] += 1
+            labels.append(f"{heading} ({seen[heading]})" if heading and seen[heading] > 1 else heading)
+        return labels
+
     def heading(self, column: str) -> str:
         return self.header[self.columns[column]].strip() if column in self.columns else ""
 
     def lack(self, columns: tuple[str, ...] = ()) -> Message:
         """Why the table is not complete."""
-        named = [quote(heading.strip()) for heading in self.header if heading.strip()]
+        named = [quote(label) for label in self.labels if label]
         headings = (*named[:MOST_HEADINGS_LISTED], *["…"] * (len(named) > MOST_HEADINGS_LISTED))
         if self.absent:
             return say("importing.csv.absent", column=quote(self.absent[0]), headings=headings)
@@ -151,7 +162,8 @@ def layout_of(header: list[str], options: ReadOptions) -> Layout:
             options = replace(options, columns={**program.columns, **options.columns}, unit=unit)
     layout = Layout(header, one_tool=options.columns.get("tool") == "")
     for column, heading in options.columns.items():
-        if heading and not _assign(layout, column, places.get(word(heading) or heading.strip(), [])):
+        exact = [place for place, label in enumerate(layout.labels) if label == heading]
+        if heading and not _assign(layout, column, exact or places.get(word(heading) or heading.strip(), [])):
             layout.absent.append(heading)
     for column in (column for column in HEADINGS if column not in options.columns):
         known = (places[spelling] for spelling in _SPELLINGS[column] if spelling in places)
@@ -166,7 +178,7 @@ def _assign(layout: Layout, column: str, places: list[int]) -> bool:
         layout.columns[column] = places[0]
         # A second column of spans' details, such as `type`, changes no call.
         if len(places) > 1 and column not in ("sort", "level", "output"):
-            layout.doubled = layout.heading(column)
+            layout.doubled[column] = places
         if column in _TIMED and (unit := _unit_in(layout.heading(column), column)):
             layout.units[column] = UNITS[unit]
     return bool(places)

@@ -17,7 +17,7 @@ from ..inputs import InputError, quote
 from ..resilience import is_pause, kind_of
 from ..text import original_text, say
 from .calls import MAX_ATTEMPT, Calls, Imported, ImportedCall, add_retry, is_call, numbered, service_name
-from .columns import UnreadTableError, word
+from .columns import MOST_HEADINGS_LISTED, PICKABLE, UnreadTableError, word
 from .conventions import CONVENTIONS, FIELDS, OTHER_SORTS, Span
 from .outcomes import (
     Status,
@@ -63,12 +63,23 @@ _VAGUE = ("type", "kind")
 def read_table(table: Table) -> Imported:
     """Raises UnreadTableError."""
     try:
-        if table.layout.doubled:
-            raise InputError(say("importing.csv.twice", column=quote(table.layout.doubled)))
+        _check_doubled_columns(table)
         calls = _read_spans(table) or _read_calls(table)
     except InputError as error:
         raise UnreadTableError(error.message, table.layout) from None
     return Imported(calls, table.notes, table.layout)
+
+
+def _check_doubled_columns(table: Table) -> None:
+    """A join of two tables repeats headings. That matters only where their cells differ. Raises InputError."""
+    for column, places in table.layout.doubled.items():
+        if all(table.by_place[place] == table.cells(column) for place in places):
+            continue
+        labels = table.layout.labels
+        headings = tuple(quote(labels[place]) for place in places[:MOST_HEADINGS_LISTED])
+        if column in PICKABLE:
+            raise InputError(say("importing.csv.twice", headings=headings))
+        table.notes.append(say("importing.note.twice", headings=headings))
 
 
 def _read_calls(table: Table) -> Calls:

@@ -33,6 +33,8 @@ SECOND, MILLISECOND, MICROSECOND = 10**9, 10**6, 10**3
 
 # In nanoseconds, and in any unit.
 LATEST_START, LARGEST_NUMBER = 10**21, 1e20
+# In seconds, the year 2200. As an epoch number, 20260503090015 would lie in the year 2612.
+LATEST_EPOCH = 7.25e9
 
 # The start in seconds and the duration in milliseconds. None is "not recorded", or impossible.
 Times = tuple[float | None, float | None]
@@ -70,6 +72,7 @@ def _nanoseconds(span: dict[str, Any]) -> tuple[int | None, int | None]:
     if begun is None:
         begun = span.get("startTime", span.get("started_at", span.get("timestamp")))
     end = span.get("end_time") or span.get("endTime") or span.get("ended_at")
+    begun, end = _compact_dates_as_iso(begun, end)
     if begun is not None and end:
         # The end decides the unit of both, since a start may be 0.
         unit = _unit_of_epoch(end) if type(end) is int or type(end) is float else None
@@ -84,6 +87,15 @@ def _nanoseconds(span: dict[str, Any]) -> tuple[int | None, int | None]:
         _duration(span.get("duration"), MICROSECOND) if milliseconds is None else _duration(milliseconds, MILLISECOND)
     )
     return None if begun is None else _moment(begun, None), took
+
+
+def _compact_dates_as_iso(begun: Any, end: Any) -> tuple[Any, Any]:
+    """20260503090015 would pass for an epoch number. Any other times stay as they are."""
+    written = [str(moment) for moment in (begun, end) if moment]
+    # With fewer digits, an epoch number in seconds could pass for a date.
+    if not begun or len(written[0]) < len("260503090015") or (dates := punctuated(written)) == written:
+        return begun, end
+    return dates[0], dates[-1] if end else None
 
 
 def _unit_of_epoch(number: float) -> int:
@@ -181,6 +193,9 @@ def _between_start_and_end(table: Table, excused: NDArray[np.bool_]) -> tuple[Fl
 
 def _timestamps(table: Table, column: str, cells: list[str]) -> Timestamps:
     """Raises UnreadTimeError."""
+    # People write '20260503090015 or ="20260503090015" to keep a spreadsheet from rounding it.
+    if cells[0].startswith(("'", '="')):
+        cells = [cell.strip("='\"") for cell in cells]
     check_not_rounded(cells)
     has_unit, form = column in table.layout.units, table.options.times
     if table.has("date") and not has_unit:
@@ -195,7 +210,12 @@ def _timestamps(table: Table, column: str, cells: list[str]) -> Timestamps:
         raise UnreadTimeError(position, "unreadable")
     by_size = np.fromiter(map(_unit_of_epoch, map(float, numbers)), np.float64) / SECOND
     seconds = numbers * np.where(np.isnan(units), by_size, units / 1000)
-    return read_numbers(cells, seconds, form) if np.isnan(units).all() else Timestamps(seconds)
+    if not np.isnan(units).all():
+        return Timestamps(seconds)
+    if seconds.min() > LATEST_EPOCH:
+        # These are compact dates that a spreadsheet has formatted as numbers, or among which one is no date.
+        return read_texts([punctuated([f"{number:.0f}"])[0] for number in numbers], form)
+    return read_numbers(cells, seconds, form)
 
 
 def _fault_in(table: Table, column: str, cell: str) -> str | None:

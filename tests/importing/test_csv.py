@@ -1,6 +1,6 @@
 import pytest
 
-from engine.importing import as_rows
+from engine.importing import ReadOptions, UnreadTableError, as_rows, import_bytes
 from engine.inputs import InputError
 from engine.text import render
 from tests.support.trace_files import figures, read
@@ -150,7 +150,7 @@ def test_a_column_named_layer_in_someone_else_s_file_drops_no_row():
         ("tool,status,duration_ms,error\na,ok,100,5,", "Row 2, column 5"),
         ('tool,status,duration_ms,error\na,error,1,"oops\nb,ok,2,\n', "Row 2: a quotation mark"),
         ("tool,status,duration\na,ok,5", "Row 2, column 'duration': '5' has no unit"),
-        ("tool,status,Status,duration_ms\na,ok,error,5", "'status' is there twice"),
+        ("tool,status,Status,duration_ms\na,ok,error,5", "different cells: 'status', 'Status'"),
         ("tool,duration_ms\na,5", "no column for: status"),
         (HEADER, "no tool calls"),
     ],
@@ -214,3 +214,12 @@ def test_whatever_is_skipped_or_merged_is_told():
     assert "Row 4" in comment
     assert "Row 5, column 'error'" in contradiction
     assert merged.endswith("one tool: search.")
+
+
+def test_a_doubled_heading_needs_a_choice_only_if_its_cells_differ():
+    assert figures("tool,status,duration_ms,status\na,error,5,error") == {"a": (1, 1, 5)}
+    content = b"tool,failed,duration_ms,failed\na,false,5,true"
+    with pytest.raises(UnreadTableError, match=r"'failed', 'failed \(2\)'. Choose"):
+        import_bytes(content)
+    for label, failed in (("failed", False), ("failed (2)", True)):
+        assert import_bytes(content, ReadOptions(columns={"status": label})).calls.failed.tolist() == [failed]

@@ -1,6 +1,7 @@
 """Every spelling of the same times gives the same seconds between calls, a question, or no times at all."""
 
 import contextlib
+import json
 import random
 from datetime import datetime, timedelta
 
@@ -141,3 +142,22 @@ def test_no_mix_of_times_raises_anything_but_a_refusal():
             rows = [f"{first}\t{second}" for first, second in zip(cells[:3], cells[3:], strict=True)]
             unknown = ~np.isfinite(log(rows, heading, times=luck.choice([None, *ANSWERS["times"]])).calls.start)
             assert unknown.all() or not unknown.any()
+
+
+@pytest.mark.parametrize("form", ["{:,}", "{:.13E}", "'{}", '="{}"'])
+def test_a_compact_date_as_a_spreadsheet_saves_it(form):
+    assert since_first(log([form.format(int(cell)) for cell in spelled("%Y%m%d%H%M%S")])) == SECONDS - SECONDS[0]
+
+
+def test_one_bad_compact_date_does_not_turn_the_others_into_epoch_numbers():
+    imported = log(["20260503090015", "20260503090115", "20260503096100"])
+    assert np.isnan(imported.calls.start).all() and "Row 4" in told(imported)
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [(20260503090059, 20260503090101), ("20260503090059250", "20260503090101250"), (1705030900, 1705030902)],
+)
+def test_compact_dates_in_spans(start, end):
+    span = {"name": "execute_tool a", "span_id": "1", "start_time": start, "end_time": end}
+    assert import_bytes(json.dumps([span]).encode()).calls.duration_ms.tolist() == [2000]

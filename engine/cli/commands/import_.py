@@ -110,7 +110,7 @@ def _read(file: Path, options: ReadOptions) -> Imported:
         imported = import_file(file, options)
     except UnreadTableError as error:
         layout = error.layout
-        if not layout.question and (layout.is_complete or not layout.header):
+        if not (layout.question or layout.doubled) and (layout.is_complete or not layout.header):
             raise
         advice = _how_to_answer(layout.question) if layout.question else say("importing.how_to_pick")
         raise InputError(say("text.sentences", parts=(error.message, advice))) from None

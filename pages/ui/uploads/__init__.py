@@ -173,12 +173,13 @@ def _show_form(box: Box, reading: Reading) -> None:
         picks, answers = dict(options.columns), {option: getattr(options, option) for option in ANSWERS}
         with st.container(horizontal=True):
             if layout and any(layout.header):
-                headings = {heading.strip(): shown(heading, LONGEST_HEADING) for heading in layout.header}
+                headings = {label: shown(label, LONGEST_HEADING) for label in layout.labels}
                 for column in PICKABLE:
                     none = t("importing.choose.one_tool" if column == "tool" else "importing.choose.none")
-                    heading = _select(box, column, headings | {"": none}, layout.heading(column))
+                    current = layout.labels[layout.columns[column]] if column in layout.columns else ""
+                    heading = _select(box, column, headings | {"": none}, current)
                     # What was recognised is left to the reader, which also knows such a column's unit.
-                    if heading != layout.heading(column) or column in layout.missing:
+                    if heading != current or column in layout.missing or column in layout.doubled:
                         picks[column] = heading
                 # The others matter to few files, and are here so that an answer can be changed.
                 for option in (option for option in ANSWERS if option == "unit" or answers[option]):
