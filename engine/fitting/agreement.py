@@ -18,7 +18,7 @@ from .tool_log import ToolLog
 CALLS = 20_000
 # Attempts and base delay of the policies that are tried on both.
 RETRIES = ((3, 0.5), (5, 2))
-FEWEST_REPLAYED = 100
+FEWEST_FRESH = 100
 # A percentile means something once so many calls are slower than it.
 FEWEST_BEYOND = 5
 # Gaps that count as agreement however large the log is: of a success rate, and of a time relative to itself.
@@ -55,14 +55,14 @@ class Figure(NamedTuple):
 def compare(fitted: FittedTool, faults: Faults, timeout: float | None) -> list[Figure]:
     log, once = fitted.evidence, Policy(attempts=1, timeout=timeout)
     # A few calls' retries are part of the evidence. Among many, first attempts are the fairer measure.
-    fresh = log.take(log.first) if np.count_nonzero(log.first) >= FEWEST_REPLAYED else log
+    fresh = log.take(log.first) if np.count_nonzero(log.first) >= FEWEST_FRESH else log
     success, times = _simulated(dataclasses.replace(faults, rate_limit=None), once)
     if faults.rate_limit:
         return [*_under_limit(fitted, SimulatedCall("", faults, once)), *_times(fresh, times, once)]
     figures = [_shares("first_try", once, fresh.worked.mean(), success, len(fresh)), *_times(fresh, times, once)]
-    for measure, policy in _policies(fresh, timeout) if fresh.timed and len(fresh) >= FEWEST_REPLAYED else ():
-        if (replayed := _replay(fresh, policy, cut_short=fitted.cut_short)) is not None:
-            figures.append(_shares(measure, policy, replayed, _simulated(faults, policy)[0], len(fresh)))
+    for measure, policy in _policies(fresh, timeout) if fresh.timed and len(fresh) >= FEWEST_FRESH else ():
+        if (observed := _success_in_log(fresh, policy, cut_short=fitted.cut_short)) is not None:
+            figures.append(_shares(measure, policy, observed, _simulated(faults, policy)[0], len(fresh)))
     return figures
 
 
@@ -114,7 +114,7 @@ def _policies(log: ToolLog, timeout: float | None) -> Iterator[tuple[Measure, Po
             yield "short_timeout", Policy(*RETRIES[0], timeout=min(short, MAX_SECONDS))
 
 
-def _replay(log: ToolLog, policy: Policy, *, cut_short: bool) -> float | None:
+def _success_in_log(log: ToolLog, policy: Policy, *, cut_short: bool) -> float | None:
     """The share of the log's calls that would have succeeded. None if attempts are too far apart to tell."""
     timeout, worked, transient = policy.timeout or math.inf, log.worked, log.transient
     hung = log.failed_with("timeout") & cut_short

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..simulation import Flags, Floats
-from .stretches import Outages, evidence, outages_of
+from .stretches import Stretches, evidence, outages_of
 from .tool_log import ToolLog
 
 # The chance of so many coincidences, below which they are none.
@@ -26,7 +26,7 @@ class Timeline(NamedTuple):
     name: str
     log: ToolLog
     origin: float
-    outages: Outages | None
+    outages: Stretches | None
 
 
 class _Runs(NamedTuple):
@@ -38,9 +38,9 @@ class _Runs(NamedTuple):
     after: Floats
 
 
-def find_shared(tools: list[Timeline]) -> dict[str, Outages]:
+def find_shared(tools: list[Timeline]) -> dict[str, Stretches]:
     """By the name of each tool that shares some. A tool belongs to one group at most."""
-    found: dict[str, Outages] = {}
+    found: dict[str, Stretches] = {}
     timed = sorted((tool for tool in tools if tool.log.timed and tool.log.transient.any()), key=lambda t: -len(t.log))
     for lead in timed:
         if lead.outages and lead.name not in found:
@@ -58,7 +58,7 @@ def fails_with_others(tool: Timeline, tools: list[Timeline], within: float) -> b
     return len(times) >= FEWEST_FAILURES and any(_shares_failed(other, moments) is not None for other in others)
 
 
-def _group(lead: Timeline, outages: Outages, others: list[Timeline], name: str) -> dict[str, Outages]:
+def _group(lead: Timeline, outages: Stretches, others: list[Timeline], name: str) -> dict[str, Stretches]:
     runs = _runs(outages, lead.origin)
     members = [(tool, shares) for tool in others if (shares := _shares_failed(tool, runs)) is not None]
     if not members:
@@ -66,7 +66,7 @@ def _group(lead: Timeline, outages: Outages, others: list[Timeline], name: str) 
     votes = np.array([shares for _, shares in members])
     known, agreeing = (~np.isnan(votes)).sum(axis=0), (votes >= 0.5).sum(axis=0)
     is_shared = 2 * agreeing >= known
-    common: Outages | None = outages
+    common: Stretches | None = outages
     if is_shared[known > 0].mean() < NEARLY_ALL:
         runs = _Runs(*(times[is_shared & (known > 0)] for times in runs))
         attempts = outages.attempts
@@ -81,7 +81,7 @@ def _group(lead: Timeline, outages: Outages, others: list[Timeline], name: str) 
     return group
 
 
-def _runs(outages: Outages, origin: float) -> _Runs:
+def _runs(outages: Stretches, origin: float) -> _Runs:
     times = outages.attempts.start + origin
     edges = np.flatnonzero(np.diff(outages.down, prepend=False, append=False))
     first, past = edges[::2], edges[1::2]

@@ -22,7 +22,7 @@ SLOW_SHARES = (0.5, 0.7, 0.8, 0.9, 0.95, 0.98)
 MUCH_SLOWER = 3
 
 
-class Outages(NamedTuple):
+class Stretches(NamedTuple):
     """`down` says which of the `attempts` met one. These may be a part of the log. `seen` counts the outages.
 
     `shared` is the name under which other tools meet the same ones.
@@ -41,7 +41,7 @@ class Outages(NamedTuple):
         return self.attempts.take(~self.down)
 
 
-def find_outages(attempts: ToolLog) -> Outages | None:
+def find_outages(attempts: ToolLog) -> Stretches | None:
     """Stretches of failures that pass. Failing those, stretches of any failure, or of much slower calls."""
     if not attempts.timed:
         return None
@@ -52,7 +52,7 @@ def find_outages(attempts: ToolLog) -> Outages | None:
     return found or find_slow_stretches(attempts)
 
 
-def find_slow_stretches(attempts: ToolLog) -> Outages | None:
+def find_slow_stretches(attempts: ToolLog) -> Stretches | None:
     if (slow := slow_spells(attempts)) is None:
         return None
     if found := outages_of(attempts, attempts.transient | (attempts.seconds > slow)):
@@ -101,7 +101,7 @@ def _retries_add_little(attempts: ToolLog, firsts: ToolLog) -> bool:
     return not len(waits) or bool(np.quantile(firsts.gaps, 0.25) <= np.median(waits))
 
 
-def outages_of(attempts: ToolLog, bad: Flags) -> Outages | None:
+def outages_of(attempts: ToolLog, bad: Flags) -> Stretches | None:
     if (sort := _find_sort(attempts, bad)) is None:
         return None
     # In a sparse log, long outages can hide short ones, which then pass for bad luck.
@@ -118,7 +118,7 @@ def outages_of(attempts: ToolLog, bad: Flags) -> Outages | None:
         share, fresh = of_time, (of_time / (1 - of_time)) / (of_calls / (1 - of_calls))
         attempts = dataclasses.replace(attempts, first=~down | (np.random.default_rng(0).random(len(down)) < fresh))
     between = sort.between * sort.lasting.mean() * (1 - share) / share / sort.between.mean()
-    return Outages(attempts, down, sort.seen, stretch_lengths(between), stretch_lengths(sort.lasting), crowded)
+    return Stretches(attempts, down, sort.seen, stretch_lengths(between), stretch_lengths(sort.lasting), crowded)
 
 
 def _calls_come_back(start: Floats, down: Flags, window: float) -> bool:

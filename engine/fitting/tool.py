@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..simulation import Flags, Floats
 from .curves import failure_length, latency_keys, percentiles
 from .rate_limit import FoundLimit, find_limit, hidden_limit
 from .shared_outages import Timeline, fails_with_others, find_shared
-from .stretches import Outages, come_in_runs, find_outages, find_slow_stretches, slow_spells
+from .stretches import Stretches, come_in_runs, find_outages, find_slow_stretches, slow_spells
 from .tool_log import ToolLog, log_of, times_out_by_itself
 from .two_states import CONVINCING
 
@@ -71,7 +71,7 @@ def _let_in(log: ToolLog, limit: FoundLimit | None) -> ToolLog:
     return dataclasses.replace(let_in, first=first)
 
 
-def _sorts(first: Outages | None) -> list[Outages]:
+def _sorts(first: Stretches | None) -> list[Stretches]:
     """Each further sort of outage is looked for among the attempts that the last one left."""
     sorts = [first] if first else []
     if first and first.shared and len(first.outside) and (own := find_outages(first.outside)):
@@ -82,57 +82,70 @@ def _sorts(first: Outages | None) -> list[Outages]:
 
 
 def _fit_tool(
-    tool: ToolSummary, log: ToolLog, limit: FoundLimit | None, attempts: ToolLog, sorts: list[Outages]
+    tool: ToolSummary, log: ToolLog, limit: FoundLimit | None, attempts: ToolLog, sorts: list[Stretches]
 ) -> FittedTool:
+    """`attempts` are those of the `log` that got past the limit. Of them, the `usual` ones met no outage."""
     basis, usual = (sorts[0].attempts, sorts[-1].outside) if sorts else (attempts, attempts)
     if stuck := _stuck_share(_clear_of(sorts, attempts)):
         basis = _with_permanent(basis, ~sorts[0].down if sorts else basis.first, stuck).take(basis.first)
         usual = _with_permanent(usual, usual.first, stuck).take(usual.first)
-    in_outages = [each.attempts.take(each.down & each.attempts.first if stuck else each.down) for each in sorts]
+    in_outages = [(each, each.attempts.take(each.down & each.attempts.first if stuck else each.down)) for each in sorts]
 
-    good, answered = usual.lengths(usual.worked), attempts.lengths(~attempts.failed_with("timeout"))
-    table = latency_keys(good if len(good) else answered)
-    outages = [_timing(sort) | _slowed(during) for sort, during in zip(sorts, in_outages, strict=True)]
-    timeout, cut_short = _timeout(tool, attempts, FaultSettings.model_validate(table | _outage_keys(outages)).faults)
-    if timeout != TOOL_POLICY.timeout:
-        table["retry"] = {"timeout": timeout}
-    for keys, during in zip(outages, in_outages, strict=True):
-        keys |= _failures(during, len(basis), cut_short=cut_short)
-    table |= _outage_keys(outages) | _usual_failures(usual, len(basis), cut_short=cut_short, alone=not sorts)
+    table, cut_short = _fault_keys(tool, attempts, usual, in_outages, len(basis))
     if limit:
         table["rate_limit"] = limit.table
         if len(lengths := log.lengths(limit.rejected)):
             table.setdefault("failure_latency", {})["rate_limit"] = failure_length(lengths, len(lengths) / len(log))
 
-    found: dict[Doubt | None, object] = {
-        **_doubts_about_outages(attempts, sorts),
-        limit.doubt if limit else hidden_limit(log): True,
+    causes: dict[Doubt, bool] = {
         "slow_spells": slow_spells(usual) is not None,
-        "stuck_calls": stuck,
-        "no_retries": log.first.all() and attempts.transient.any(),
+        "stuck_calls": stuck > 0,
+        "no_retries": bool(log.first.all() and attempts.transient.any()),
         "cut_short": cut_short,
         "unexplained": "other" in tool.kinds,
-        "untimed": np.isnan(attempts.seconds).all(),
+        "untimed": bool(np.isnan(attempts.seconds).all()),
     }
-    doubts = [doubt for doubt, applies in found.items() if doubt and applies]
+    doubts = list(_doubts_about_outages(attempts, sorts))
+    if about_limit := (limit.doubt if limit else hidden_limit(log)):
+        doubts.append(about_limit)
+    doubts += [doubt for doubt, applies in causes.items() if applies]
     if "runs_without_times" in doubts:
         # All that such a log shows is what a single attempt gets.
         table["retry"] = table.get("retry", {}) | {"attempts": 1}
     return FittedTool(table, log, limit, basis, sorts[0].seen if sorts else 0, doubts, cut_short)
 
 
-def _doubts_about_outages(attempts: ToolLog, sorts: list[Outages]) -> dict[Doubt | None, object]:
+def _fault_keys(
+    tool: ToolSummary, attempts: ToolLog, usual: ToolLog, in_outages: list[tuple[Stretches, ToolLog]], of_all: int
+) -> tuple[dict[str, Any], bool]:
+    """Latencies, the timeout and failures, in and out of outages. And whether the timeouts were the caller's own."""
+    good, answered = usual.lengths(usual.worked), attempts.lengths(~attempts.failed_with("timeout"))
+    table = latency_keys(good if len(good) else answered)
+    outages = [_timing(sort) | _slowed(during) for sort, during in in_outages]
+    timeout, cut_short = _timeout(tool, attempts, FaultSettings.model_validate(table | _outage_keys(outages)).faults)
+    if timeout != TOOL_POLICY.timeout:
+        table["retry"] = {"timeout": timeout}
+    for keys, (_, during) in zip(outages, in_outages, strict=True):
+        keys |= _failures(during, of_all, cut_short=cut_short)
+    table |= _outage_keys(outages) | _usual_failures(usual, of_all, cut_short=cut_short, alone=not outages)
+    return table, cut_short
+
+
+def _doubts_about_outages(attempts: ToolLog, sorts: list[Stretches]) -> Iterator[Doubt]:
     failures = np.count_nonzero(attempts.transient)
     if not attempts.timed:
-        return {"runs_without_times" if come_in_runs(attempts) else "no_times": failures}
-    return {
-        "sparse_times": _too_sparse(attempts),
-        "few_failures": not sorts and 0 < failures < ENOUGH_FAILURES,
-        "unmarked_retries": any(sort.crowded for sort in sorts),
-    }
+        if failures:
+            yield "runs_without_times" if come_in_runs(attempts) else "no_times"
+        return
+    if _too_sparse(attempts):
+        yield "sparse_times"
+    if not sorts and 0 < failures < ENOUGH_FAILURES:
+        yield "few_failures"
+    if any(sort.crowded for sort in sorts):
+        yield "unmarked_retries"
 
 
-def _timing(sort: Outages) -> dict[str, Any]:
+def _timing(sort: Stretches) -> dict[str, Any]:
     return {"between": sort.between, "lasting": sort.lasting, "shared": sort.shared}
 
 
@@ -196,7 +209,7 @@ def _slowed(during: ToolLog) -> dict[str, Any]:
     return {"latency_percentiles": percentiles(good, 0.2)} if len(good) >= ENOUGH_TIMES else {}
 
 
-def _clear_of(sorts: list[Outages], attempts: ToolLog) -> ToolLog:
+def _clear_of(sorts: list[Stretches], attempts: ToolLog) -> ToolLog:
     """The calls that began while the service was up, and that no outage can have reached."""
     for sort in sorts:
         after = np.minimum(np.searchsorted(sort.attempts.start, attempts.start), len(sort.attempts) - 1)

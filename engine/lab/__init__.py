@@ -2,7 +2,7 @@
 
 from .advice.advise import Advice, Answer, Impossible, Withheld, advise, applied
 from .advice.outlook import LENGTHS, Survival, in_outage, outage_survival
-from .advice.text import advice_as_json, advice_csv, advised_tables, evidence_sentences, offers, setting_sentence
+from .advice.output import advice_as_json, advice_csv, advised_tables, evidence_sentences, offers, setting_sentence
 from .advice.trials import Goal
 from .advice.under_limit import paced
 from .background import Job

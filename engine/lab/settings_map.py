@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..simulation import Calls, SimulatedCall, as_bits, exact_figures, percentile, rounds, run_seeds
+from ..simulation import CallResults, SimulatedCall, as_bits, exact_figures, percentile, rounds, run_seeds
 from ..text import Message, say, to_csv
 
 ATTEMPTS = tuple(range(1, 11))
@@ -71,7 +71,7 @@ def why_rows_repeat(call: SimulatedCall) -> list[Message]:
     return told
 
 
-def _figures(after_each_round: Iterator[Calls]) -> Iterator[tuple[float, float, float]]:
+def _figures(after_each_round: Iterator[CallResults]) -> Iterator[tuple[float, float, float]]:
     for calls in after_each_round:
         success = int(np.count_nonzero(calls.succeeded)) / CALLS_PER_CELL
         yield success, percentile(calls.durations, 0.95), int(calls.attempts.sum()) / CALLS_PER_CELL

@@ -18,7 +18,7 @@ from .estimates import (
     summarize_many,
 )
 from .exact import NOTICEABLE, chance_of_failing, chance_too_slow, exact_figures, least_failure
-from .fast_path import SECOND, Calls, Round, ended_calls, rounds, simulate_calls
+from .fast_path import SECOND, CallResults, Round, ended_calls, rounds, simulate_calls
 from .simulated_call import (
     NOT_MADE,
     Minute,
@@ -39,8 +39,8 @@ __all__ = [
     "SECOND",
     "Z_95",
     "Bits",
+    "CallResults",
     "CallSummary",
-    "Calls",
     "Draws",
     "Estimate",
     "Flags",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .draws import Floats
-from .fast_path import Calls, simulate_calls
+from .fast_path import CallResults, simulate_calls
 from .simulated_call import SimulatedCall
 from .workload import Progress, unwatched
 
@@ -91,7 +91,7 @@ class CallSummary:
         }
 
 
-def summarize_calls(calls: Calls) -> CallSummary:
+def summarize_calls(calls: CallResults) -> CallSummary:
     runs = len(calls.durations)
     success = share(int(np.count_nonzero(calls.succeeded)), runs)
     return CallSummary(
@@ -122,11 +122,11 @@ def stream_error(call: SimulatedCall, calls: int) -> float:
     return float(np.std(rates, ddof=1)) * math.sqrt(len(worked) / BATCHES / calls)
 
 
-def retried_durations(calls: Calls) -> Floats:
+def retried_durations(calls: CallResults) -> Floats:
     return np.compress(calls.attempts > 1, calls.durations)
 
 
-def retried_p95(calls: Calls) -> float | None:
+def retried_p95(calls: CallResults) -> float | None:
     """None when no call retried."""
     durations = retried_durations(calls)
     return percentile(durations, 0.95) if len(durations) else None

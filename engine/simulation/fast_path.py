@@ -40,7 +40,7 @@ np.empty(32 * CHUNK)
 
 
 @dataclass(frozen=True, slots=True)
-class Calls:
+class CallResults:
     """One entry a call. Durations are seconds. `resent` is a write sent again after an attempt with no reply."""
 
     succeeded: Flags
@@ -49,11 +49,11 @@ class Calls:
     resent: Flags
 
     @classmethod
-    def blank(cls, count: int) -> "Calls":
+    def blank(cls, count: int) -> "CallResults":
         return cls(np.empty(count, np.bool_), np.empty(count, np.uint8), np.empty(count), np.zeros(count, np.bool_))
 
     @classmethod
-    def joined(cls, parts: list["Calls"]) -> "Calls":
+    def joined(cls, parts: list["CallResults"]) -> "CallResults":
         return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in cls.__match_args__))
 
 
@@ -70,15 +70,17 @@ class Round(NamedTuple):
 Watcher = Callable[[Round], None]
 
 
-def simulate_calls(call: SimulatedCall, seeds: range, progress: Progress = unwatched) -> Calls:
+def simulate_calls(call: SimulatedCall, seeds: range, progress: Progress = unwatched) -> CallResults:
     parts = []
     for first in range(0, len(seeds), CHUNK):
         progress(first / len(seeds))
         parts.append(ended_calls(call, as_bits(seeds[first : first + CHUNK])))
-    return Calls.joined(parts)
+    return CallResults.joined(parts)
 
 
-def ended_calls(call: SimulatedCall, seeds: Bits, late: Floats | None = None, watch: Watcher | None = None) -> Calls:
+def ended_calls(
+    call: SimulatedCall, seeds: Bits, late: Floats | None = None, watch: Watcher | None = None
+) -> CallResults:
     """Each call begins `late` nanoseconds after `call.start`. `watch` hears of every round, the backup's too."""
     if call.faults.rate_limit:
         return _after_backup(*_from_stream(call, seeds, late), call.backup, seeds, late, watch)
@@ -86,7 +88,7 @@ def ended_calls(call: SimulatedCall, seeds: Bits, late: Floats | None = None, wa
     return _after_backup(*last_round, call.backup, seeds, late, watch)
 
 
-def rounds(call: SimulatedCall, seeds: Bits, fewest: int = 1) -> Iterator[Calls]:
+def rounds(call: SimulatedCall, seeds: Bits, fewest: int = 1) -> Iterator[CallResults]:
     """The calls as they would end with a limit of `fewest` attempts, then of one more, and so on.
 
     Each may overwrite the last, and it ends early once no call goes on. The limit is the tool's: a backup always has
@@ -101,17 +103,17 @@ def rounds(call: SimulatedCall, seeds: Bits, fewest: int = 1) -> Iterator[Calls]
 
 
 def _after_backup(
-    first: Calls,
+    first: CallResults,
     may_go_on: Flags,
     backup: SimulatedCall | None,
     seeds: Bits,
     late: Floats | None = None,
     watch: Watcher | None = None,
-) -> Calls:
+) -> CallResults:
     if not backup:
         return first
     asking = np.flatnonzero(may_go_on)
-    calls, took = Calls.joined([first]), np.rint(first.durations[asking] * SECOND)
+    calls, took = CallResults.joined([first]), np.rint(first.durations[asking] * SECOND)
     watch_backup: Watcher | None = watch and (lambda made: watch(made._replace(runs=asking[made.runs])))
     second = ended_calls(backup, seeds[asking], took if late is None else took + late[asking], watch_backup)
     calls.succeeded[asking], calls.resent[asking] = second.succeeded, second.resent
@@ -120,7 +122,7 @@ def _after_backup(
     return calls
 
 
-def _from_stream(call: SimulatedCall, seeds: Bits, late: Floats | None) -> tuple[Calls, Flags]:
+def _from_stream(call: SimulatedCall, seeds: Bits, late: Floats | None) -> tuple[CallResults, Flags]:
     """As with `Fate`, each run takes the place of one call of the stream."""
     stream, draws = call.stream, Draws.of(seeds, call.luck_name)
     down = np.zeros(len(seeds), np.bool_)
@@ -137,16 +139,18 @@ def _from_stream(call: SimulatedCall, seeds: Bits, late: Floats | None) -> tuple
 
     unanswered = np.array(stream.unanswered)[picked] * call.writes
     resent = unanswered > ending_in(HANGING_FAILURES)
-    calls = Calls(ending_in({"ok"}), np.array(stream.attempts)[picked], np.array(stream.durations)[picked], resent)
+    calls = CallResults(
+        ending_in({"ok"}), np.array(stream.attempts)[picked], np.array(stream.durations)[picked], resent
+    )
     return calls, ~ending_in({"ok", "refusal", "empty"}) & (unanswered == 0)
 
 
 def _rounds_at_source(
     call: SimulatedCall, seeds: Bits, late: Floats | None = None, watch: Watcher | None = None
-) -> Iterator[tuple[Calls, Flags]]:
+) -> Iterator[tuple[CallResults, Flags]]:
     """With the calls that would go on to a backup, were this their last attempt."""
     policy, may_go_on = call.policy, np.zeros(len(seeds), np.bool_)
-    calls, draws = Calls.blank(len(seeds)), Draws.of(seeds, call.luck_name)
+    calls, draws = CallResults.blank(len(seeds)), Draws.of(seeds, call.luck_name)
     going: slice | NDArray[np.intp] = slice(None)
     now, wait = np.zeros(len(seeds)), None
     for number in range(1, policy.attempts + 1):

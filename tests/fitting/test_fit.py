@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from engine.agent import run
 from engine.fitting import figure_row, fit_scenario
-from engine.fitting.agreement import _replay
+from engine.fitting.agreement import _success_in_log
 from engine.fitting.tool_log import log_of as tool_log
 from engine.importing import KINDS, ImportedCall, summarise
 from engine.inputs import InputError
@@ -188,13 +188,13 @@ def test_five_rows_get_no_verdict_and_no_invented_tail():
     assert fit.scenario.tool("api").faults.good_latency.bounds[1] == 14
 
 
-def test_in_a_replay_an_attempt_is_never_its_own_retry():
+def test_in_the_log_an_attempt_is_never_its_own_retry():
     # A retry is due 0.4 s after each failure. Where the next call comes after 0.9 s, the failure itself is nearer.
     rows = []
     for pair in range(100):
         rows += [(10 * pair, "connection"), (10 * pair + (0.4 if pair % 5 else 0.9), None)]
     (tool,) = summarise([ImportedCall("api", start, 0, failure) for start, failure in rows])
-    assert _replay(tool_log(tool), Policy(2, 0.4), cut_short=False) == 1
+    assert _success_in_log(tool_log(tool), Policy(2, 0.4), cut_short=False) == 1
 
 
 def test_a_burst_of_calls_that_brings_an_outage_is_not_taken_for_retries():

@@ -12,7 +12,7 @@ from ...resilience import Policy
 from ...scenario import MAX_ATTEMPTS
 from ...simulation import (
     Bits,
-    Calls,
+    CallResults,
     CallSummary,
     Floats,
     SimulatedCall,
@@ -120,7 +120,7 @@ def confirm(call: SimulatedCall, seeds: range, target: Goal, heartbeat: Callable
     needed, parts = target.sample_size(*_CONFIRMING), []
     for first, end in pairwise((0, needed // 5, needed // 2, needed)):
         parts.append(simulate_calls(call, seeds[first:end], lambda _: heartbeat()))
-        if not _may_succeed(call, calls := Calls.joined(parts), target):
+        if not _may_succeed(call, calls := CallResults.joined(parts), target):
             return None
     runs, successes = len(calls.succeeded), int(np.count_nonzero(calls.succeeded))
     if len(exact := exact_figures(call)) == call.policy.attempts:
@@ -132,7 +132,7 @@ def confirm(call: SimulatedCall, seeds: range, target: Goal, heartbeat: Callable
     return Confirmed(call.policy, summarize_calls(calls), retried_p95(retrying))
 
 
-def _may_succeed(call: SimulatedCall, calls: Calls, target: Goal) -> bool:
+def _may_succeed(call: SimulatedCall, calls: CallResults, target: Goal) -> bool:
     """Whether the whole confirming sample is still likely enough to clear the target by its margin."""
     if len(exact := exact_figures(call)) == call.policy.attempts:
         return _success_with_margin(exact[-1].failure) >= target.success
@@ -141,7 +141,7 @@ def _may_succeed(call: SimulatedCall, calls: Calls, target: Goal) -> bool:
     return share(math.floor(hoped * needed), needed, MARGIN).low >= target.success
 
 
-def _retrying(call: SimulatedCall, seeds: range) -> Calls:
+def _retrying(call: SimulatedCall, seeds: range) -> CallResults:
     return ended_calls(call, seeds_that_retry(call, seeds, RETRYING_SAMPLE))
 
 
