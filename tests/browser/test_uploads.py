@@ -96,6 +96,12 @@ def test_columns_and_an_encoding_can_be_picked_and_an_earlier_error_does_not_sta
     expect(page.get_by_text("read as Windows-1252, which gives 'größe'")).to_be_visible()
     expect(page.locator(".notice.error")).to_have_count(0)
 
+    upload(page, "tool,status,ms,status\ndoubled,ok,5,503\n", "joined.csv")
+    expect(page.locator(".notice.error")).to_contain_text("Choose the one to read")
+    choose(page, "upload-pick-status", "status (2)")
+    press(page, "upload-read")
+    expect(tools(page)).to_contain_text("Connection error")
+
     upload(page, "Dear diary", "diary.txt")
     expect(page.locator(".notice.error")).to_contain_text("diary.txt")
     large = tmp_path / "large.csv"
