@@ -44,6 +44,8 @@ def result_text(row: Row, language: Language, *, live: bool = False) -> str:
 
 
 def what_follows(row: Row) -> Message | None:
+    if trouble_of(row) == "out_of_steps":
+        return say("player.not_asked")
     if row.gave_up:
         return say(f"names.gave_up.{row.gave_up}")
     return None if row.wait is None else say("text.seconds", seconds=row.wait)
@@ -82,6 +84,8 @@ def narrate(moment: Moment, who: Message) -> Message | None:
     if row.outcome != "failed":
         return say(f"plain.narration.{row.outcome}", who=who) if row.layer == "tool" else None
     trouble = say(f"plain.trouble.{trouble_of(row)}", who=who)
+    if trouble_of(row) == "out_of_steps":
+        return trouble
     if row.wait is not None:
         sequel = say("plain.sequel.wait", count=row.wait) if row.wait else say("plain.sequel.at_once")
     else:

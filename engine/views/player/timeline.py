@@ -19,6 +19,7 @@ from ..trace_view import (
     causes_of,
     look_of,
     row_sign,
+    trouble_of,
     what_follows,
     with_standbys_after_their_tools,
 )
@@ -192,6 +193,8 @@ class _Drawing:
         """Words after a call's last bar, where the next call leaves room for them."""
         if row.source == "saved_copy":  # It takes no time, so its bar has no room for a sign.
             text = f"{row_sign(row)} {self._say('player.old')}"
+        elif trouble_of(row) == "out_of_steps":
+            text = self._say("player.not_asked")
         elif row.gave_up and row.layer != "model":
             text = self._say("player.gave_up" if row.gave_up in RAN_OUT else "names.gave_up.permanent")
         else:
