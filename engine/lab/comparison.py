@@ -270,11 +270,13 @@ def _can_fail(tool: ToolSettings, policy: Policy) -> bool:
 
 
 def _in_effect(scenario: Scenario, unlike: Scenario) -> dict[Path, object]:
-    """Without the tools and workers that are the same in `unlike`, since a slider waits for this."""
-    settings = dict(_flattened(scenario.model_dump(mode="json", exclude=_NOT_LISTED)))
+    """Without the tables that are the same in `unlike`, since a slider waits for this."""
+    differing = {key for key, value in scenario if key not in _NOT_LISTED and value != getattr(unlike, key)}
+    settings = dict(_flattened(scenario.model_dump(mode="json", include=differing))) if differing else {}
+    same_defaults = scenario.retry == unlike.retry
     for name in scenario.tool_names:
         tool = scenario.tool(name)
-        if name in unlike.tool_names and (tool, scenario.retry) == (unlike.tool(name), unlike.retry):
+        if same_defaults and name in unlike.tool_names and tool == unlike.tool(name):
             continue
         table = tool.model_dump(mode="json") | {"retry": dataclasses.asdict(scenario.tool_policy(name))}
         # Another source is one line that says it is there, and one for each setting that is not its default.
@@ -284,7 +286,7 @@ def _in_effect(scenario: Scenario, unlike: Scenario) -> dict[Path, object]:
             if source:
                 settings.update(_flattened(source.model_dump(mode="json", exclude_defaults=True), "tools", name, key))
     for name in scenario.team:
-        if name not in unlike.team or scenario.worker(name) != unlike.worker(name):
+        if name not in unlike.team or scenario.workers.get(name) != unlike.workers.get(name):
             settings.update(_flattened(scenario.worker(name).model_dump(mode="json"), "workers", name))
     return settings
 

@@ -131,7 +131,9 @@ def already_counted(scenario: Scenario) -> Hundred | None:
 
 
 def _key(scenario: Scenario) -> str:
-    return scenario.model_dump_json(exclude={"seed"}, exclude_defaults=True)
+    """The language matters only to how a typed question is read."""
+    ignored = {"seed"} if scenario.question else {"seed", "language"}
+    return scenario.model_dump_json(exclude=ignored, exclude_defaults=True)
 
 
 def _counted(scenario: Scenario, least_runs: int, progress: Progress) -> Hundred:

@@ -14,7 +14,7 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from string import Formatter
 from typing import Any, Literal
@@ -76,13 +76,16 @@ def render(message: Message | None, language: Language) -> str:
         return ""
     templates = catalogue(language)
     template = templates[message.key]
-    if message.values.get("count") == 1:
-        template = templates.get(message.key + "_one", template)
-    return "".join(
-        text + _fill(message.values[gap], style, language) if gap else text for text, gap, style in _parts(template)
-    )
+    parts, values = _parts(template), message.values
+    if values.get("count") == 1:
+        parts = _parts(templates.get(message.key + "_one", template))
+    rendered = ""
+    for text, gap, style in parts:
+        rendered += text + _fill(values[gap], style, language) if gap else text
+    return rendered
 
 
+@lru_cache(maxsize=1024)
 def figure(number: float) -> str:
     """159,000 or 1.25; below 1, three significant digits, so that a short wait never reads as 0."""
     decimals = 2 if abs(number) >= 1 else 9

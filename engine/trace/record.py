@@ -5,9 +5,9 @@ The table, the timeline and the exports are views of it.
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from ..resilience import Failure, GiveUp
 from ..text import Language, Message
@@ -190,6 +190,11 @@ class Trace:
     error: str | None = None
     live_tools: list[str] = field(default_factory=list)
     live_model: bool = False
+
+    def as_new_run(self) -> Self:
+        """The same run under an id and a date of its own. It shares this one's rows."""
+        fresh = Trace(self.question)
+        return replace(self, trace_id=fresh.trace_id, started_at=fresh.started_at)
 
     # Only the built-in agent's trace has a scenario (see ScenarioTrace), which decides the next three.
 

@@ -1,5 +1,6 @@
 """Mounts the engine's player on a page. Playing costs the server nothing."""
 
+import json
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -26,18 +27,18 @@ def play_trace(
     link: str | None = None,
     is_example: bool = False,
     growing: bool = False,
-    before: Trace | None = None,
     horizon: float = 0,
     autoplay: bool = True,
     scroll_to_answer: bool = False,
     point_at: Collection[int] = (),
+    drawing: bytes | None = None,
 ) -> DeltaGenerator:
-    """Draw a player, and return a container that stays hidden until it has played to the end.
+    """Draw a player, and return its container. Whatever is added to that stays hidden until it has played to the end.
 
     `is_example` is for an `example_run`, whose id could not be looked up. `player_data` explains the other options.
     """
     # Streamlit passes bytes on as they are. It would search a dict or a text for data frames first.
-    payload = (_example_data if is_example and before is None else player_data)(
+    payload = (_example_data if is_example and drawing is None else player_data)(
         trace,
         language(),
         key=key,
@@ -45,16 +46,17 @@ def play_trace(
         link=link,
         show_id=not is_example,
         growing=growing,
-        before=before,
         horizon=horizon,
         # A live run was watched as it happened.
         autoplay=autoplay and not trace.live,
         scroll_to_answer=scroll_to_answer,
         point_at=tuple(point_at),
+        drawing=drawing,
     )
-    with st.container(key=f"player-{key}", gap="xxsmall"):
+    container = st.container(key=f"player-{key}")
+    with container:
         _component()(key=f"transport-{key}", data=payload)
-        return st.container(key=f"after-{key}")
+    return container
 
 
 def play(key: str, rows: Sequence[Row], *, run_id: str, **options: Any) -> DeltaGenerator:
@@ -74,8 +76,17 @@ _example_data = st.cache_resource(
 )(player_data)
 
 
+def send_player_code() -> None:
+    """Apart from any player, or each move of a slider would send it all again: it is twice the size of a run."""
+    _code()(key="player_code")
+
+
+@st.cache_resource(show_spinner=False)
+def _code() -> Any:
+    looks = f"const PLAYER_HTML = {json.dumps(PLAYER_HTML)}, PLAYER_CSS = {json.dumps(PLAYER_CSS)};"
+    return st.components.v2.component("player_code", js="\n".join([looks, PLAYER_JS, asset("player_code.js")]))
+
+
 @st.cache_resource(show_spinner=False)
 def _component() -> Any:
-    return st.components.v2.component(
-        "trace_player", html=PLAYER_HTML, css=PLAYER_CSS, js=PLAYER_JS + asset("player.js")
-    )
+    return st.components.v2.component("trace_player", js=asset("player.js"))

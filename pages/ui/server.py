@@ -1,7 +1,10 @@
 """What the pages need from the server's process, and Streamlit has no public way to give."""
 
 import gc
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from streamlit import runtime
@@ -11,6 +14,13 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 # One Run leaves some hundreds of objects, so with Python's 700 nearly every click would start a collection.
 NEW_OBJECTS_PER_COLLECTION = 5_000
 COLLECTIONS_PER_OLDER_ONE = 5
+# In seconds. When a class clicks at once, the server turns to one visitor after another more often than this.
+LULL = 0.06
+# A click that takes longer than this, such as a run of thousands of rows, holds nobody up any more.
+LONGEST_TURN = 0.25
+
+_turn = threading.Lock()
+_last_click = 0.0
 
 
 @cache
@@ -22,6 +32,30 @@ def tune_garbage_collection() -> None:
     gc.collect()
     gc.freeze()
     gc.set_threshold(NEW_OBJECTS_PER_COLLECTION, COLLECTIONS_PER_OLDER_ONE, COLLECTIONS_PER_OLDER_ONE)
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """For work that a visitor waits for. Forty threads that all want the interpreter slow each other down."""
+    global _last_click
+    is_ours = False
+    while not is_ours:
+        is_ours = _turn.acquire(timeout=LONGEST_TURN)
+        if time.monotonic() > _last_click + LONGEST_TURN:
+            break
+    try:
+        _last_click = time.monotonic() if is_ours else _last_click
+        yield
+    finally:
+        if is_ours:
+            _turn.release()
+
+
+def give_way_to_clicks(longest: float) -> None:
+    """For work that can wait some seconds. Python runs one thread at a time, and has no priorities for them."""
+    until = time.monotonic() + longest
+    while (pause := min(_last_click + LULL, until) - time.monotonic()) > 0:
+        time.sleep(pause)
 
 
 def app_session() -> AppSession | None:

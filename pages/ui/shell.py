@@ -13,6 +13,7 @@ from . import session, stored_runs  # noqa: F401  Every page restores the visit 
 from .links import page_url
 from .markup import asset, fill, notice
 from .persistence import Page, restore, save
+from .player import send_player_code
 from .server import on_error, tune_garbage_collection
 from .session import t
 from .widgets import begin_drawing, finish_drawing, mirror, mirror_choice
@@ -54,6 +55,7 @@ def _head(page: Page) -> None:
     )
     _styles()
     save()
+    send_player_code()
     _navigation(page)
     if link_problem:
         notice(t("share.link_ignored", problem=link_problem), "error")

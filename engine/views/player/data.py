@@ -12,7 +12,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from ...scenario import scenario_of
-from ...stories import assistant_name
+from ...stories import assistant_name, story_of_trace
 from ...text import Language, Message, catalogue, say
 from ...trace import Row, Trace, moments
 from ..answers import item_sign
@@ -53,6 +53,7 @@ def player_data(
     show_id: bool = True,
     scroll_to_answer: bool = False,
     point_at: Collection[int] = (),
+    drawing: bytes | None = None,
 ) -> bytes:
     """The JSON that a `Player` in the browser is made from. It keeps its place and its speed under `key`.
 
@@ -60,21 +61,39 @@ def player_data(
     finished, and a `growing` one as it stands. `plain` leads with the picture, and narrates in place of the table.
     The run `before` is a ghost on the timeline. `horizon` stretches the time axis, for two players to share one.
     `point_at` holds the ids of rows to highlight. A trace of somebody's own code has no asker and no answer card.
+    A caller that has kept the run's `drawing` saves most of the work.
     """
+    drawing = drawing or drawing_of(trace, language, plain=plain, growing=growing, before=before, horizon=horizon)
+    has_card = story_of_trace(trace) and not growing
+    showing = {
+        "key": key,
+        "run": trace.trace_id,
+        "autoplay": autoplay and not growing,
+        "scroll": scroll_to_answer,
+        "pointAt": list(point_at),
+        "answer": answer_card(trace, language, plain=plain, link=link, show_id=show_id) if has_card else "",
+    }
+    return to_json(showing).removesuffix(b"}") + b"," + drawing.removeprefix(b"{")
+
+
+def drawing_of(
+    trace: Trace,
+    language: Language,
+    *,
+    plain: bool = False,
+    growing: bool = False,
+    before: Trace | None = None,
+    horizon: float = 0,
+) -> bytes:
+    """The part of `player_data` that is the same for every run of a scenario, as a JSON object."""
     view = TraceView(trace, language, plain=plain, growing=growing)
     scene = _Scene(view)
     rows, beats = _rows_and_beats(view, scene)
-    has_card = view.story and not growing
     return to_json(
         {
-            "key": key,
-            "run": trace.trace_id,
             "language": language,
             "plain": plain,
             "growing": growing,
-            "autoplay": autoplay and not growing,
-            "scroll": scroll_to_answer,
-            "pointAt": list(point_at),
             "duration": trace.duration,
             "labels": _labels(language),
             "headings": view.headings,
@@ -83,7 +102,6 @@ def player_data(
             "beats": beats,
             "timeline": timeline_html(view, horizon, TraceView(before, language, plain=plain) if before else None),
             "scene": scene.for_browser(),
-            "answer": answer_card(trace, language, plain=plain, link=link, show_id=show_id) if has_card else "",
         }
     )
 

@@ -41,7 +41,7 @@ RESILIENCE_MODEL = "granite"
 def live_choice() -> frozenset[str]:
     """Which of "search" and "model" the next run uses."""
     switched_on = frozenset(part for part, is_on in _switches().items() if is_on)
-    return switched_on if can_search(session.scenario()) else switched_on - {"search"}
+    return switched_on if "search" not in switched_on or can_search(session.scenario()) else switched_on - {"search"}
 
 
 def live_settings() -> None:

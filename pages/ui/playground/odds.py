@@ -34,6 +34,7 @@ from engine.simulation import Progress, Stopped
 from .. import session
 from ..markup import asset
 from ..persistence import save
+from ..server import give_way_to_clicks
 from ..session import language, t, words
 from ..widgets import mirror
 from .stage import MARKS_HIDDEN, is_partial_run, run_now, waits_for_run
@@ -52,6 +53,7 @@ _QUICK_QUEUE, _THOROUGH_QUEUE = threading.Lock(), threading.Lock()
 @st.fragment
 def show_marks() -> None:
     if is_partial_run():
+        give_way_to_clicks(PATIENCE)
         # A slider's own click leaves the address to this, which follows it.
         save("persistence-slider")
     result = session.visit().result
@@ -166,6 +168,7 @@ class _Count:
             progress(done)
 
         for scenario in self.scenarios:
+            give_way_to_clicks(PATIENCE)
             while_wanted(0)
             hundred(scenario, thorough=thorough, progress=while_wanted)
 

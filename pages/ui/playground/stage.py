@@ -1,5 +1,6 @@
 """Run, the run on show, and the line above it. They are a fragment, so that a click need redraw nothing else."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import streamlit as st
@@ -9,7 +10,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from engine.agent import run
 from engine.lab import what_changed
 from engine.scenario import ScenarioTrace
+from engine.trace import Row
 from engine.views import change_line
+from engine.views.player import drawing_of
 
 from .. import session
 from ..details import show_details
@@ -17,7 +20,7 @@ from ..downloads import run_downloads
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
 from ..player import example_run, play_trace
-from ..server import app_session
+from ..server import app_session, taking_turns
 from ..session import language, t, words
 from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
@@ -68,11 +71,12 @@ def show_stage(status: Status) -> None:
         with status.place:
             caption(t("playground.live_run"))
         return
-    trace = _run_on_show()
-    before = None if trace.live or visit.plain or waits_for_run() else _run_before()
-    with status.place:
-        _status(status, trace, before)
-    _show(trace, before)
+    with taking_turns():
+        trace = _run_on_show()
+        before = None if trace.live or visit.plain or waits_for_run() else _run_before()
+        with status.place:
+            _status(status, trace, before)
+        _show(trace, before)
 
 
 def waits_for_run() -> bool:
@@ -83,9 +87,14 @@ def waits_for_run() -> bool:
 def run_now() -> None:
     if waits_for_run():
         start_live_run(session.scenario())
+        return
+    scenario, shown = session.on_stage(), session.visit().result or session.visit().example
+    if shown and not shown.live and shown.scenario == scenario:
+        # The same settings always give the same run.
+        set_result(shown.as_new_run())
     else:
         # The page's log comes from the trace, so the server's own log is spared every visitor's failures.
-        set_result(run(session.on_stage(), listener=None))
+        set_result(run(scenario, listener=None))
 
 
 def _run_on_show() -> ScenarioTrace:
@@ -143,7 +152,7 @@ def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
         plain=visit.plain,
         link=trace_link(trace),
         is_example=is_example,
-        before=before,
+        drawing=_drawing(trace, before),
         # What a changed setting does is shown at once. Any other run is a story, told from the start.
         autoplay=not (is_example and visit.edits),
         scroll_to_answer=True,
@@ -154,6 +163,24 @@ def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
         else:
             show_storing_problem(trace)
             _downloads(trace, plain=visit.plain)
+
+
+@dataclass
+class _Drawing:
+    rows: list[Row]
+    before: ScenarioTrace | None
+    view: tuple[str, bool]
+    data: bytes
+
+
+def _drawing(trace: ScenarioTrace, before: ScenarioTrace | None) -> bytes:
+    """The last one is kept, since Run and most other clicks leave it as it is."""
+    plain = session.visit().plain
+    last: _Drawing | None = st.session_state.get("drawing")
+    if not (last and last.rows is trace.rows and last.before is before and last.view == (language(), plain)):
+        data = drawing_of(trace, language(), plain=plain, before=before)
+        last = st.session_state["drawing"] = _Drawing(trace.rows, before, (language(), plain), data)
+    return last.data
 
 
 def details_section() -> None:
