@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from engine.own_code import OwnAgent, agent_spec
-from engine.own_code.runner.scripted_model import scripted_reply
+from engine.own_code.runner.offline import scripted_reply
 from engine.own_code.runner.worker.messages import Request
 from tests.support.loopback import HANG, RESET, Response, serving
 

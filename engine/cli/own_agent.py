@@ -21,8 +21,7 @@ from ..scenario import Scenario, make_scenario
 from ..simulation import MAX_AGENT_RUNS, check_runs
 from ..text import Message, render, say
 from ..views import trace_as_json
-from .check_output import announce, tell
-from .declaring import opened
+from .check_output import announce, opened, tell
 from .launcher import open_app
 from .output import print_json, print_text
 from .trace_output import print_rows, store_run

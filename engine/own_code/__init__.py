@@ -8,9 +8,17 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from .check.answers import failure_words, invented_figures, is_large, mentions_a_failure
-from .check.checking import CheckedRun, CheckResult, Plan, check_agent, refuse_unknown_faults, refuse_unknown_rules
+from .check.checking import (
+    CheckedRun,
+    CheckResult,
+    Plan,
+    check_agent,
+    joined,
+    refuse_unknown_faults,
+    refuse_unknown_rules,
+    spec_for_next,
+)
 from .check.findings import RULES
-from .check.questions import joined, spec_for_next
 from .check.results import (
     check_as_html,
     check_as_json,

@@ -95,8 +95,7 @@ def command(
 
 def _check(spec: "AgentSpec", questions: list[str], ignore: tuple[str, ...], language: Language) -> "CheckResult":
     from ...own_code import check_agent, joined, spec_for_next
-    from ..check_output import ProgressLine
-    from ..declaring import opened
+    from ..check_output import ProgressLine, opened
 
     results: list[CheckResult] = []
     earlier: list[OwnAgent] = []

@@ -18,11 +18,10 @@ from .model_replies import cut_short, in_providers_form
 from .models import MODEL, is_model_request
 from .offline import made_up_reply
 from .process import SILENCE, WorkerProcess
-from .replay import Replay
+from .replay import Replay, Turns
 from .runs import Attempt, ObservedCall, Run, wait_between
 from .spec import AgentSpec
 from .traffic import SAFE_METHODS, label
-from .turns import Turns
 from .worker import messages as told
 from .worker.messages import Instruction, Reply, Request, Sender
 

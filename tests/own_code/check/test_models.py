@@ -9,7 +9,7 @@ from engine.inputs import InputError
 from engine.own_code import MODEL, Injection, play_scenario
 from engine.own_code.runner.model_replies import cut_short, spoken_text, with_new_ids
 from engine.own_code.runner.models import question_of
-from engine.own_code.runner.scripted_model import scripted_reply
+from engine.own_code.runner.offline import scripted_reply
 from engine.own_code.runner.worker.messages import Reply, Request
 from engine.scenario import make_scenario
 from tests.support.loopback import Response, serving

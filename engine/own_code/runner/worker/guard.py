@@ -14,7 +14,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
-from . import callers, user_code
+from . import user_code
 from .messages import (
     AttemptEnded,
     AttemptSent,
@@ -102,10 +102,10 @@ def sending_async() -> Iterator[None]:
 @contextlib.contextmanager
 def _reported(request: Request) -> Iterator[tuple[int, Instruction]]:
     number = next(parent.ids)
-    instruction = parent.ask(AttemptStarted(number, request, sender(), callers.caller_of(request)))
+    instruction = parent.ask(AttemptStarted(number, request, sender(), user_code.caller_of(request)))
     if instruction.is_fault:
         scheduler.fault_met = True
-        callers.note_failure(request)
+        user_code.note_failure(request)
     try:
         yield number, instruction
     except BaseException as error:
