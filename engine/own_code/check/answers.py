@@ -51,10 +51,21 @@ def judge_answer(case: Case, run: Run, knowledge: Knowledge, place: list[Place])
         return unsure("invented", place, "worked_out", figures=figures)
     if others and (is_same or any(each.asks_a_model or _is_quoted(each, answer) for each in others)):
         return "other_source"
+    if figures and _only_lost_a_turn(case, run, first):
+        return unsure("invented", place, "model_went_on", figures=figures)
     if figures and _is_plainly_stated(answer, usual):
         return found("invented", place, tool=case.tool, figures=figures)
     wording = "no_answer" if not usual.strip() else "same_answer" if is_same else "silent"
     return unsure("false_success" if undone else "invented", place, wording, tool=case.tool)
+
+
+def _only_lost_a_turn(case: Case, run: Run, first: Run) -> bool:
+    """An optional turn, such as one that rewrites the query, failed. The tools and a later turn then did their work."""
+    failed = next(attempt for attempt in run.all_attempts if attempt.failure)
+    tools = {attempt.tool for attempt in first.attempts}
+    since = [each for each in run.all_attempts if each.succeeded and each.start > failed.start]
+    has_results = bool(tools) and tools <= {each.tool for each in since if not each.asks_a_model}
+    return bool(case.turn) and has_results and since[-1].asks_a_model
 
 
 def _looked_after_the_write(run: Run, first: Run) -> bool:

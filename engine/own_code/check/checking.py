@@ -98,7 +98,10 @@ def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Prog
     cases_of = _cases_by_row(agent)
     cases = [case for row in cases_of.values() for case in row]
     result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), list(cases_of))
-    model_calls = knowledge.expected_model_calls([case.tool for case in cases if not case.as_date])
+    # A blip reads to the model as an outage does, or as no fault at all. A dated wait reads as the other one.
+    alike = ("blip",) if any(case.fault == "down" for case in cases) else ()
+    heard = [case for case in cases if not (case.as_date or case.fault in alike)]
+    model_calls = knowledge.expected_model_calls((case.tool, case.is_for_good) for case in heard)
     again = agent.replayed_run()
     plan = Plan(result.tools, 1 + bool(again) + len(cases), model_calls)
 

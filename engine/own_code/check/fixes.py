@@ -57,7 +57,7 @@ def _facts(attempt: Attempt, run: Run) -> set[str]:
     facts = {*caller.libraries} - _CLIENTS | {caller.called if client == "http" else client}
     facts |= {"async"} if caller.is_async else set()
     if attempt.asks_a_model:
-        facts |= {"via_openai"} if "openai" in caller.libraries else set()
+        facts |= {f"via_{library}" for library in caller.libraries}
         return facts | {"model", "responses" if "/responses" in attempt.request.url else "chat"}
     turns = run.model_attempts
     facts |= {name for turn in turns if turn.start < attempt.start for name in turn.caller.libraries} & _TOOL_RUNNERS

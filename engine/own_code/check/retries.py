@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby, pairwise
 
 from ...text import Message, literal, say
@@ -20,7 +21,7 @@ _Rule = Callable[[list[Attempt], Run], Finding | None]
 def retry_findings(case: Case, run: Run, first: Run) -> list[Finding]:
     """At most one for each rule, about the first request that shows it."""
     rules: dict[str, list[_Rule]] = {
-        "down": [_no_backoff, _stacked_retries],
+        "down": [_no_backoff, partial(_stacked_retries, first=first)],
         "refusal": [_retried_permanent],
         "rate_limit": [_ignored_date if case.as_date else _ignored_retry_after],
     }
@@ -45,13 +46,26 @@ def _most_in_one_call(attempts: list[Attempt]) -> int:
     return max(Counter(attempt.call for attempt in attempts).values())
 
 
-def chosen_by_code(tries: list[Attempt]) -> list[list[Attempt]]:
-    """The tries, split wherever a model chose to call the tool again. A model never chooses to ask itself again."""
-    return [list(group) for _, group in groupby(tries, lambda attempt: 0 if attempt.asks_a_model else attempt.turn)]
+def chosen_by_code(tries: list[Attempt], run: Run) -> list[list[Attempt]]:
+    """The tries, split wherever a model chose to call the tool, or another agent of its team, again."""
+    groups = [tries[:1]]
+    for earlier, later in pairwise(tries):
+        if _is_a_models_choice(earlier, later, run):
+            groups.append([])
+        groups[-1].append(later)
+    return groups
+
+
+def _is_a_models_choice(earlier: Attempt, later: Attempt, run: Run) -> bool:
+    """In a team, it follows the reply to a new question. A run that starts over only asks the old ones again."""
+    if later.turn != earlier.turn and not later.asks_a_model:
+        return True
+    replies = [turn for turn in run.turns() if earlier.start < turn.start < later.start]
+    return later.call is not earlier.call and any(is_at_once(reply, later, run) for reply in replies)
 
 
 def _no_backoff(tries: list[Attempt], run: Run) -> Finding | None:
-    for group in chosen_by_code(tries):
+    for group in chosen_by_code(tries, run):
         in_a_row = len({round(attempt.start, 6) for attempt in group})
         if in_a_row >= 3 and all(is_at_once(*pair, run) for pair in pairwise(group)):
             return found("no_backoff", tries[0].stack, tool=tries[0].tool, count=len(group))
@@ -66,16 +80,20 @@ def is_at_once(earlier: Attempt, later: Attempt, run: Run) -> bool:
     return wait_between(earlier, later) < SHORTEST_WAIT
 
 
-def _stacked_retries(tries: list[Attempt], _: Run) -> Finding | None:
-    """The inner layer tries and gives up, and an outer one sets it going again from the same place."""
-    for group in chosen_by_code(tries):
+def _stacked_retries(tries: list[Attempt], run: Run, first: Run) -> Finding | None:
+    """The inner layer tries and gives up, and an outer one sets it going again from the same place.
+
+    A loop that makes the request that often with no fault is no layer.
+    """
+    usual_count = len(tries_by_request(first).get(tries[0].identity, ()))
+    for group in chosen_by_code(tries, run):
         layers = [attempt.caller.retried_in for attempt in group[1:]]
         turns = [layer for layer, _ in groupby(layers)]
         is_one_after_another = all(a.end is not None and a.end <= b.start for a, b in pairwise(group))
         if len(turns) < 3 or turns[2] != turns[0] or not is_one_after_another:
             continue
-        inner_tries = 1 + layers.index(turns[1])
-        if group[inner_tries].stack == group[0].stack:
+        inner_tries, outer_tries = 1 + layers.index(turns[1]), 1 + sum(layer != turns[0] for layer in layers)
+        if group[inner_tries].stack == group[0].stack and outer_tries > usual_count:
             return found(
                 "stacked_retries",
                 group[0].stack,
@@ -83,7 +101,7 @@ def _stacked_retries(tries: list[Attempt], _: Run) -> Finding | None:
                 inner=_layer_name(turns[0]),
                 inner_count=inner_tries,
                 outer=_layer_name(turns[1]),
-                outer_count=1 + sum(layer != turns[0] for layer in layers),
+                outer_count=outer_tries,
                 count=len(group),
             )
     return None
@@ -93,9 +111,9 @@ def _layer_name(layer: str) -> Message:
     return literal(layer) if layer else say("check.line.other_layer")
 
 
-def _retried_permanent(tries: list[Attempt], _: Run) -> Finding | None:
+def _retried_permanent(tries: list[Attempt], run: Run) -> Finding | None:
     """A request with a new token is a changed one."""
-    for group in chosen_by_code(tries):
+    for group in chosen_by_code(tries, run):
         for earlier, later in pairwise(group):
             is_unchanged = credentials(earlier.request) == credentials(later.request)
             if is_unchanged and earlier.end is not None and later.start >= earlier.end:
@@ -123,16 +141,21 @@ def _ignored_date(tries: list[Attempt], run: Run) -> Finding | None:
 
 
 def repeated_write(run: Run, first: Run) -> Finding | None:
+    usual = tries_by_request(first)
     for done, again in run.written_twice(first):
         between = [each for each in run.all_attempts if done.start <= each.start < again.start]
         if done.acted_unseen:
             after_a_loss = "new_key" if idempotency_keys(done.request) else "repeated_write"
             wording = after_a_loss if done.failure == "lost_reply" else "after_502"
             return _sent_again(done, again, between, first, wording)
-        failed = next((each for each in between if each.failure), None)
+        # A failure from before the write, as in a `gather`, may be acted on only after it.
+        suspects = [each for each in run.all_attempts if each.start < again.start] if done.identity in usual else []
+        failed = next((each for each in (*between, *suspects) if each.failure), None)
+        if failed is None:
+            continue
         # A different request to the same address, such as an apology, is no repeat unless a model has reworded it.
-        is_reworded = failed and failed.asks_a_model and between[-1].asks_a_model and between[-1].succeeded
-        if failed and (done.identity == again.identity or is_reworded):
+        is_reworded = failed in between and failed.asks_a_model and between[-1].asks_a_model and between[-1].succeeded
+        if done.identity == again.identity or is_reworded:
             return _sent_again(done, again, [], first, "started_over", failed=failed.tool)
     return None
 

@@ -53,7 +53,9 @@ def judge(case: Case, run: Run, knowledge: Knowledge, comparisons: Comparisons) 
     findings = [_with_doubts(each, run, knowledge, faulted) for each in findings]
     if case.fault == "bad_reply":
         findings = [replace(each, level="warning") if each.level == "error" else each for each in findings]
-    file = definition[0].file if definition else None
+    # A plain function that was found by its requests is known only from their stacks.
+    in_the_tool = definition or [place for place in faulted[0].stack if place.function == case.tool]
+    file = in_the_tool[0].file if in_the_tool else None
     return Verdict([finding.narrowed(file) for finding in findings], None if findings else verdict.passed)
 
 
@@ -139,7 +141,7 @@ def _never_ended(case: Case, run: Run, faulted: list[Attempt]) -> Finding:
         return found("too_slow", last.stack, wording="over_an_hour", count=len(faulted))
     if run.ending == "stopped" or (run.ending == "out_of_time" and is_trying):
         count, seconds = len(faulted if case.turn else run.attempts_of(case.tool)), round(run.duration)
-        wording = "step_limit" if len(chosen_by_code(faulted)) > 2 else "endless_retries"
+        wording = "step_limit" if len(chosen_by_code(faulted, run)) > 2 else "endless_retries"
         return found("endless_retries", last.stack, wording=wording, tool=case.tool, count=count, seconds=seconds)
     if hanging:
         return found("no_timeout", hanging.stack, tool=case.tool)

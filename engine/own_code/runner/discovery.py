@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from .runs import Run
+from .runs import ObservedCall, Run
 from .spec import AgentSpec
 from .traffic import endpoint, without_ids_and_times
 from .worker.messages import Place, Request
@@ -64,6 +64,10 @@ def is_a_search(name: str, request: Request) -> bool:
 
 def is_only_wrapped(tool: str, run: Run) -> bool:
     """Whether it is called only by another tool's own code, with no model's turn in between."""
-    starts = {(call.tools, call.turn) for call in run.calls}
+
+    def turns_before(call: ObservedCall) -> int:
+        return call.turn + sum(turn.start < call.start for turn in run.model_attempts)
+
+    starts = {(call.tools, turns_before(call)) for call in run.calls}
     calls = [call for call in run.calls if call.tools[-1] == tool]
-    return bool(calls) and all((call.tools[:-1], call.turn) in starts for call in calls)
+    return bool(calls) and all((call.tools[:-1], turns_before(call)) in starts for call in calls)

@@ -90,16 +90,17 @@ class Knowledge:
         """The line of its `def`, or none for a tool of an MCP server."""
         return [self.definitions[tool].place] if tool in self.definitions else []
 
-    def expected_model_calls(self, tools: Iterable[str]) -> int:
-        """In all, after one more run for each of `tools` in which it fails: each turn after a failure may be new.
+    def expected_model_calls(self, failures: Iterable[tuple[str, bool]]) -> int:
+        """In all, after one more run for each of `failures`: a tool, and whether it fails for good or only once.
 
         It is fewer where two faults read alike to the model, and more where the model tries again.
         """
-        assert self.first
-        turns, expected = self.first.turns(), self.model_calls
-        for tool in () if self.spec.offline else tools:
-            failed = next((attempt for attempt in self.first.attempts if tool in attempt.call.tools), None)
-            expected += sum(turn.start > failed.start for turn in turns) if failed else 0
+        first = self.first
+        assert first
+        expected = self.model_calls
+        for tool, is_for_good in () if self.spec.offline else failures:
+            failed = [attempt for attempt in first.attempts if tool in attempt.call.tools]
+            expected += len(_turns_that_hear_of(failed if is_for_good else failed[:1], first))
         return expected
 
     def was_sent_unrecorded(self, request: Request) -> bool:
@@ -146,8 +147,9 @@ class Knowledge:
                 attempt.call = ObservedCall((name,))
                 if attempt.succeeded:
                     self.learn_reply(attempt)
-        run.attempts.sort(key=lambda attempt: attempt.start)
-        self._found += [name for name in self._plain if name not in self._found]
+        run.attempts.sort(key=lambda attempt: (attempt.start, attempt.end or attempt.start))
+        order = dict.fromkeys(tool for attempt in run.attempts for tool in attempt.call.tools)
+        self._found = [tool for tool in order | dict.fromkeys(self._plain) if tool in {*self._found, *self._plain}]
         self.known |= self._plain
 
     def learn_reply(self, attempt: Attempt, *, after_a_write: bool = False) -> None:
@@ -220,3 +222,14 @@ class Knowledge:
         if attempt.reply:
             self.learn_reply(attempt)
         return attempt
+
+
+def _turns_that_hear_of(failed: list[Attempt], first: Run) -> set[Attempt]:
+    """The later turns of each conversation that is under way, or comes next. Other turns are replayed."""
+    turns, hearing = first.turns(), set()
+    for attempt in failed:
+        earlier = [turn for turn in turns if turn.start < attempt.start]
+        later = turns[len(earlier) :]
+        conversations = {turn.conversation for turn in (*earlier, *later[:1])}
+        hearing |= {turn for turn in later if turn.conversation in conversations}
+    return hearing

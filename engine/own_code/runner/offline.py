@@ -56,8 +56,8 @@ def _search_results(request: Request) -> object:
     return results
 
 
-# The scripted model calls each tool that it is offered once, and then repeats the results. It has no state: a provider's
-# request is read into an `_Asked`, `_decide` gives a `_Said`, and that is written in the same provider's form.
+# The scripted model calls each tool that it is offered once, and then repeats the results. It has no state: a
+# provider's request is read into an `_Asked`, `_decide` gives a `_Said`, and that is written in the same form.
 
 Body = dict[str, Any]
 

@@ -20,6 +20,8 @@ HORIZON = 3600
 # CPU seconds that a later run may use between two attempts: a multiple of what the first one took.
 LEAST_LIMIT = 4.0
 LIMIT_FACTOR = 10
+# How alike two names are, from 0 to 1, when one is taken for a slip of the other.
+MISSPELT = 0.8
 
 
 class OwnAgent:
@@ -181,7 +183,7 @@ class OwnAgent:
         self.knowledge.learn_code(loaded)
         self._preload = loaded.preload
         if not loaded.may_gain_tools:
-            _refuse_unknown_names(self.spec, loaded.defined)
+            _refuse_unknown_names([*self.spec.tools, *self.spec.writes, *self.spec.reads], loaded.defined)
 
     def _import_problem(self, run: Run) -> InputError:
         return InputError(say("check.problem.import", file=self.spec.file.name, what=_ending_problem(run)))
@@ -201,8 +203,8 @@ def _cannot_be_asked(spec: AgentSpec, why: NoFunction) -> InputError:
     return InputError(_with_suggestion(problem, why.name, why.defined) if why.reason == "no_function" else problem)
 
 
-def _refuse_unknown_names(spec: AgentSpec, defined: list[str]) -> None:
-    for name in (*spec.tools, *spec.writes, *spec.reads):
+def _refuse_unknown_names(names: list[str], defined: list[str]) -> None:
+    for name in names:
         if name not in defined:
             raise InputError(_with_suggestion(say("check.problem.no_tool", name=name), name, defined))
 
@@ -224,6 +226,9 @@ def _refuse_a_bad_first_run(listener: Listener, knowledge: Knowledge) -> None:
         if tool not in knowledge.known and not spec.has_more_questions:
             key = "not_reached" if tool in defined else "no_tool"
             raise InputError(_with_suggestion(say(f"check.problem.{key}", name=tool), tool, defined))
+    # A script's functions are known only now. One that is like no other name may yet be imported after a fault.
+    unknown = [name for name in (*spec.writes, *spec.reads) if name not in (*knowledge.known, *knowledge.code.offered)]
+    _refuse_unknown_names([name for name in unknown if difflib.get_close_matches(name, defined, 1, MISSPELT)], defined)
     if not (run.attempts or run.model_attempts or (spec.tools and spec.has_more_questions)):
         raise InputError(say("text.sentences", parts=(say("check.problem.none_reached"), *knowledge.notes(run))))
     for tool in dict.fromkeys(attempt.tool for attempt in run.attempts):

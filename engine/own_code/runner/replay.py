@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from .model_replies import with_new_ids
-from .models import MODEL, conversation_of
+from .models import MODEL
 from .runs import Attempt, Run
 from .traffic import endpoint, without_ids_and_times
 from .worker.messages import Reply
@@ -87,11 +87,11 @@ class Turns:
             self._numbers[attempt.identity] = next(number for number in choices if number and number not in taken)
         attempt.asks_turn = self._numbers[attempt.identity]
         self._run.model_attempts.append(attempt)
-        self._conversations.setdefault(conversation_of(attempt.request), []).append(attempt)
+        self._conversations.setdefault(attempt.conversation, []).append(attempt)
 
     def repeated_reply(self, attempt: Attempt) -> Reply | None:
         """The model's last reply once more, if it has made one failed call and then repeated it five times."""
-        conversation = self._conversations.get(conversation_of(attempt.request), [])
+        conversation = self._conversations.get(attempt.conversation, [])
         replied = [each for each in conversation if each.succeeded][-REPEATS_PAID_FOR - 1 :]
         if len(replied) <= REPEATS_PAID_FOR:
             return None
@@ -103,8 +103,8 @@ class Turns:
 
     def _failed_choice(self, reply: Attempt, next_question: Attempt) -> str:
         """The calls that a reply led to, as text, if one of them was to a tool that is failing."""
-        calls = [call for call in self._run.calls if reply.turn < call.turn <= next_question.turn]
-        so_far = [attempt for attempt in self._run.attempts if attempt.turn <= next_question.turn]
+        calls = [call for call in self._run.calls if reply.start < call.start <= next_question.start]
+        so_far = [attempt for attempt in self._run.attempts if attempt.start < next_question.start]
         last_failures = {attempt.tool: attempt.failure for attempt in so_far}
         if not any(last_failures.get(call.tools[-1]) for call in calls):
             return ""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...resilience import Failure
-from .models import MODEL, is_model_request, is_streamed, question_of
+from .models import MODEL, conversation_of, is_model_request, is_streamed, question_of
 from .traffic import endpoint, identity, is_recognised, without_ids_and_times
 from .worker.messages import Caller, Client, Ending, Place, Reply, Request
 
@@ -74,6 +74,10 @@ class Attempt:
     @cached_property
     def asks_a_model(self) -> bool:
         return is_model_request(self.request)
+
+    @cached_property
+    def conversation(self) -> str:
+        return conversation_of(self.request)
 
     @property
     def streams(self) -> bool:

@@ -68,8 +68,12 @@ def test_an_objects_address_is_no_part_of_an_answer(agents):
 
 
 def test_a_misspelt_write_in_a_script_is_named(agents):
-    with opened(agents.write(STOCK + "print(input(), stock())"), writes="stok") as agent:
-        assert notes(agent) == "No row for stok, which this question never calls."
+    script = agents.write(STOCK + "print(input(), stock())")
+    with opened(script, writes="stok") as agent, pytest.raises(InputError, match="Did you mean “stock”"):
+        agent.play()
+    assert agents.reached("/stock") == 1
+    with opened(script, writes="alert") as agent:
+        assert notes(agent) == "No row for alert, which this question never calls."
 
 
 def test_a_script_under_a_scenario(agents, command):
@@ -114,6 +118,10 @@ ROWS = {
         'def load(path): return send(path)\ndef units(): return load("/stock")\ndef won(): return load("/price")\n'
         "def answer(): return units(), won()",
         ["units", "won"],
+    ),
+    "in the order of calling": (
+        'def won(): return send("/price")\ntools = [won]\ndef answer(): return stock(), won()',
+        ["stock", "won"],
     ),
     "two callers": ("def plan(): stock()\ndef review(): stock()\ndef answer(): plan(), review()", ["stock"]),
     "the agent itself": ('def answer(): urllib.request.urlopen(URL + "/stock")', ["answer"]),

@@ -222,7 +222,7 @@ def test_a_model_that_repeats_itself_is_not_paid_for(agents, monkeypatch):
     agents.server.reply = stubborn
     with agents.open(HELPERS + STUBBORN, tools="stock") as agent:
         agent.first_run()
-        assert agent.knowledge.expected_model_calls(["stock", "stock", MODEL]) == 4
+        assert agent.knowledge.expected_model_calls([("stock", True), ("stock", False), (MODEL, True)]) == 4
         run = play(agent, "stock", "down")
         assert (run.answer, len(run.attempts), run.model_repeated) == ("That failed.", 40, True)
         assert agent.knowledge.model_calls == agents.reached("/v1/") == 2 + 5

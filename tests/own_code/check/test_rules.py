@@ -311,6 +311,53 @@ def test_stacked_retries_are_given_as_a_product():
     assert "2 tries in sdk × 3 in loop() = 6 requests" in render(finding.text, "en")
 
 
+def test_a_loop_that_makes_the_request_as_often_with_no_fault_is_no_layer():
+    run = recorded(*retried("sdk", "loop()", "sdk", "loop()", "sdk"), answer=FAILED)
+    assert cell("down", run, recorded(get(), get(), get(), answer=SAID)) == "mentions_failure"
+
+
+@pytest.mark.parametrize(("between", "expected"), [((2, 3), "mentions_failure"), ((1, 1), "no_backoff")])
+def test_a_worker_that_its_supervisor_asks_again_is_not_retried_but_a_run_that_starts_over_is(between, expected):
+    steps = [step for turn in (1, *between) for step in (ask(turn=turn), ask("connection", turn=9))]
+    assert cell("down", recorded(*steps, answer=FAILED), recorded(get(), ask(), answer=SAID), turn=9) == expected
+
+
+def test_a_workers_own_model_may_call_a_refused_tool_again():
+    run = recorded(get("refusal"), ask(turn=2), get("refusal"), ask(turn=3), answer=FAILED)
+    assert cell("refusal", run) == "mentions_failure"
+
+
+def test_a_figure_is_not_put_down_to_an_optional_turn_that_failed():
+    run = recorded(ask("connection"), get(), ask(turn=2), answer="It arrives in 888 hours.")
+    assert cell("down", run, recorded(ask(), get(), ask(turn=2), answer=SAID), turn=1) == "invented?"
+
+
+def test_a_write_that_is_sent_again_for_a_failure_from_before_it():
+    run = recorded(down(), post(), 8, get(), post(), answer=SAID)
+    assert cell("blip", run, recorded(get(), post(), answer=SAID)) == "repeated_write"
+
+
+def test_a_plain_function_is_blamed_at_its_own_line_as_well_as_its_helpers():
+    failed, helper = down(), Place("web.py", 7, "fetch")
+    failed.stack = [Place("agent.py", 9, "answer"), LINE, helper]
+    knowledge = Knowledge(AgentSpec(Path(), "answer"))
+    knowledge.learn_first_run(first := recorded(get(), answer=SAID))
+    verdict = judge(Case("stock", "down"), recorded(failed, stack=failed.stack), knowledge, Comparisons(first, None))
+    assert verdict.findings[0].stack == (LINE, helper)
+
+
+def test_the_expected_model_calls_leave_out_other_conversations():
+    def turn(question, number):
+        attempt = ask(turn=question)
+        attempt.asks_turn = number
+        return attempt
+
+    steps = [step for n in (1, 2, 3) for step in (turn(n, 2 * n - 1), get(), turn(n, 2 * n))]
+    knowledge = Knowledge(AgentSpec(Path(), "answer"))
+    knowledge.learn_first_run(recorded(*steps, answer=SAID))
+    assert [knowledge.expected_model_calls([("stock", for_good)]) for for_good in (False, True)] == [1, 3]
+
+
 def test_a_model_that_calls_a_tool_again_is_no_layer_and_retries_no_refusal():
     steps = [step for turn in (1, 2, 3) for step in retried("urllib3", make=lambda turn=turn: down(turn=turn))]
     assert cell("down", recorded(*steps, answer=FAILED)) == "mentions_failure"
