@@ -37,6 +37,7 @@ _ZONE = r" ?(?P<zone>Z|[+-]\d\d:?\d\d|[A-Z]{3})?"
 _COMPACT_DATES = (
     re.compile(rf"20(?P<year>\d\d){_MONTH_DAY}(?:[ T_-]?{_HH}(?:{_MM}(?:{_SS}{_FRACTION})?)?)?{_ZONE}"),
     re.compile(rf"(?P<year>[1-3]\d){_MONTH_DAY}[ T_-]?{_HH}{_MM}{_SS}{_FRACTION}{_ZONE}"),
+    re.compile(rf"{_MONTH_DAY}[ T_-]?{_HH}{_MM}{_SS}{_FRACTION}{_ZONE}"),
 )
 _COMPACT_CLOCK = re.compile(rf"{_HH}{_MM}{_SS}{_FRACTION}")
 # 9시 0분 15초, and after a date 09.00.15, 09-00-15 or 090015.
@@ -237,7 +238,8 @@ def _midnights(dates: list[str]) -> dict[str, Floats]:
 
 
 def _iso(parts: re.Match[str]) -> str:
-    moment = "20{year}-{month}-{day} {hour}:{minute}:{second}.{fraction}".format_map(parts.groupdict("00"))
+    fields = {"year": "00"} | parts.groupdict("00")
+    moment = "20{year}-{month}-{day} {hour}:{minute}:{second}.{fraction}".format_map(fields)
     return moment + (parts["zone"] or "")
 
 

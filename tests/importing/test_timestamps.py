@@ -39,6 +39,7 @@ def told(imported):
     [
         *("%Y%m%d%H%M%S", "%Y%m%d%H%M%S123", "%Y%m%d%H%M%S.123", "%Y%m%d%H%M%S%f", "%Y%m%d %H%M%S", "%Y%m%d_%H%M%S"),
         *("%Y%m%dT%H%M%SZ", "%Y%m%d-%H:%M:%S", "%y%m%d%H%M%S", "%y%m%d %H%M%S", "%Y-%m-%d %H%M%S", "%Y/%m/%d %H%M%S"),
+        "%m%d%H%M%S",
         *("%Y-%m-%d_%H-%M-%S", "%Y-%m-%d %H:%M:%S,123", "%Y.%m.%d %H:%M:%S:123", "%y-%m-%d %H:%M:%S"),
         *("%Y. %m. %d. %P %I:%M:%S", "%Y년 %m월 %d일 (일) %P %I시 %M분 %S초", "%Y-%m-%d %I:%M:%S %P"),
         *("%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H:%M:%S", "%m-%d %H:%M:%S.123", "[%Y-%m-%d %H:%M:%S]"),
