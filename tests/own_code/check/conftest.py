@@ -13,6 +13,8 @@ def agents(tmp_path, monkeypatch):
     with serving(shop) as server:
         monkeypatch.setenv("SHOP_URL", server.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))  # Or each new client reads all the certificates.
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
         yield Agents(tmp_path, server)
 
 

@@ -36,7 +36,10 @@ def answer(question):
 
 
 def mend(agents, imports, flaws, row, **flags):
-    """`flaws` has the fault, the rule and the code of each. The first is also that of the first run."""
+    """`flaws` has the fault, the rule and the code of each, and its row if that is another.
+
+    The first is also the code of the first run.
+    """
 
     def write(code):
         agents.write("from agent import *\n" + code, "flawed.py")
@@ -53,8 +56,9 @@ def mend(agents, imports, flaws, row, **flags):
             comparisons = Comparisons(first, lambda injector, seconds: agent.play(injector, again_after=seconds))
             return [with_example(each, run) for each in judge(case, run, agent.knowledge, comparisons).findings]
 
-        for fault, rule, code in flaws:
-            case = [case for case in cases_for(row, first) if case.fault == fault][-1]
+        for fault, rule, code, *other_row in flaws:
+            cases = cases_for(*other_row or [row], first)
+            case = [case for case in cases if case.fault == fault and case.turn <= 1][-1]
             write(unmarked(code))
             before = {finding.rule: finding for finding in findings(case)}
             assert rule in before, (fault, rule, before)
@@ -175,6 +179,22 @@ READS = [
     ("rate_limit", "crash", {"around": DATED, "caught": "ImportError"}),
     ("down", "never_recovers", {"inside": BREAKER}),
 ]
+NESTED = """
+for attempt in range(2):
+    try:
+        return SEND
+    except Exception:
+        await asyncio.sleep(1)
+raise OSError
+"""
+LEAK = "«try:\n    result = SEND\nexcept Exception as error:\n    return f'It failed: {url}'»"
+# The other clients get the same code for these, or code that the flaws above have tried.
+MORE_READS = [
+    ("rate_limit", "ignored_retry_after", {"around": LOOP.format("range(3)", 0)}),
+    ("down", "stacked_retries", {"inside": NESTED, "around": LOOP.format("range(3)", 1)}),
+    ("hang", "too_slow", {"inside": "«result = checked(session.get(url, timeout=600)).json()»"}),
+    ("down", "leaked_key", {"inside": "url = URL + '/stock?api_key=abcd1234efgh5678'\n" + LEAK}),
+]
 WRITES = [
     ("down", "false_success", {"inside": GUESS.format("dict(ok=True)")}),
     ("bad_reply", "false_success", {"inside": "«SEND»\nresult = dict(ok=True)"}),
@@ -194,7 +214,8 @@ def test_the_fixes_for_a_client(agents, client, tool):
             code = code.replace("await asyncio.", "time.").replace("await ", "").replace("async ", "")
         return code.replace("SEND", read if tool == "stock" else write)
 
-    flaws = [(fault, rule, program(**parts)) for fault, rule, parts in (READS if tool == "stock" else WRITES)]
+    listed = WRITES if tool == "refund" else READS + MORE_READS * (client == "requests")
+    flaws = [(fault, rule, program(**parts)) for fault, rule, parts in listed]
     printed = mend(agents, imports, flaws, tool, tools=tool, writes="refund" * (tool == "refund"))
     assert ("requests." in printed) == (client == "requests")
 
@@ -304,28 +325,67 @@ def test_the_fixes_for_a_model(agents, sdk):
         ("down", "stacked_retries", program(f"«{client.format(2)}»", tries=3)),
         ("cut_stream", "cut_answer", cut),
     ]
-    mend(agents, imports, flaws, "model", offline=True)
+    # One turn on import, or every run would build the SDK's classes of replies anew.
+    warmed = f"{imports}\n{program()}\nrun_agent(question)"
+    mend(agents, warmed, flaws, "model", offline=True)
 
 
 @pytest.fixture
 def shops_model(agents, monkeypatch):
+    """The model named `stubborn` calls a failed tool without end."""
     monkeypatch.setenv("OPENAI_BASE_URL", agents.server.url + "/v1")
-    monkeypatch.setenv("OPENAI_API_KEY", "none")
-    monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", agents.server.url)
+    for provider in ("OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{provider}_API_KEY", "none")
+    monkeypatch.setattr("engine.own_code.runner.dispatch.MOST_ATTEMPTS", 10)
+    usual = agents.server.reply
+
+    def reply(request):
+        if "/v1/messages" in request.url:
+            said = {"id": "m", "model": "m", "content": [{"type": "text", "text": "We have 37."}]}
+            return Response(said | {"stop_reason": "end_turn", "usage": {"input_tokens": 1, "output_tokens": 1}})
+        if "Hello." in (request.body or ""):
+            return Response(model_turn({"messages": [{"role": "tool", "content": "37"}]}))
+        if "chat" not in request.url or request.json["model"] != "stubborn":
+            return usual(request)
+        return Response(model_turn(request.json | {"messages": request.json["messages"][-1:]}))
+
+    agents.server.reply = reply
 
 
-def guarded(asking):
-    return f'\ndef main():\n    try:\n        return {asking}\n    except Exception:\n        return "That failed."\n'
+def bare(asking):
+    return f"\ndef main():\n    return {asking}\n"
+
+
+def guarded(asking, tries=1):
+    loop = f"for _ in range({tries}):\n        try: return {asking}\n        except Exception: time.sleep(1)"
+    return f'\ndef main():\n    {loop}\n    return "That failed."\n'
 
 
 LANGCHAIN = '''
-model, url = ChatOpenAI(model="m"), URL + "/stock"
+model, url, inputs = ChatOpenAI(model="m"), URL + "/stock", dict(messages=["Well?"])
 
 def stock(item: str) -> str:
     """How many are in stock."""
     return requests.get(url, timeout=5).text
 
+def refund(item: str) -> str:
+    """Takes it back."""
+    return requests.post(URL + "/refund", timeout=5) and "37"
+
 tools = [stock]
+'''
+STUBBORN = '''
+model = ChatOpenAI(model="stubborn")
+
+def look_up(item: str) -> str:
+    """How many are in stock."""
+    try:
+        return stock(item)
+    except OSError:
+        return "That failed."
+
+tools = [look_up]
 '''
 GRAPH = """
 builder = StateGraph(MessagesState)
@@ -347,94 +407,84 @@ from langgraph.types import RetryPolicy"""
 
 
 def test_the_fixes_for_langchain_and_langgraph(agents, shops_model):
-    asking = 'agent.invoke(dict(messages=["Well?"]))["messages"][-1].content'
-    bare, made = f"\ndef main(): return {asking}", "«agent = create_agent(model, tools)»\n"
+    asking, made = "agent.invoke(inputs)", "«agent = create_agent(model, tools)»\n"
+    node, added = "node = ToolNode(tools)", 'builder.add_node("stock", node)'
     flaws = [
-        ("down", "crash", made + bare),
+        ("down", "crash", made + bare(asking)),
         ("blip", "no_retry", made + guarded(asking)),
-        ("down", "crash", "«node = ToolNode(tools)»" + GRAPH.format('builder.add_node("stock", node)') + bare),
-        (
-            "blip",
-            "no_retry",
-            "node = ToolNode(tools)" + GRAPH.format('«builder.add_node("stock", node)»') + guarded(asking),
-        ),
+        ("down", "crash", "tools = [refund]\n" + made + bare(asking), "refund"),
+        ("down", "endless_retries", STUBBORN + made + bare(asking)),
+        ("down", "crash", f"«{node}»" + GRAPH.format(added) + bare(asking)),
+        ("blip", "no_retry", node + GRAPH.format(f"«{added}»") + guarded(asking)),
+        ("down", "endless_retries", f"{STUBBORN}{node}{GRAPH.format(added)}def main():\n    «return {asking}»"),
     ]
-    printed = mend(
-        agents, LANGCHAIN_IMPORTS, [(*cell, LANGCHAIN + code) for *cell, code in flaws], "stock", tools="stock"
-    )
+    # Every run makes the write, as the first has to.
+    flaws = [(fault, rule, LANGCHAIN + "refund('fit')\n" * (not row) + code, *row) for fault, rule, code, *row in flaws]
+    printed = mend(agents, LANGCHAIN_IMPORTS, flaws, "stock", tools="stock", writes="refund")
     assert all(name in printed for name in ("ToolRetryMiddleware", "handle_tool_errors", "RetryPolicy"))
 
 
-def test_the_fixes_for_pydantic_ai(agents, shops_model):
-    imports = """import httpx
+PYDANTIC_AI_IMPORTS = """import httpx
+from anthropic import AsyncAnthropic
 from openai import AsyncOpenAI
 from pydantic_ai import Agent, ModelRetry, RunContext
+from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.providers.openai import OpenAIProvider"""
-    code = """
+from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.providers.openai import OpenAIProvider
+AsyncAnthropic().beta.messages  # Or each run would import them."""
+PYDANTIC_AI = """
 url, client = URL + "/stock", httpx.AsyncClient(verify=False)
 agent = Agent(OpenAIChatModel("m"))
 «@agent.tool
 async def stock(ctx: RunContext, item: str):
     return (await client.get(url)).json()»
 """
-    asking = 'agent.run_sync("Well?").output'
-    flaws = [("down", "crash", f"{code}def main(): return {asking}"), ("blip", "no_retry", code + guarded(asking))]
-    assert "raise ModelRetry" in mend(agents, imports, flaws, "stock", tools="stock")
+PYDANTIC_AI_WRITE = """
+url, body, headers, client = URL + "/refund", dict(order=1), dict(), httpx.AsyncClient(verify=False)
+agent = Agent(OpenAIChatModel("m"))
+@agent.tool_plain
+async def refund(item: str):
+    «await client.post(url, json=body)»
+    return 37
+"""
 
 
-@pytest.mark.parametrize(
-    ("imports", "code", "asking"),
-    [
-        (
-            "from agents import Agent, Runner, set_default_openai_client",
-            "«set_default_openai_client(AsyncOpenAI(max_retries=0))»",
-            'Runner.run_sync(Agent("desk"), "Well?").final_output',
-        ),
-        (
-            "from pydantic_ai import Agent\nfrom pydantic_ai.models.openai import OpenAIChatModel\n"
-            "from pydantic_ai.providers.openai import OpenAIProvider",
-            "«provider = OpenAIProvider(openai_client=AsyncOpenAI(max_retries=0))»",
-            'Agent(OpenAIChatModel("m", provider=provider)).run_sync("Well?").output',
-        ),
-    ],
-    ids=["agents", "pydantic_ai"],
-)
-def test_the_fix_for_a_frameworks_model(agents, imports, code, asking):
-    flaws = [("blip", "no_retry", code + guarded(asking))]
-    mend(agents, f"from openai import AsyncOpenAI\n{imports}", flaws, "model", offline=True)
-
-
-@pytest.fixture
-def stubborn_model(agents, shops_model):
-    usual = agents.server.reply
-
-    def stubborn(request):
-        if "chat" not in request.url:
-            return usual(request)
-        return Response(model_turn(request.json | {"messages": request.json["messages"][-1:]}))
-
-    agents.server.reply = stubborn
-
-
-def test_the_fixes_for_a_graph_with_no_step_limit(agents, stubborn_model, monkeypatch):
-    monkeypatch.setattr("engine.own_code.runner.dispatch.MOST_ATTEMPTS", 10)
-    tool = LANGCHAIN.replace("    return requests", "    try: return requests").replace(
-        "\ntools =", '    except OSError: return "That failed."\ntools ='
-    )
-    tool += 'inputs = dict(messages=["Well?"])\n'
-    graph = GRAPH.format('builder.add_node("stock", ToolNode(tools))')
-    flaws = [
-        "«agent = create_agent(model, tools)»\ndef main(): return agent.invoke(inputs)",
-        graph + "def main():\n    «return agent.invoke(inputs)»",
+def flaws_of_a_client(client, asking):
+    """It never retries, or it does so under a loop."""
+    return [
+        ("blip", "no_retry", f"«{client.format(0)}»{guarded(asking)}"),
+        ("down", "stacked_retries", f"«{client.format(2)}»{guarded(asking, tries=3)}"),
     ]
-    mend(
-        agents, LANGCHAIN_IMPORTS, [("down", "endless_retries", tool + code) for code in flaws], "stock", tools="stock"
-    )
 
 
-def test_the_fix_for_a_loop_with_no_step_limit(agents, stubborn_model, monkeypatch):
-    monkeypatch.setattr("engine.own_code.runner.dispatch.MOST_ATTEMPTS", 10)
+def test_the_fixes_for_pydantic_ai(agents, shops_model):
+    asking = 'agent.run_sync("Well?").output'
+    # Every run makes the write, as the first has to.
+    wrote = re.sub("[«»]", "", PYDANTIC_AI_WRITE) + "asyncio.run(refund('fit'))\n"
+    flaws = [
+        ("down", "crash", wrote + PYDANTIC_AI + bare(asking)),
+        ("blip", "no_retry", wrote + PYDANTIC_AI + guarded(asking)),
+        ("down", "crash", PYDANTIC_AI_WRITE + bare(asking), "refund"),
+    ]
+    for client, model in {
+        "provider = OpenAIProvider(openai_client=AsyncOpenAI(max_retries={}))": "OpenAIChatModel",
+        "provider = AnthropicProvider(anthropic_client=AsyncAnthropic(max_retries={}))": "AnthropicModel",
+    }.items():
+        asking = f'Agent({model}("m", provider=provider)).run_sync("Hello.").output'
+        flaws += [(fault, rule, wrote + code, "model") for fault, rule, code in flaws_of_a_client(client, asking)]
+    printed = mend(agents, PYDANTIC_AI_IMPORTS, flaws, "stock", tools="stock", writes="refund")
+    assert "raise ModelRetry" in printed and "AsyncAnthropic(" in printed
+
+
+def test_the_fixes_for_the_agents_sdks_model(agents):
+    imports = "from agents import Agent, Runner, set_default_openai_client\nfrom openai import AsyncOpenAI"
+    client = "set_default_openai_client(AsyncOpenAI(max_retries={}))"
+    flaws = flaws_of_a_client(client, 'Runner.run_sync(Agent("desk"), "Well?").final_output')
+    mend(agents, imports, flaws, "model", offline=True)
+
+
+def test_the_fix_for_a_loop_with_no_step_limit(agents, shops_model):
     code = """
 def stock():
     try:
@@ -445,7 +495,7 @@ def stock():
 def main():
     messages, tools = [dict(role="user", content="Well?")], [dict(function=dict(name="stock"))]
     «for step in range(10**6):»
-        body = json.dumps(dict(model="m", messages=messages, tools=tools)).encode()
+        body = json.dumps(dict(model="stubborn", messages=messages, tools=tools)).encode()
         message = json.load(urllib.request.urlopen(URL + "/v1/chat/completions", body, 5))["choices"][0]["message"]
         if message["content"]:
             return message["content"]
