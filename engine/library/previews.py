@@ -1,5 +1,6 @@
 """A short, masked preview of a function's arguments and result."""
 
+import functools
 import inspect
 import itertools
 import json
@@ -25,11 +26,23 @@ _MASKED_BEYOND_THE_CUT = 5_000
 def arguments_preview(func: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     """By the parameters' names, so that a password is masked even when it is passed by position."""
     try:
-        named = dict(inspect.signature(func).bind(*args, **kwargs).arguments)
+        named = dict(_signature(func).bind(*args, **kwargs).arguments)
     except Exception:
-        # A proxy, such as XML-RPC's, can fail in any way. Without names, any value may be a password.
+        # Without names, any value may be a password.
         named = {"args": [_type_of(value) for value in args], **kwargs} if args else kwargs
     return redact({name: _preview(value, 1) for name, value in named.items()})
+
+
+def _signature(func: Callable[..., Any]) -> inspect.Signature:
+    """Not of a proxy, such as XML-RPC's: Python 3.12 would call its `__signature__`, which is one more request."""
+    inner = inspect.unwrap(func.func if isinstance(func, functools.partial) else func, stop=_is_proxy)
+    if _is_proxy(inner):
+        raise TypeError("a proxy has no signature")
+    return inspect.signature(func)
+
+
+def _is_proxy(func: object) -> bool:
+    return hasattr(type(func), "__getattr__")
 
 
 def result_preview(value: object) -> str:
