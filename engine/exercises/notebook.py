@@ -32,7 +32,7 @@ if Path(SOURCE, "engine", "exercises").is_dir():
     from engine.exercises import add_exercise_magic
 else:
     if not find_spec("resilience_playground"):
-        assert SOURCE.startswith("git+") or "://" in SOURCE or Path(SOURCE).is_file(), {no_source!r}
+        assert SOURCE.startswith(("git+", "http")) or Path(SOURCE).is_file(), {no_source!r}
         %pip install --quiet "{{SOURCE}}"
     from resilience_playground.engine.exercises import add_exercise_magic
 

@@ -25,7 +25,7 @@ def test_output_is_written_in_utf_8_and_never_over_the_input(tmp_path, capsys):
     assert scenario.read_text("utf-8") == source
 
 
-@pytest.mark.skipif(not FULL_DISK.exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
 @pytest.mark.parametrize("arguments", [["--help"], ["export", "/dev/null", "--tool", "search_web", "--to", "urllib3"]])
 def test_a_full_disk_on_standard_output_is_a_sentence(arguments):
     with FULL_DISK.open("w") as full:

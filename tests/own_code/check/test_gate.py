@@ -6,6 +6,7 @@ import os
 import random
 import socket
 import sqlite3
+import sys
 import textwrap
 import threading
 from pathlib import Path
@@ -230,7 +231,7 @@ def answer():
     LOG.write(said)
     database.execute("CREATE TABLE IF NOT EXISTS said (text)")
     database.execute("INSERT INTO said VALUES (?)", [said])
-    (HERE / "new" / said).mkdir(parents=True)
+    (HERE / "new" / said.rstrip(".")).mkdir(parents=True)
     with tempfile.NamedTemporaryFile("w", dir=HERE, delete=False) as draft: draft.write(said)
     shutil.copy2(draft.name, HERE / "copy"), os.remove(draft.name), os.replace(HERE / "copy", HERE / "answer")
     if "failed" in said: shutil.rmtree(HERE / "old")
@@ -242,7 +243,7 @@ def answer():
     (data / "old" / "file").touch()
     with agents.open(STOCK + source, tools="stock", fork=fork) as agent:
         runs = [play(agent, "stock", "down") for _ in range(2)]
-    seen = ["That failed.", 2, ["answer", "db", "log", "new"], ["37", "That failed."]]
+    seen = ["That failed.", 2, ["answer", "db", "log", "new"], ["37", "That failed"]]
     assert [json.loads(run.answer) for run in runs] == [seen] * 2
     assert sorted(path.name for path in data.rglob("*")) == ["37", "answer", "db", "file", "log", "new", "old"]
     assert ((data / "answer").read_text(), (data / "log").read_text()) == ("37", "37")
@@ -327,6 +328,8 @@ STORES = {
 @pytest.mark.parametrize("store", STORES)
 def test_no_store_ends_up_holding_a_failure_that_was_made_up(agents, store):
     opening, saving = STORES[store]
+    if "symlink" in saving and sys.platform == "win32":
+        pytest.skip("Windows lets only some accounts make symbolic links.")
     source = f"""
 import contextlib, mmap, shelve, sqlite3
 HERE = os.path.dirname(__file__) + "/data/"

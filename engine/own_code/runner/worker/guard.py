@@ -172,7 +172,8 @@ def guard_multiprocessing(process: Any) -> None:
         require(Request("program", "", "multiprocessing"))
         if parent.is_listening:
             parent.tell(OtherProcess())
-        original(child)
+        with sending():  # Since Python 3.14, it is started through a server's socket.
+            original(child)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:

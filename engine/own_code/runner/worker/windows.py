@@ -69,10 +69,17 @@ def adapt_pipes(connection: Any) -> None:
     """`multiprocessing` and its pool of threads wait here. Elsewhere that goes through a selector."""
 
     def wait(original: Function, channels: Any, timeout: float | None = None) -> Any:
-        if scheduler.this_thread.virtual and (timeout is None or timeout > 0):
-            scheduler.wait(lambda: original(channels, 0), timeout, real_io.hears_pipes)
-            timeout = 0
-        return original(channels, timeout)
+        if not scheduler.this_thread.virtual or (timeout is not None and timeout <= 0):
+            return original(channels, timeout)
+        ready: list[object] = []
+
+        def has_news() -> bool:
+            # What was found is kept, since looking uses up an empty message.
+            ready.extend([] if ready else original(channels, 0))
+            return bool(ready)
+
+        scheduler.wait(has_news, timeout, real_io.hears_pipes)
+        return ready
 
     if sys.platform == "win32":
         patch(connection, "wait")(wait)
@@ -141,9 +148,12 @@ def _send(original: Function, proactor: object, channel: Any, data: Any, *args: 
 
 
 def _receive(original: Function, proactor: object, channel: Any, *args: Any) -> Any:
+    def heard(future: Any) -> None:
+        if isinstance(channel, socket.socket) and not future.cancelled():
+            real_io.note_settled(channel)
+
     future = original(proactor, channel, *args)
-    if isinstance(channel, socket.socket):
-        future.add_done_callback(lambda done: done.cancelled() or real_io.note_settled(channel))
+    future.add_done_callback(heard)
     return future
 
 
