@@ -62,7 +62,7 @@ def read_solution(exercise: Exercise, file: Path) -> str:
     if len(content) > MOST_MEGABYTES * 2**20:
         raise InputError(say("exercises.problem.too_large", file=file.name, megabytes=MOST_MEGABYTES))
     text = decoded(content)
-    if text is None:
+    if text is None or "\0" in text:
         raise InputError(say("exercises.problem.not_text", file=file.name))
     return _cell_of(exercise, text, file.name) if file.suffix.lower() == ".ipynb" else text
 

@@ -70,6 +70,7 @@ def test_a_broken_file_costs_only_its_own_row(monkeypatch):
         "died.py": (shop + "os._exit(0)", "process ended"),
         "empty.py": ("", "not run"),
         "picture.py": (bytes(range(128, 256)) + b"\0\x81", "not text"),
+        "zipped.py": (b"PK\3\4\0\0\0", "not text"),
         "damaged.ipynb": ("[]", "not a Jupyter notebook"),
         "other.ipynb": (notebook("%%exercise book-once\n" + RIGHT), "no cell"),
     }
