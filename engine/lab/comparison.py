@@ -278,7 +278,9 @@ def _in_effect(scenario: Scenario, unlike: Scenario) -> dict[Path, object]:
         tool = scenario.tool(name)
         if same_defaults and name in unlike.tool_names and tool == unlike.tool(name):
             continue
-        table = tool.model_dump(mode="json") | {"retry": dataclasses.asdict(scenario.tool_policy(name))}
+        policy = scenario.tool_policy(name)
+        retry = {setting.name: getattr(policy, setting.name) for setting in dataclasses.fields(policy)}
+        table = tool.model_dump(mode="json") | {"retry": retry}
         # Another source is one line that says it is there, and one for each setting that is not its default.
         sources = {"backup": tool.backup, "saved_copy": tool.saved_copy}
         settings.update(_flattened(table | {key: bool(source) for key, source in sources.items()}, "tools", name))

@@ -6,7 +6,7 @@ The detailed view names errors and milliseconds. The plain view, for people who 
 import math
 import re
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, get_args
 
 from ..resilience import Faults, Luck, Policy, kind_of
@@ -66,8 +66,12 @@ _JOINTS = re.compile(r"[_./:-]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 def trouble_of(row: Row) -> str:
     """How a failed attempt looks from outside. An injected fault tells, where a client's name for it does not."""
-    error = row.error or ""
-    return _OWN_TROUBLES.get(error) or _TROUBLES.get(kind_of(error)) or _TROUBLES.get(row.fault or "", "broken")
+    return _trouble_in(row.error or "") or _TROUBLES.get(row.fault or "", "broken")
+
+
+@lru_cache(maxsize=256)
+def _trouble_in(error: str) -> str | None:
+    return _OWN_TROUBLES.get(error) or _TROUBLES.get(kind_of(error))
 
 
 def narrate(moment: Moment, who: Message) -> Message | None:

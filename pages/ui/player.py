@@ -26,6 +26,7 @@ def play_trace(
     plain: bool = False,
     link: str | None = None,
     is_example: bool = False,
+    note: str = "",
     growing: bool = False,
     horizon: float = 0,
     autoplay: bool = True,
@@ -45,6 +46,7 @@ def play_trace(
         plain=plain,
         link=link,
         show_id=not is_example,
+        note=note,
         growing=growing,
         horizon=horizon,
         # A live run was watched as it happened.

@@ -12,8 +12,8 @@ from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 # One Run leaves some hundreds of objects, so with Python's 700 nearly every click would start a collection.
-NEW_OBJECTS_PER_COLLECTION = 5_000
-COLLECTIONS_PER_OLDER_ONE = 5
+NEW_OBJECTS_PER_COLLECTION = 20_000
+COLLECTIONS_PER_OLDER_ONE = 2
 # In seconds. When a class clicks at once, the server turns to one visitor after another more often than this.
 LULL = 0.06
 # A click that takes longer than this, such as a run of thousands of rows, holds nobody up any more.

@@ -24,8 +24,9 @@ def answer_card(
     link: str | None = None,
     show_id: bool = True,
     on_paper: bool = False,
+    note: str = "",
 ) -> str:
-    """`link` is the address at which the run can be replayed. A run that is not stored has no id to show."""
+    """`link` is the address at which the run can be replayed. A `note` stands where no id is shown."""
     story, answer = story_of_trace(trace), trace.answer
     items = answer.items if answer else ()
     listed = [item for item in items if item.status != "hidden"]
@@ -67,6 +68,7 @@ def answer_card(
         plain=plain,
         link=link,
         show_id=show_id,
+        note=note,
         confirmed=sum(item.status == "confirmed" for item in trace.items),
         revealed=[with_friendly_tool(message) for message in revelations(trace)],
         prose=highlighted(answer.prose, answer.unsupported) if answer and answer.prose else [],

@@ -51,6 +51,7 @@ def player_data(
     horizon: float = 0,
     link: str | None = None,
     show_id: bool = True,
+    note: str = "",
     scroll_to_answer: bool = False,
     point_at: Collection[int] = (),
     drawing: bytes | None = None,
@@ -71,7 +72,7 @@ def player_data(
         "autoplay": autoplay and not growing,
         "scroll": scroll_to_answer,
         "pointAt": list(point_at),
-        "answer": answer_card(trace, language, plain=plain, link=link, show_id=show_id) if has_card else "",
+        "answer": answer_card(trace, language, plain=plain, link=link, show_id=show_id, note=note) if has_card else "",
     }
     return to_json(showing).removesuffix(b"}") + b"," + drawing.removeprefix(b"{")
 

@@ -41,6 +41,8 @@ from .stage import MARKS_HIDDEN, is_partial_run, run_now, waits_for_run
 
 # How long the browser's question is kept waiting for a count. The visitor's next slider may queue behind it.
 PATIENCE = 0.4
+# How long a count waits for other visitors' clicks.
+GIVES_WAY = 1.0
 # A count that nobody has asked about for this long is for a tab that was closed, or a page that was left.
 ABANDONED_AFTER = 10
 # Thousands of longer runs would keep the server busy for many minutes, so their figures stay rough, and say so.
@@ -53,7 +55,7 @@ _QUICK_QUEUE, _THOROUGH_QUEUE = threading.Lock(), threading.Lock()
 @st.fragment
 def show_marks() -> None:
     if is_partial_run():
-        give_way_to_clicks(PATIENCE)
+        give_way_to_clicks(GIVES_WAY)
         # A slider's own click leaves the address to this, which follows it.
         save("persistence-slider")
     result = session.visit().result
@@ -168,7 +170,7 @@ class _Count:
             progress(done)
 
         for scenario in self.scenarios:
-            give_way_to_clicks(PATIENCE)
+            give_way_to_clicks(GIVES_WAY)
             while_wanted(0)
             hundred(scenario, thorough=thorough, progress=while_wanted)
 

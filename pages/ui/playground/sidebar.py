@@ -37,10 +37,15 @@ def settings_sidebar(*, beside_stage: bool = False) -> None:
     """Beside the stage, a tool's slider redraws only what it changes."""
     scenario = session.scenario()
     drawn = _Drawn(starting_point()) if beside_stage else None
-    with st.sidebar, st.container(gap="xsmall"):
+    sidebar = st.sidebar.container(gap="xsmall")
+    with sidebar:
         st.subheader(t("settings.tools"), anchor=False)
-        for place in places_in_sight(len(scenario.tool_names)):
+        places = places_in_sight(len(scenario.tool_names))
+    for place in places:
+        # Not inside `with sidebar`: a fragment's rerun copies every container that was open around it.
+        with sidebar.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
             _tool_card(scenario, scenario.tool_names[place], place, drawn)
+    with sidebar:
         sections = {
             "defences": (_defences, "shield"),
             "roles": (_roles, "groups"),
@@ -80,27 +85,26 @@ def _tool_card(scenario: Scenario, name: str, place: int, drawn: _Drawn | None) 
     fields, settings = Fields(f"tool{place}", ("tools", name)), scenario.tool(name)
     inherited = scenario.retry.over(TOOL_POLICY)
     label = words(story_of(scenario).tools[name].label)
-    with st.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
-        tool_heading(label)
+    tool_heading(label)
+    if drawn:
+        # A click in a fragment waits for a drawing of the whole page to finish, where any other would cut it short.
+        st.fragment(main_sliders)(replace(fields, redraw=partial(_redraw, fields.key, drawn)), settings, inherited)
+        st.fragment(_forecast, key=fields.key)(name)
+    else:
+        main_sliders(fields, settings, inherited)
+        _forecast(name)
+    more = expander(t("settings.more"), f"more-{place}", type="compact")
+    if more.open:
         if drawn:
-            # A click in a fragment waits for a drawing of the whole page to finish, where any other would cut it short.
-            st.fragment(main_sliders)(replace(fields, redraw=partial(_redraw, fields.key, drawn)), settings, inherited)
-            st.fragment(_forecast, key=fields.key)(name)
-        else:
-            main_sliders(fields, settings, inherited)
-            _forecast(name)
-        more = expander(t("settings.more"), f"more-{place}", type="compact")
-        if more.open:
-            if drawn:
-                drawn.shows_more = True
-            with more:
-                fault_fields(fields, settings)
-                retry_fields(fields.under("retry"), scenario.tool_policy(name), inherited)
-                if scenario.story == "custom":
-                    custom_tool_fields(fields, settings)
-                source_fields(fields, scenario, name)
-                caption(t("settings.code_name", name=name))
-        show_refusal(f"{fields.key}-")
+            drawn.shows_more = True
+        with more:
+            fault_fields(fields, settings)
+            retry_fields(fields.under("retry"), scenario.tool_policy(name), inherited)
+            if scenario.story == "custom":
+                custom_tool_fields(fields, settings)
+            source_fields(fields, scenario, name)
+            caption(t("settings.code_name", name=name))
+    show_refusal(f"{fields.key}-")
 
 
 def _forecast(tool: str) -> None:

@@ -152,15 +152,14 @@ def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
         plain=visit.plain,
         link=trace_link(trace),
         is_example=is_example,
+        note=t("playground.example"),
         drawing=_drawing(trace, before),
         # What a changed setting does is shown at once. Any other run is a story, told from the start.
         autoplay=not (is_example and visit.edits),
         scroll_to_answer=True,
     ):
         # An example's id could not be looked up, so it is not handed out in a file.
-        if is_example:
-            caption(t("playground.example"))
-        else:
+        if not is_example:
             show_storing_problem(trace)
             _downloads(trace, plain=visit.plain)
 
