@@ -3,17 +3,23 @@
 import gc
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
+import streamlit as st
 from streamlit import runtime
+from streamlit.errors import StreamlitAPIException
 from streamlit.runtime.app_session import AppSession
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 # One Run leaves some hundreds of objects, so with Python's 700 nearly every click would start a collection.
-NEW_OBJECTS_PER_COLLECTION = 20_000
-COLLECTIONS_PER_OLDER_ONE = 2
+NEW_OBJECTS_PER_COLLECTION = 5_000
+COLLECTIONS_PER_OLDER_ONE = 5
 # In seconds. When a class clicks at once, the server turns to one visitor after another more often than this.
 LULL = 0.06
 # A click that takes longer than this, such as a run of thousands of rows, holds nobody up any more.
@@ -63,6 +69,37 @@ def app_session() -> AppSession | None:
     context = get_script_run_ctx()
     session = runtime.get_instance().get_app_session(context.session_id) if context and runtime.exists() else None
     return session if isinstance(session, AppSession) else None
+
+
+def expect_to_rerun(*keys: str) -> None:
+    """For a fragment whose widgets' callbacks call `rerun_fragments(keys)`. A click in it then starts with those.
+
+    Streamlit would start with this fragment, break off, and start anew, which adds a sixth to what the click costs.
+    """
+    if (session := app_session()) and (fragment := ThreadState.get().fragment_id):
+        starter = vars(session).setdefault("_create_scriptrunner", _Starter(weakref.proxy(session), {}))
+        starter.keys_by_fragment[fragment] = keys
+
+
+class _Starter(NamedTuple):
+    """Stands in for the method by which a session starts its script."""
+
+    session: AppSession
+    keys_by_fragment: dict[str | None, tuple[str, ...]]
+
+    def __call__(self, request: RerunData) -> None:
+        if keys := self.keys_by_fragment.get(request.fragment_id):
+            with suppress(StreamlitAPIException):  # They are not on the page.
+                expected = self.session._fragment_storage.resolve_target(keys)
+                request = replace(request, fragment_id=None, fragment_id_queue=expected)
+        AppSession._create_scriptrunner(self.session, request)
+
+
+def rerun_fragments(keys: tuple[str, ...]) -> None:
+    """`st.rerun(keys)` for a callback, unless they are about to run anyway."""
+    context = get_script_run_ctx()
+    if context and not set(context.fragment_storage.resolve_target(keys)) <= set(context.fragment_ids_this_run or ()):
+        st.rerun(keys)
 
 
 def on_error(show: Callable[[], None]) -> None:

@@ -2,6 +2,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.run_cost import largest_scenario
 from engine.agent import run
@@ -288,3 +289,16 @@ def test_nothing_spills_over_on_a_phone(visit, path):
     box = run_to_the_end(page).bounding_box()
     assert 0 < box["x"] < box["x"] + box["width"] < PHONE["width"]
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_run_starts_the_script_once_and_sends_no_code(browser, app):
+    page, frames = browser.new_context().new_page(), []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+    page.goto(f"{app}/?s={scenario_token(FIRST.changed({('seed',): 5}))}")
+    expect_marks(page, "now", FIRST)
+    frames.clear()
+    page.locator(".st-key-run button").click()
+    expect(page.locator(".st-key-downloads")).to_be_attached()
+    assert sum(ForwardMsg.FromString(frame).HasField("new_session") for frame in frames) == 1
+    assert not any(b"class Player" in frame for frame in frames)
+    page.context.close()

@@ -1,5 +1,6 @@
 """What the player is sent, for traces that the browser tests do not play."""
 
+import dataclasses
 import json
 
 import pytest
@@ -9,7 +10,7 @@ from engine.presets import presets
 from engine.scenario import make_scenario
 from engine.text import literal
 from engine.trace import Effect, Row, Trace
-from engine.views.player import player_data
+from engine.views.player import drawing_of, player_data
 
 
 def data_of(trace, **options):
@@ -99,3 +100,19 @@ def test_only_the_agents_own_rows_fold_and_only_if_they_went_well_at_once():
     rows = data_of(run(scenario, listener=None))["rows"]
     assert [row["layer"] for row in rows if not row["folds"]] == ["planner", "planner", "tool", "tool"]
     assert [row["layer"] for row in rows if row["folds"]] == ["worker", "synthesizer"]
+
+
+def test_a_call_past_the_step_limit_is_not_called_a_failed_try():
+    settings = {"repeat_failed_calls": True, "max_steps": 2, "tools": {"search_web": {"failure_probability": 1}}}
+    data = json.loads(player_data(run(make_scenario({"story": "price"} | settings), listener=None), "en", key="a"))
+    assert [row["cells"][-1] for row in data["rows"] if "StepLimitError" in row["cells"][5]] == ["not called"]
+    assert "not retried" not in data["timeline"]
+
+
+def test_a_run_on_show_can_stand_for_a_new_one():
+    shown = run(make_scenario({}), listener=None)
+    new = shown.as_new_run()
+    assert new.trace_id != shown.trace_id
+    kept = drawing_of(shown, "en")
+    fresh = dataclasses.replace(run(shown.scenario, listener=None), trace_id=new.trace_id)
+    assert player_data(new, "en", key="a", drawing=kept) == player_data(fresh, "en", key="a")

@@ -8,7 +8,8 @@ import streamlit as st
 
 from engine.inputs import InputError
 from engine.lab import forecast
-from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName, dump_scenario, parse_scenario
+from engine.resilience import Policy
+from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName, ToolSettings, dump_scenario, parse_scenario
 from engine.stories import story_of, with_story
 from engine.text import say
 
@@ -16,6 +17,7 @@ from .. import session
 from ..downloads import download
 from ..file_box import toml_box
 from ..markup import caption, fill, notice, tool_heading
+from ..server import expect_to_rerun
 from ..session import language, t, words
 from ..widgets import expander, mirror_choice, remembered, show_refusal
 from .fields import Fields, custom_tool_fields, fault_fields, main_sliders, retry_fields, source_fields
@@ -88,7 +90,7 @@ def _tool_card(scenario: Scenario, name: str, place: int, drawn: _Drawn | None) 
     tool_heading(label)
     if drawn:
         # A click in a fragment waits for a drawing of the whole page to finish, where any other would cut it short.
-        st.fragment(main_sliders)(replace(fields, redraw=partial(_redraw, fields.key, drawn)), settings, inherited)
+        _sliders(replace(fields, redraw=partial(_redraw, fields.key, drawn)), settings, inherited)
         st.fragment(_forecast, key=fields.key)(name)
     else:
         main_sliders(fields, settings, inherited)
@@ -105,6 +107,12 @@ def _tool_card(scenario: Scenario, name: str, place: int, drawn: _Drawn | None) 
             source_fields(fields, scenario, name)
             caption(t("settings.code_name", name=name))
     show_refusal(f"{fields.key}-")
+
+
+@st.fragment
+def _sliders(fields: Fields, settings: ToolSettings, inherited: Policy) -> None:
+    expect_to_rerun(fields.key, STAGE)
+    main_sliders(fields, settings, inherited)
 
 
 def _forecast(tool: str) -> None:

@@ -20,7 +20,7 @@ from ..downloads import run_downloads
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
 from ..player import example_run, play_trace
-from ..server import app_session, taking_turns
+from ..server import app_session, expect_to_rerun, rerun_fragments, taking_turns
 from ..session import language, t, words
 from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
@@ -39,6 +39,7 @@ class Status(NamedTuple):
 
 @st.fragment
 def run_button() -> None:
+    expect_to_rerun(STAGE)
     st.button(t("playground.run"), key="run", type="primary", icon=":material/play_arrow:", on_click=_on_run)
 
 
@@ -55,8 +56,9 @@ def redraw(*fragments: str, whole_page: bool = False) -> None:
         # Only a whole drawing updates what is unfolded, or brings back the marks after a live run.
         shows_more = any(st.session_state.get(key) for key in ("share", DETAILS_OPEN, MARKS_HIDDEN))
         # Without a server there is no browser to keep the rest of the page.
-        whole_page = whole_page or shows_more or bool(session.visit().refusals) or app_session() is None
-        st.rerun("app" if whole_page else fragments)
+        if whole_page or shows_more or session.visit().refusals or app_session() is None:
+            st.rerun()
+        rerun_fragments(fragments)
 
 
 def is_partial_run() -> bool:
