@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby, pairwise
 
 from ...text import Message, literal, say
-from ..runner import Attempt, Run, credentials, idempotency_keys, unique_ids, wait_between
+from ..runner import MODEL, Attempt, Run, credentials, idempotency_keys, unique_ids, wait_between
 from .answers import tries_by_request
 from .faults import RETRY_AFTER, Case
 from .findings import Finding, found
@@ -156,7 +156,9 @@ def repeated_write(run: Run, first: Run) -> Finding | None:
         # A different request to the same address, such as an apology, is no repeat unless a model has reworded it.
         is_reworded = failed in between and failed.asks_a_model and between[-1].asks_a_model and between[-1].succeeded
         if done.identity == again.identity or is_reworded:
-            return _sent_again(done, again, [], first, "started_over", failed=failed.tool)
+            return _sent_again(
+                done, again, [], first, "started_over", failed=MODEL if failed.asks_a_model else failed.tool
+            )
     return None
 
 
