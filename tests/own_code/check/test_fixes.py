@@ -220,10 +220,20 @@ def test_the_fixes_for_a_client(agents, client, tool):
     assert ("requests." in printed) == (client == "requests")
 
 
+# It is started in every run, and the SDK's own server takes seconds to import.
+MCP_SERVER = """
+import json, sys
+result = dict(capabilities=dict(tools={}), serverInfo=dict(name="shop", version="1"))
+result |= dict(tools=[dict(name="stock", inputSchema=dict(type="object"))], content=[dict(type="text", text="37")])
+for asked in map(json.loads, sys.stdin):
+    if "id" in asked:
+        result["protocolVersion"] = asked.get("params", {}).get("protocolVersion")
+        print(json.dumps(dict(jsonrpc="2.0", id=asked["id"], result=result)), flush=True)
+"""
+
+
 def test_the_fix_for_mcp(agents):
-    server = "from mcp.server import MCPServer\nserver = MCPServer('shop')\n"
-    server += "@server.tool()\ndef stock() -> int: return 37\nserver.run()"
-    file = str(agents.write(server, "server.py"))
+    file = str(agents.write(MCP_SERVER, "server.py"))
     code = f"""
 async def main():
     server = StdioServerParameters(command={sys.executable!r}, args=[{file!r}], env=dict(SHOP_URL=URL))

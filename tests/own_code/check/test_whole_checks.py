@@ -148,7 +148,11 @@ def answer():
 
 @pytest.mark.parametrize(
     ("returned", "expected"),
-    [("Result(safely(refund))", "mentions_failure"), ("print(safely(refund))", "false_success?")],
+    [
+        ("Result(safely(refund))", "mentions_failure"),
+        ("print(safely(refund))", "mentions_failure"),
+        ("safely(refund) and None", "false_success?"),
+    ],
 )
 def test_an_answer_that_is_not_text_claims_no_success(agents, returned, expected):
     source = f"""
