@@ -15,13 +15,14 @@ from streamlit import runtime
 from streamlit.errors import StreamlitAPIException
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 # One Run leaves some hundreds of objects, so with Python's 700 nearly every click would start a collection.
 NEW_OBJECTS_PER_COLLECTION = 5_000
 COLLECTIONS_PER_OLDER_ONE = 5
 # In seconds. When a class clicks at once, the server turns to one visitor after another more often than this.
-LULL = 0.06
+LULL = 0.15
 # A click that takes longer than this, such as a run of thousands of rows, holds nobody up any more.
 LONGEST_TURN = 0.25
 
@@ -54,14 +55,26 @@ def taking_turns() -> Iterator[None]:
         yield
     finally:
         if is_ours:
+            _last_click = time.monotonic()
             _turn.release()
 
 
 def give_way_to_clicks(longest: float) -> None:
     """For work that can wait some seconds. Python runs one thread at a time, and has no priorities for them."""
+    wait_until(lambda: not _turn.locked() and time.monotonic() > _last_click + LULL, longest)
+
+
+def wait_until(is_done: Callable[[], bool], longest: float) -> None:
+    """It also ends when this visitor clicks again."""
     until = time.monotonic() + longest
-    while (pause := min(_last_click + LULL, until) - time.monotonic()) > 0:
-        time.sleep(pause)
+    while not is_done() and time.monotonic() < until and not _has_clicked_again():
+        time.sleep(LULL / 3)
+
+
+def _has_clicked_again() -> bool:
+    """A click in a fragment does not interrupt the script, and would wait for it to end."""
+    context = get_script_run_ctx(suppress_warning=True)
+    return bool(context and context.script_requests and context.script_requests._state != ScriptRequestType.CONTINUE)
 
 
 def app_session() -> AppSession | None:

@@ -8,7 +8,6 @@ import json
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import wait
 from functools import partial
 from html import escape
 from typing import Any
@@ -34,15 +33,13 @@ from engine.simulation import Progress, Stopped
 from .. import session
 from ..markup import asset
 from ..persistence import save
-from ..server import give_way_to_clicks
+from ..server import give_way_to_clicks, wait_until
 from ..session import language, t, words
 from ..widgets import mirror
 from .stage import MARKS_HIDDEN, is_partial_run, run_now, waits_for_run
 
-# How long the browser's question is kept waiting for a count. The visitor's next slider may queue behind it.
-PATIENCE = 0.4
-# How long a count waits for other visitors' clicks.
-GIVES_WAY = 1.0
+# How long a count waits for other visitors' clicks, and the browser's question for a count. Asking again is costly.
+PATIENCE = 3
 # A count that nobody has asked about for this long is for a tab that was closed, or a page that was left.
 ABANDONED_AFTER = 10
 # Thousands of longer runs would keep the server busy for many minutes, so their figures stay rough, and say so.
@@ -55,7 +52,7 @@ _QUICK_QUEUE, _THOROUGH_QUEUE = threading.Lock(), threading.Lock()
 @st.fragment
 def show_marks() -> None:
     if is_partial_run():
-        give_way_to_clicks(GIVES_WAY)
+        give_way_to_clicks(PATIENCE)
         # A slider's own click leaves the address to this, which follows it.
         save("persistence-slider")
     result = session.visit().result
@@ -156,7 +153,7 @@ class _Count:
             queue = _THOROUGH_QUEUE if self.has_figures else _QUICK_QUEUE
             self._job = Job(partial(self._work, thorough=self.has_figures), queue=queue)
         if not self.has_figures:
-            wait([self._job.future], PATIENCE)
+            wait_until(self._job.future.done, PATIENCE)
             self.look()
 
     def stop(self) -> None:
@@ -170,7 +167,7 @@ class _Count:
             progress(done)
 
         for scenario in self.scenarios:
-            give_way_to_clicks(GIVES_WAY)
+            give_way_to_clicks(PATIENCE)
             while_wanted(0)
             hundred(scenario, thorough=thorough, progress=while_wanted)
 
