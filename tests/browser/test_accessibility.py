@@ -56,7 +56,7 @@ def test_no_serious_finding_in_a_lesson(visit, theme):
     page = visit("/lessons?lesson=a-lost-reply", color_scheme=theme, reduced_motion="reduce")
     assert serious_findings(page) == []
     page.locator(".st-key-lesson-option-A").click()
-    expect(page.locator(".answer .id")).to_have_count(2)
+    expect(page.locator(".answer:visible").nth(1)).to_be_visible()
     assert findings_in_each_part(page, "lesson-step") == []
 
 

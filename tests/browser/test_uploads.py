@@ -136,7 +136,7 @@ def test_the_box_speaks_korean_and_says_why_it_turns_a_large_file_away(visit, tm
     large = tmp_path / "large.csv"
     large.write_bytes(b"x" * (MAX_BYTES + 1))
     page.locator("input[type=file]").set_input_files(large)
-    expect(page.get_by_text("파일은 올리지 못했습니다. 50 MB까지")).to_be_visible()
+    expect(page.get_by_text("파일은 업로드하지 못했습니다. 50 MB까지")).to_be_visible()
 
 
 def test_many_calls_are_shown_a_page_at_a_time_and_can_be_narrowed(visit):

@@ -90,6 +90,7 @@ def test_with_a_model_many_runs_need_the_button_and_stop_at_the_hourly_cap(serve
     monkeypatch.setenv("RESILIENCE_LIVE_RUNS_PER_HOUR", "7")
     agents = serve(WITH_A_MODEL)
     app = drawn(playground().switch_page("pages/lab.py"))
+    drawn(app.slider[-1].set_value(0.0))  # The model's own chance of failing, since a failed request is never sent.
     assert (app.button(key="own-start").label, agents.reached("/v1/completions")) == ("Run 5 times", 1)
     assert "From 5 runs" in finished(drawn(app.button(key="own-start").click()))
     drawn(app.slider[0].set_value(80.0))
