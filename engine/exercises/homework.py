@@ -109,7 +109,7 @@ def _is_valid_python(code: str) -> bool:
 
 def _marked(exercise: Exercise, name: str, code: str, python: str | None) -> MarkedFile:
     try:
-        marks = mark_code(exercise, code, python)
+        marks = mark_code(exercise, name, code, python)
     except InputError as error:
         if error.message.key == "check.problem.python":
             raise

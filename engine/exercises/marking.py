@@ -19,25 +19,35 @@ CPU_SECONDS = 10.0
 PROJECT = Path(__file__).parents[2]
 
 # The file that is checked. It imports our shop first, so that the student's own is never used, and then their code.
+# Both are compiled under the names that a message should show, and neither is read from a file.
 _ENTRY = """
-import importlib.machinery, importlib.util, os, sys
-import practice_shop
+import importlib.machinery, os, sys, types
 
-practice_shop.FIGURES.update({figures!a})
+def load(name, shown_as, file, code):
+    loader = importlib.machinery.SourceFileLoader(name, shown_as)
+    loader.get_data = lambda path: code
+    try:
+        compiled = loader.get_code(name)
+    except Exception as error:
+        if getattr(error, "filename", None):
+            raise
+        # Python names no file for a null byte, and the error would be placed in this one.
+        raise SyntaxError(str(error) or type(error).__name__, (shown_as, 1, 1, "")) from None
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = file
+    exec(compiled, vars(module))
+    return module
+
+load("practice_shop", *{shop!a}).FIGURES.update({figures!a})
 sys.path[:] = [folder for folder in sys.path if folder != {started_in!a}] + {folders!a}
 os.chdir({works_in!a})
 # Only what answer() returns is marked.
 sys.stdout = open(os.devnull, "w", encoding="utf-8", errors="replace")
 
-loader = importlib.machinery.SourceFileLoader("solution", {shown_as!a})
-loader.get_data = lambda path: {code!a}
-spec = importlib.util.spec_from_loader("solution", loader)
-sys.modules["solution"] = solution = importlib.util.module_from_spec(spec)
-solution.__file__ = {file!a}
-loader.exec_module(solution)
-if hasattr(solution, "answer"):
-    answer = solution.answer
+answer = getattr(load("solution", *{solution!a}), "answer", None)
 """
+_ENTRY_NAME = "marking_entry.py"
+_CANNOT_BE_CALLED = ("check.problem.no_function", "check.problem.no_agent", "check.problem.more_arguments")
 
 
 @dataclass(frozen=True)
@@ -56,19 +66,20 @@ def mark(exercise: Exercise, file: Path, python: str | None = None) -> list[Mark
         raise InputError(say("exercises.problem.not_a_solution", file=str(file), usual=exercise.file_name))
     if not file.is_file():
         raise InputError(say("exercises.problem.no_file", file=str(file), name=exercise.name))
-    return mark_code(exercise, read_solution(exercise, file), python, home=file.resolve())
+    return mark_code(exercise, str(file), read_solution(exercise, file), python, home=file.resolve())
 
 
-def mark_code(exercise: Exercise, code: str, python: str | None = None, *, home: Path | None = None) -> list[Mark]:
-    """Code that has a `home` can import the files beside that one. Any other runs alone, in an empty folder."""
+def mark_code(
+    exercise: Exercise, name: str, code: str, python: str | None = None, *, home: Path | None = None
+) -> list[Mark]:
+    """Messages call the code `name`. With a `home` it can import the files beside that one, and else it runs alone."""
     # New each time, so that only an answer which really comes from the tools has them.
     figures = dict(zip(FIGURES, random.sample(range(1_000, 10_000), len(FIGURES)), strict=True))
-    shown_as = home if home and home.suffix == ".py" else Path.cwd() / exercise.file_name
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        entry = _write_entry(Path(folder), code, figures, shown_as, home)
+        entry = _write_entry(Path(folder), name, code, figures, home)
         tools, writes = ",".join(exercise.tools), ",".join(exercise.writes)
         spec = agent_spec(f"{entry}:answer", question=exercise.name, tools=tools, writes=writes, python=python)
-        with OwnAgent(replace(spec, cpu_seconds=CPU_SECONDS)) as agent:
+        with _imported(replace(spec, cpu_seconds=CPU_SECONDS)) as agent:
             if problem := _first_run_problem(exercise, agent):
                 return [Mark(exercise.trials[0].title, exercise.lesson, redact(problem))]
             runs = [agent.play(trial.injector) for trial in exercise.trials]
@@ -78,22 +89,33 @@ def mark_code(exercise: Exercise, code: str, python: str | None = None, *, home:
     ]
 
 
-def _write_entry(folder: Path, code: str, figures: dict[str, int], shown_as: Path, home: Path | None) -> Path:
-    """It has the name of the student's file, so that a message names that one."""
-    entry = folder / shown_as.name
-    works_in, file = (Path.cwd(), home) if home else (folder, entry)
+def _write_entry(folder: Path, name: str, code: str, figures: dict[str, int], home: Path | None) -> Path:
+    """A message shows a file in the current folder by its name alone."""
+    here, entry = Path.cwd(), folder / _ENTRY_NAME
+    works_in, file = (here, home) if home else (folder, entry)
     source = _ENTRY.format(
+        shop=(str(here / SHOP.name), SHOP.name, SHOP.read_text("utf-8")),
+        solution=(str(here / name), str(file), code),
         figures=figures,
-        started_in=str(Path.cwd()),
+        started_in=str(here),
         folders=[str(each) for each in (file.parent, works_in, PROJECT)],
         works_in=str(works_in),
-        shown_as=str(shown_as),
-        code=code,
-        file=str(file),
     )
     entry.write_text(source, "utf-8")
-    entry.with_name(SHOP.name).write_bytes(SHOP.read_bytes())
     return entry
+
+
+def _imported(spec: AgentSpec) -> OwnAgent:
+    """`check` would name the entry file, which is none of the student's."""
+    try:
+        return OwnAgent(spec)
+    except InputError as error:
+        problem = _first_sentence(error.message)
+    if problem.key in _CANNOT_BE_CALLED:
+        problem = say("exercises.problem.no_answer")
+    elif problem.key == "check.problem.import":
+        problem = say("exercises.problem.import", what=problem.values["what"])
+    raise InputError(problem)
 
 
 def _first_run_problem(exercise: Exercise, agent: OwnAgent) -> Message | None:
@@ -109,9 +131,13 @@ def _first_run_problem(exercise: Exercise, agent: OwnAgent) -> Message | None:
 
 
 def _first_sentence(message: Message) -> Message:
-    """The rest advises on the flags of `check`, which an exercise does not have."""
-    parts = message.values.get("parts")
-    return parts[0] if isinstance(parts, tuple) and isinstance(parts[0], Message) else message
+    """Also of `what` happened. The rest advises on the flags of `check`, which an exercise does not have."""
+    match message.values:
+        case {"parts": (Message() as first, *_)}:
+            return _first_sentence(first)
+        case {"what": Message() as what}:
+            return Message(message.key, message.values | {"what": _first_sentence(what)})
+    return message
 
 
 def _mark(exercise: Exercise, trial: Trial, played: Played, spec: AgentSpec) -> Mark:

@@ -9,6 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..inputs import InputError
 from ..text import Language, Message, redact, render, say
@@ -18,21 +19,22 @@ from .marking import PROJECT, Mark, mark_code
 from .report import cell_html, result_line
 from .student_files import MAGIC, SHOP, create, starter_code
 
-# It never installs by name: the name is not ours in any package index.
+# It never installs by name: the name is not ours in any package index. SOURCE is raw, for a pasted Windows path.
+# A clone is used in place only if the kernel has our requirements, of which tomli_w is the least common.
 _SETUP = """\
 # {about_source}
-SOURCE = {source!r}
+SOURCE = r{source!r}
 
 import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-if Path(SOURCE, "engine", "exercises").is_dir():
+if Path(SOURCE, "engine", "exercises").is_dir() and find_spec("tomli_w"):
     sys.path.append(SOURCE)
     from engine.exercises import add_exercise_magic
 else:
     if not find_spec("resilience_playground"):
-        assert SOURCE.startswith(("git+", "http")) or Path(SOURCE).is_file(), {no_source!r}
+        assert SOURCE.startswith(("git+", "http")) or (SOURCE and Path(SOURCE).exists()), {no_source!r}
         %pip install --quiet "{{SOURCE}}"
     from resilience_playground.engine.exercises import add_exercise_magic
 
@@ -77,11 +79,16 @@ def _code_cell(name: str, source: str) -> dict[str, Any]:
 
 
 def _source() -> str:
-    """Where this copy of the project came from: a clone's own folder, or the address that pip noted."""
+    """Where this copy of the project came from: a clone's own folder, or the path or address that pip noted."""
     if __name__.startswith("engine."):
         return PROJECT.as_posix()
+    from urllib.request import url2pathname  # Marking does not wait for this import.
+
     origin = json.loads(importlib.metadata.distribution("resilience-playground").read_text("direct_url.json") or "{}")
-    return f"git+{origin['url']}" if "vcs_info" in origin else str(origin.get("url", ""))
+    url = str(origin.get("url", ""))
+    if "vcs_info" in origin:
+        return f"git+{url}"
+    return Path(url2pathname(urlsplit(url).path)).as_posix() if url.startswith("file:") else url
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,7 +114,7 @@ def add_exercise_magic(shell: Any, language: Language) -> None:
         try:
             chosen = exercise_named(line.strip())
             # An empty line in place of the magic's, so that a message's line number is the cell's.
-            return MarkedCell(chosen, mark_code(chosen, "\n" + cell), language)
+            return MarkedCell(chosen, mark_code(chosen, "cell", "\n" + cell), language)
         except InputError as error:
             print(render(redact(error.message), language), file=sys.stderr)
             return None

@@ -137,7 +137,7 @@ def test_from_the_list_to_a_pass():
         (["back-off", "nowhere.py"], "", "There is no file nowhere.py"),
         (["back-off", "mine.txt"], "", "cannot be marked"),
         (["back-off", "mine.py"], "\ndef answer(:", "SyntaxError.* mine.py:2"),
-        (["back-off", "mine.py"], "def reply(): ...", "mine.py has no function “answer”"),
+        (["back-off", "mine.py"], "def reply(): ...", "has no function answer"),
     ],
 )
 def test_bad_input_is_a_sentence(arguments, source, problem):

@@ -3,6 +3,7 @@ import io
 import json
 import os
 import sys
+import tempfile
 import unicodedata
 from pathlib import Path
 
@@ -59,13 +60,17 @@ def test_a_class_is_marked_trial_by_trial():
     assert all(part in printed for part in ("1/2 ✕ =lee.py", "2/2 ✓ 김.py", "1 of 2 passed", ".ipynb: park.hwp\n"))
 
 
-def test_a_broken_file_costs_only_its_own_row(monkeypatch):
+def test_a_broken_file_costs_only_its_own_row_whose_reason_names_that_file(monkeypatch):
     monkeypatch.setattr(marking, "CPU_SECONDS", 1.0)
     shop = "import practice_shop, os, sys\n"
     broken = {
-        "flood.py": (shop + "while True: print('x' * 10_000)", "got nowhere"),
-        "syntax.py": ("def (", "SyntaxError"),
-        "input.py": (shop + "input(); input()", "could not be imported"),
+        "flood.py": (shop + "while True: print('x' * 10_000)", "got nowhere at flood.py:2"),
+        "김/syntax.py": ("def (", f"at {Path('김/syntax.py')}:1"),
+        "input.py": (shop + "input(); input()", "EOFError: input() at input.py:2"),
+        "null.ipynb": (notebook("%%exercise back-off\n\0"), "at null.ipynb:1"),
+        "typo.py": ("from practice_shop import get_prize", "at typo.py:1"),
+        "guest.py": (shop + "def answer(): practice_shop.book_room('Kim')", "at practice_shop.py:"),
+        "value.py": (shop + "answer = 1", "no function answer()"),
         "exit.py": (shop + "def answer(): sys.exit(1)", "SystemExit"),
         "died.py": (shop + "os._exit(0)", "process ended"),
         "empty.py": ("", "not run"),
@@ -77,6 +82,8 @@ def test_a_broken_file_costs_only_its_own_row(monkeypatch):
     rows, _ = marked({name: source for name, (source, _) in broken.items()} | {"zoe.py": RIGHT})
     assert [name for name, row in rows.items() if row["passed"] == "1"] == ["zoe.py"]
     assert {name: rows[name]["reason"] for name, (_, why) in broken.items() if why not in rows[name]["reason"]} == {}
+    foreign = (tempfile.gettempdir(), BACK_OFF.file_name, marking._ENTRY_NAME, "--question")
+    assert [row["reason"] for row in rows.values() if any(word in row["reason"] for word in foreign)] == []
 
 
 def test_a_right_solution_passes_however_it_was_saved_and_named():

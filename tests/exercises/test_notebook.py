@@ -36,7 +36,7 @@ def test_in_a_real_kernel_each_starter_misses_and_plays_and_a_mended_cell_passes
     for name in EXERCISES:
         assert re.search("아직 통과하지 못했습니다.*✕.*<iframe", shown[name].data["text/html"], re.DOTALL)
     assert shown["mended"].data["text/plain"].startswith("✓ 통과")
-    assert " back_off.py:3" in shown["typo"].text
+    assert " cell:3" in shown["typo"].text
     assert "159,000" in shown["trying"].text
     assert "SOURCE에 넣으세요" in shown["elsewhere"].evalue, "It never installs by name."
     assert list(file.parent.iterdir()) == [file]
@@ -50,9 +50,16 @@ def test_a_notebook_that_is_there_is_kept(tmp_path):
     assert file.read_text() == "my work"
 
 
-def test_a_copy_installed_from_git_hands_on_its_address(tmp_path, monkeypatch):
-    origin = json.dumps({"url": "https://git.example/class.git", "vcs_info": {"vcs": "git"}})
+@pytest.mark.parametrize(
+    ("noted", "source"),
+    [
+        ({"url": "https://git.example/class.git", "vcs_info": {"vcs": "git"}}, "git+https://git.example/class.git"),
+        ({"url": (Path.home() / "내 수업").as_uri(), "dir_info": {}}, (Path.home() / "내 수업").as_posix()),
+    ],
+)
+def test_an_installed_copy_hands_on_where_it_came_from(noted, source, tmp_path, monkeypatch):
+    origin = json.dumps(noted)
     monkeypatch.setattr(notebook, "__name__", "resilience_playground.engine.exercises.notebook")
     monkeypatch.setattr(importlib.metadata, "distribution", lambda _: SimpleNamespace(read_text=lambda _: origin))
     write_notebook(tmp_path / "lab.ipynb", "en")
-    assert "SOURCE = 'git+https://git.example/class.git'" in (tmp_path / "lab.ipynb").read_text("utf-8")
+    assert f"SOURCE = r'{source}'" in (tmp_path / "lab.ipynb").read_text("utf-8")
