@@ -27,9 +27,11 @@ def click_cell(page, row, column):
 
 def type_in_cell(page, row, column, text):
     editor = page.locator("#portal").locator("textarea, input")
-    click_cell(page, row, column)
-    if not editor.count():
-        page.keyboard.press("Enter")
+    # The first click on a cell may only select it, or close another cell's editor.
+    for _ in range(5):
+        click_cell(page, row, column)
+        if editor.count():
+            break
     editor.fill(text)
     page.wait_for_timeout(200)
     editor.press("Enter")
@@ -87,7 +89,7 @@ def test_advice_from_a_few_uploaded_calls_says_so(visit):
     page.locator("input[type=file]").set_input_files({"name": "calls.csv", "mimeType": "text/csv", "buffer": calls})
     press(page, "upload-simulate")
     press(page, "lab-only-reads")
-    expect(page.locator(".st-key-lab-advice-section .notice.warning")).to_contain_text("Too few calls")
+    expect(page.locator(".st-key-lab-advice-section .notice.warning")).to_contain_text("no advice for this tool")
 
 
 def test_a_refused_row_is_kept_until_it_is_put_right_and_a_tool_can_be_removed(visit):

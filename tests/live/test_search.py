@@ -1,7 +1,7 @@
 """The real ddgs, against a loopback server that stands in for every search service."""
 
 import threading
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -39,7 +39,9 @@ def test_each_service_gets_the_region_as_it_spells_it(web, language, region):
     web.reply = results([])
     searched(language=language)
     assert any(request.url.startswith(f"http://{language}.wikipedia.org/") for request in web.requests)
-    assert {parse_qs(request.body)["l"][0] for request in web.requests if "duckduckgo" in request.url} == {region}
+    # Some versions of ddgs post the form, and others put it in the address.
+    forms = [request.body or urlsplit(request.url).query for request in web.requests if "duckduckgo" in request.url]
+    assert {parse_qs(form)["l"][0] for form in forms} == {region}
 
 
 @pytest.mark.parametrize(
@@ -67,7 +69,7 @@ def test_a_hang_is_a_timeout(web):
 
 def test_one_service_that_hangs_makes_an_empty_search_a_timeout(web, monkeypatch):
     monkeypatch.setattr("engine.live.search.PATIENCE_SECONDS", 0.5)
-    web.reply = lambda request: HANG if "mojeek" in request.url else results([])(request)
+    web.reply = lambda request: HANG if "yahoo" in request.url else results([])(request)
     trace = searched(retry__attempts=1)
     assert [row.error for row in trace.rows_for("search_web")] == ["TimeoutError"]
     assert notes(trace) == ["no reply"]
@@ -82,7 +84,7 @@ def test_only_clean_answers_mean_no_results(web):
 
 @pytest.mark.parametrize(("pages", "error"), [([], "RateLimitError"), (PAGES[:1], None)])
 def test_one_blocked_service_matters_only_if_nothing_was_found(web, pages, error):
-    web.reply = lambda request: Response(status=429) if "brave" in request.url else results(pages)(request)
+    web.reply = lambda request: Response(status=429) if "yahoo" in request.url else results(pages)(request)
     assert [row.error for row in searched(retry__attempts=1).rows_for("search_web")] == [error]
 
 
