@@ -3,16 +3,19 @@
 import importlib
 import io
 import pkgutil
+import runpy
 import sys
+from pathlib import Path
 
 import typer
 
 from ..inputs import InputError
 from ..text import say
 from . import commands
-from .agent_options import Agent, Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes, optional_spec
-from .launcher import open_app
+from .options import Agent, Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes, optional_spec
 from .output import complain, reporting_lost_output
+
+APP = Path(__file__).parents[2] / "app.py"
 
 
 def main() -> None:
@@ -58,8 +61,16 @@ def _without_a_command(
         if spec:
             raise InputError(say("own_agent.after_the_command", command=context.invoked_subcommand))
     elif spec:
-        from .own_agent import open_app_on
+        from .own_agent import served
 
-        open_app_on(spec, port, address)
+        with served(spec):
+            _open_app(port, address)
     else:
-        open_app(port, address)
+        _open_app(port, address)
+
+
+def _open_app(port: int | None, address: str | None) -> None:
+    """Hands this process to Streamlit, which finds the theme and the other settings beside `app.py`."""
+    options = {"--server.port": port, "--server.address": address}
+    sys.argv = ["streamlit", "run", str(APP), *(f"{name}={value}" for name, value in options.items() if value)]
+    runpy.run_module("streamlit", run_name="__main__")

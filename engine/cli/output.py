@@ -3,13 +3,13 @@
 import errno
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from ..inputs import InputError
-from ..text import printable, printable_json, say
+from ..text import Language, Message, printable, printable_json, render, say
 
 # A pipe has no width, and rich's default of 80 would wrap every row.
 PIPE_WIDTH = 160
@@ -23,6 +23,11 @@ def print_json(data: object) -> None:
 
 def print_text(text: str = "", *, flush: bool = False) -> None:
     print(printable(text), flush=flush)
+
+
+def print_messages(language: Language, *messages: Message | None) -> None:
+    for message in filter(None, messages):
+        print_text(render(message, language))
 
 
 def print_or_save(text: str, output: Path | None, *, made_from: Path | None) -> None:
@@ -51,6 +56,16 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     for row in rows:
         table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
     Console(width=None if sys.stdout and sys.stdout.isatty() else PIPE_WIDTH).print(table)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda share: bar.update(task, completed=share)
 
 
 def print_aside(text: str) -> None:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ..inputs import InputError, parse_toml, read_file
+from ..lab import Odds
 from ..own_code import (
     MODEL,
     AgentSpec,
@@ -22,19 +23,20 @@ from ..simulation import MAX_AGENT_RUNS, check_runs
 from ..text import Message, render, say
 from ..views import trace_as_json
 from .check_output import announce, opened, tell
-from .launcher import open_app
-from .output import print_json, print_text
+from .output import print_json, print_text, progress_bar
 from .trace_output import print_rows, store_run
 
 USUAL_RUNS = 100
 RUNS_WITH_A_MODEL = 5
 
 
-def open_app_on(spec: AgentSpec, port: int | None, address: str | None) -> None:
+@contextlib.contextmanager
+def served(spec: AgentSpec) -> Iterator[None]:
+    """Inside it, the app's pages play this agent."""
     with opened(spec, "en") as agent:
         announce(agent, say("own_agent.before.app", agent=spec.name), "en")
         with ServedAgent.serving(agent):
-            open_app(port, address)
+            yield
 
 
 def run_once(spec: AgentSpec, file: Path, seed: int | None, *, as_json: bool) -> None:
@@ -57,17 +59,14 @@ def run_once(spec: AgentSpec, file: Path, seed: int | None, *, as_json: bool) ->
     print_text("\n" + "\n".join(render(line, language) for line in (*lines, footer) if line))
 
 
-def simulate(spec: AgentSpec, file: Path, seed: int | None, runs: int | None, *, as_json: bool) -> None:
-    from .lab_output import print_odds, progress_bar
-
+def own_odds(spec: AgentSpec, file: Path, seed: int | None, runs: int | None) -> tuple[Odds, Scenario]:
     check_runs(USUAL_RUNS if runs is None else runs, MAX_AGENT_RUNS)
     usual = say("own_agent.before.usual", count=USUAL_RUNS, few=RUNS_WITH_A_MODEL)
     with _prepared(spec, file, seed, say("own_agent.before.many", count=runs) if runs else usual) as (agent, scenario):
         runs = runs or (RUNS_WITH_A_MODEL if agent.knowledge.calls_a_model and not spec.offline else USUAL_RUNS)
         with progress_bar() as progress:
             batch = run_own_agent(partial(play_scenario, agent, scenario), scenario.seed, runs, progress)
-    print_odds(batch.odds(), scenario, as_json=as_json)
-    tell(say("own_agent.odds.meaning"), scenario.language)
+    return batch.odds(), scenario
 
 
 @contextlib.contextmanager

@@ -1,18 +1,30 @@
 """`check`: somebody's own agent against each fault."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ...inputs import InputError
+from ...own_code import (
+    AgentSpec,
+    CheckResult,
+    OwnAgent,
+    agent_spec,
+    check_agent,
+    check_as_html,
+    check_as_json,
+    check_as_junit,
+    joined,
+    names_in,
+    refuse_unknown_faults,
+    refuse_unknown_rules,
+    spec_for_next,
+)
 from ...text import Language, render, say
-from ..agent_options import Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes
-from ..options import JsonFlag
+from ..check_output import ProgressLine, opened, print_result
+from ..options import Allow, JsonFlag, LanguageOption, NoFork, Offline, Python, Question, Reads, Tools, Writes
 from ..output import complain, print_json
-
-if TYPE_CHECKING:
-    from ...own_code import AgentSpec, CheckResult, OwnAgent
 
 AgentArgument = Annotated[
     str, typer.Argument(metavar="FILE[:NAME]", help="A script or a notebook, or a function or an agent in it.")
@@ -23,7 +35,6 @@ MaxModelCalls = Annotated[int, typer.Option(metavar="N", min=1, help="Real reque
 Ignore = Annotated[str, typer.Option(metavar="RULE,…", help="Leave out these rules' findings.", show_default=False)]
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the result as one offline page.")]
 Junit = Annotated[Path | None, typer.Option(metavar="FILE.xml", help="Also write the result as JUnit XML, for CI.")]
-LanguageOption = Annotated[Language, typer.Option("--language", "--lang", help="The language of the result.")]
 
 
 def command(
@@ -46,17 +57,6 @@ def command(
     junit: Junit = None,
 ) -> None:
     """Run your own agent with each tool failing in each way, and say what to mend."""
-    from ...own_code import (
-        agent_spec,
-        check_as_html,
-        check_as_json,
-        check_as_junit,
-        names_in,
-        refuse_unknown_faults,
-        refuse_unknown_rules,
-    )
-    from ..check_output import print_result
-
     try:
         spec = agent_spec(
             target,
@@ -93,10 +93,7 @@ def command(
     raise typer.Exit(result.status)
 
 
-def _check(spec: "AgentSpec", questions: list[str], ignore: tuple[str, ...], language: Language) -> "CheckResult":
-    from ...own_code import check_agent, joined, spec_for_next
-    from ..check_output import ProgressLine, opened
-
+def _check(spec: AgentSpec, questions: list[str], ignore: tuple[str, ...], language: Language) -> CheckResult:
     results: list[CheckResult] = []
     earlier: list[OwnAgent] = []
     for _ in questions:

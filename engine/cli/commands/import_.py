@@ -1,20 +1,37 @@
 """`import`: another system's tool calls, summed up or fitted as a scenario."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from ...fitting import HEADINGS, Fit, figure_row, fit_scenario
+from ...importing import (
+    ANSWERS,
+    COLUMNS,
+    PICKABLE,
+    Calls,
+    Imported,
+    Question,
+    ReadOptions,
+    ToolSummary,
+    UnreadTableError,
+    as_rows,
+    import_file,
+    in_order,
+    interval_text,
+    kinds_text,
+    percent,
+    sample_text,
+    summarise,
+    summary_as_json,
+)
 from ...inputs import InputError, name_key, naming, quote
-from ...text import Message, figure, render, say
+from ...scenario import dump_scenario, may_write, with_writers
+from ...text import Message, figure, printable, render, say
 from ..options import JsonFlag, OutputFile
 from ..output import print_aside, print_json, print_or_save, print_table, print_text
 from ..trace_output import print_rows
-
-if TYPE_CHECKING:
-    from ...importing import Calls, Imported, Question, ReadOptions, ToolSummary
 
 MOST_CALLS_PRINTED = 20
 MOST_TOOLS_PRINTED = 100
@@ -56,10 +73,6 @@ def command(
     encoding: EncodingOption = None,
 ) -> None:
     """Read your own system's tool calls, and print each tool's failures and latency."""
-    from ...fitting import fit_scenario
-    from ...importing import summarise, summary_as_json
-    from ..fit_output import print_check, scenario_text
-
     if as_json and as_scenario:
         raise InputError(say("importing.one_form"))
     if output and not as_scenario:
@@ -69,11 +82,11 @@ def command(
     if as_json:
         print_json(summary_as_json(tools, imported.notes))
     elif as_scenario:
-        print_or_save(scenario_text(fit_scenario(tools), writes, imported.notes), output, made_from=file)
+        print_or_save(_scenario_text(fit_scenario(tools), writes, imported.notes), output, made_from=file)
     else:
         _print_calls(imported.calls)
         _print_tools(tools)
-        print_check(fit_scenario(tools))
+        _print_fit(fit_scenario(tools))
     # Last, where they stay in sight however long the result is.
     print(end="", flush=True)
     for note in imported.notes:
@@ -81,8 +94,6 @@ def command(
 
 
 def _read_options(columns: list[str] | None, encoding: str | None, **answers: str | None) -> ReadOptions:
-    from ...importing import ANSWERS, PICKABLE, ReadOptions
-
     picks: dict[str, str] = {}
     for pick in columns or ():
         written, equals, heading = pick.partition("=")
@@ -104,8 +115,6 @@ def _read_options(columns: list[str] | None, encoding: str | None, **answers: st
 
 
 def _read(file: Path, options: ReadOptions) -> Imported:
-    from ...importing import UnreadTableError, import_file
-
     try:
         imported = import_file(file, options)
     except UnreadTableError as error:
@@ -124,8 +133,6 @@ def _how_to_answer(question: Question) -> Message:
 
 
 def _print_calls(calls: Calls) -> None:
-    from ...importing import as_rows, in_order
-
     print_rows(as_rows(calls.take(in_order(calls)[:MOST_CALLS_PRINTED])), "en")
     if len(calls) > MOST_CALLS_PRINTED:
         print_text(_english(say("importing.first_calls", shown=MOST_CALLS_PRINTED, count=len(calls))))
@@ -133,8 +140,6 @@ def _print_calls(calls: Calls) -> None:
 
 
 def _print_tools(tools: list[ToolSummary]) -> None:
-    from ...importing import COLUMNS, interval_text, kinds_text, percent
-
     print_table(
         [_english(say(f"importing.column.{column}")) for column in COLUMNS],
         (
@@ -151,9 +156,37 @@ def _print_tools(tools: list[ToolSummary]) -> None:
     print_text()
 
 
-def _english(message: Message) -> str:
-    return render(message, "en")
+def _scenario_text(fit: Fit, writers: str | None, notes: list[Message]) -> str:
+    """The scenario file, with what it rests on as comments. `writers` is names with commas between, or "none"."""
+    scenario = fit.scenario
+    if writers is not None:
+        names = [writers] if writers in scenario.tools else [name for name in writers.split(",") if name.strip()]
+        scenario = with_writers(scenario, [] if names == ["none"] and "none" not in scenario.tools else names)
+    remarks = list(map(_english, notes))
+    for name, tool in fit.tools.items():
+        remarks.append(_english(sample_text(name, tool)))
+        remarks += [
+            "  {}: observed {}, simulated {}  {}".format(*map(_english, figure_row(each))) for each in fit.figures[name]
+        ]
+    asked = [say("fitting.doubt.may_write")] if any(map(may_write, scenario.tools.values())) else []
+    remarks += map(_english, (say("fitting.lower_bound"), *fit.warnings, *fit.findings, *fit.notes, *asked))
+    return "".join(f"# {printable(remark)}\n" for remark in remarks) + f"\n{dump_scenario(scenario).rstrip()}"
 
 
-if TYPE_CHECKING:
-    from ...importing import ReadOptions
+def _print_fit(fit: Fit) -> None:
+    print_text(_english(say("fitting.check.title")))
+    print_table(
+        [_english(heading) for heading in (say("importing.column.tool"), *HEADINGS)],
+        (
+            [None if place else name, *map(_english, figure_row(figure))]
+            for name, figures in fit.figures.items()
+            for place, figure in enumerate(figures)
+        ),
+    )
+    print_text()
+    for remark in (say("fitting.check.intro"), say("fitting.lower_bound"), *fit.warnings, *fit.findings, *fit.notes):
+        print_text(_english(remark))
+
+
+def _english(words: Message | str) -> str:
+    return words if isinstance(words, str) else render(words, "en")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ...lessons import course, failures, files_as_course, flaws
 from ...text import render
 from ..output import complain, print_text
 
@@ -14,8 +15,6 @@ def command(
     files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Default: all of them.")] = None,
 ) -> None:
     """Check that lessons say what is so, and that challenges are fair. Exit status 1 if not."""
-    from ...lessons import course, failures, files_as_course, flaws
-
     found = files_as_course(files) if files else course()
     all_true = True
     lessons = ((each.id, each.file.title, failures(each)) for each in found.lessons.values())

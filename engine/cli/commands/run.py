@@ -12,8 +12,22 @@ from ...live import LiveRun, can_search
 from ...scenario import Scenario
 from ...text import render, say
 from ...trace import Trace, log_event, logger
-from ..agent_options import Agent, Allow, NoFork, Offline, Python, Question, Reads, Tools, Writes, optional_spec
-from ..options import JsonFlag, ScenarioFile, SeedOption, scenario_from
+from ..options import (
+    Agent,
+    Allow,
+    JsonFlag,
+    NoFork,
+    Offline,
+    Python,
+    Question,
+    Reads,
+    ScenarioFile,
+    SeedOption,
+    Tools,
+    Writes,
+    optional_spec,
+    scenario_from,
+)
 from ..trace_output import print_trace, store_run
 
 
