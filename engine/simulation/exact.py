@@ -7,7 +7,7 @@ chain breaks off where an outage's edge or the deadline lies between those two.
 import math
 from typing import NamedTuple
 
-from ..resilience import Ending, Faults, Latency, Policy, ScriptEntry, snap, varies
+from ..resilience import Ending, Faults, GiveUp, Latency, Policy, ScriptEntry, snap, varies
 from .simulated_call import SimulatedCall
 
 # A timeout that cuts off this share of good attempts is worth a sentence.
@@ -55,14 +55,14 @@ def exact_figures(call: SimulatedCall) -> list[Exact]:
         figures.append(Exact(failure, attempts, (number == 1 and _first_p95(call)) or _p95(ended)))
 
         going = [branch for branch in branches if call.retries(branch.ending)]
-        waits = [_wait(call, number, branch.ending, waited) for branch in going]
-        resumes = [_after(branch.ends, wait) for branch, wait in zip(going, waits, strict=True)]
-        deadline = snap(call.policy.deadline) if call.policy.deadline else math.inf
-        if all(resume.earliest >= deadline for resume in resumes):
+        decisions = [_decisions(call, number, branch, waited) for branch in going]
+        if all(isinstance(soonest, str) for soonest, _ in decisions):
             return figures + figures[-1:] * (call.policy.attempts - number)
-        starts, waited = _around(resumes), _around(waits)
-        if starts.latest >= deadline:
+        waits = [_Span(low, high) for low, high in decisions if not (isinstance(low, str) or isinstance(high, str))]
+        if len(waits) < len(going):
             break
+        starts = _around([_after(branch.ends, wait) for branch, wait in zip(going, waits, strict=True)])
+        waited = max(wait.latest for wait in waits)
         over += [branch for branch in branches if not call.retries(branch.ending)]
         reached = sum(branch.chance for branch in going)
     return figures
@@ -138,11 +138,13 @@ def _branches(call: SimulatedCall, number: int, starts: _Span, reached: float) -
     return [branch for branch in branches if branch.chance]
 
 
-def _wait(call: SimulatedCall, number: int, ending: ScriptEntry, previous: _Span | None) -> _Span:
-    asked = call.retry_after if ending == "rate_limit" else 0.0
-    # The draw and the previous wait each move the wait one way, so its extremes are at the corners.
-    corners = [call.policy.wait(number, draw, before) for draw in (0, 1) for before in previous or (None,)]
-    return _Span(max(asked, min(corners)), max(asked, max(corners)))
+def _decisions(call: SimulatedCall, number: int, branch: _Branch, waited: float | None) -> list[float | GiveUp]:
+    """What the retry loop decides with the best luck, and with the worst. `waited` is the longest previous wait."""
+    asked = call.retry_after if branch.ending == "rate_limit" else None
+    return [
+        call.policy.decide(number, elapsed=elapsed, draw=draw, previous_wait=waited, retry_after=asked)
+        for draw, elapsed in ((0, branch.ends.earliest), (1, branch.ends.latest))
+    ]
 
 
 def _after(start: _Span, lasts: _Span) -> _Span:
