@@ -30,6 +30,10 @@ STORED_PREFIXES = (
     *("text.", "run.", "story.", "answer.omitted.", "traces.recorded.untitled", "traces.recorded.cut_short"),
     *("traces.recorded.failed", "live.stopped.", "live.note.", "live.search.", "live.model.", "library."),
     *("check.run.title", "check.run.case", "check.run.turn", "check.run.as_date", "check.fault.", "check.item."),
+    *("live.answer.", "names.layer.synthesizer", "input.data_", "own_agent.run_label"),
+    # A checked or marked run holds what was found in it.
+    *("check.found.", "check.unsure.", "check.doubt.", "check.ending.", "exercises.trial.", "exercises.miss."),
+    *("check.line.new_key", "check.line.no_key", "check.line.other_layer"),
 )
 
 
