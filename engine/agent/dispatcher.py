@@ -56,7 +56,7 @@ async def dispatch(context: Context, brief: Brief, call: ToolCall, parent: Row) 
     row = sources.row
     observation = Observation(call, row.result or BLANK, row.step, source=row.source)
     if isinstance(found, ToolResult):
-        observation.finding = found
+        observation.result = found
         if tool.writes:
             context.receipts.append(observation)
     elif row.outcome == "empty":
@@ -64,7 +64,7 @@ async def dispatch(context: Context, brief: Brief, call: ToolCall, parent: Row) 
         observation.reason, observation.why = "no_results", say("run.why.no_results", who=who)
     else:
         observation.reason, observation.why = sources.failures[-1][0], sources.why()
-        observation.finding, observation.copy = found.finding if found else None, found
+        observation.result, observation.copy = found.result if found else None, found
     return observation
 
 
@@ -127,20 +127,20 @@ class _Sources:
             context,
             target,
             self._use,
-            summary=lambda finding: finding.text if finding else for_empty(name),
+            summary=lambda result: result.text if result else for_empty(name),
             last_word=partial(self._last_word, source),
             parent=self._parent,
             args=self._args,
         )
         try:
-            finding = await call.make()
+            result = await call.make()
         except Exception as error:
             self.row = call.row
             who = friendly_name(context.story, "tool", name, source)
             self.failures.append((_reason(error), explain(context, target, call.row, who, error)))
             raise
         self.row = call.row
-        return finding
+        return result
 
     def _backup_follows(self, error: Exception) -> bool:
         """A refusal is an answer. And the backup knows nothing of the tool's keys, so it would write a second time."""
@@ -158,12 +158,12 @@ class _Sources:
     async def _use(self, row: Row) -> ToolResult | None:
         context, tool = self._context, self._tool
         live_tool = context.live_tools.get(tool.name) if row.source == "tool" else None
-        finding = await live_tool(self._arguments, row) if live_tool else tool.function(self._arguments)
-        if finding and tool.writes:
+        result = await live_tool(self._arguments, row) if live_tool else tool.function(self._arguments)
+        if result and tool.writes:
             key = (tool.name, row.source, self._arguments) if context.scenario.defences.idempotency_keys else None
             job = context.jobs.create(tool.name, key, row.id)
-            return dataclasses.replace(finding, text=say("run.with_job", finding=finding.text, job=job))
-        return finding
+            return dataclasses.replace(result, text=say("run.with_job", finding=result.text, job=job))
+        return result
 
     def _recorded(self, copy: SavedCopy) -> SavedCopy:
         recorder = self._context.recorder
@@ -175,8 +175,8 @@ class _Sources:
             args=self._args,
             source="saved_copy",
         )
-        marked = say("story.copy.marked", claim=copy.finding.text, ago=ago(copy.age))
-        recorder.succeed(self.row, marked if self._context.scenario.defences.mark_stale else copy.finding.text)
+        marked = say("story.copy.marked", claim=copy.result.text, ago=ago(copy.age))
+        recorder.succeed(self.row, marked if self._context.scenario.defences.mark_stale else copy.result.text)
         return copy
 
     def _last_word(self, source: Source, error: Exception, attempts: int) -> Message:

@@ -18,18 +18,18 @@ def weigh(context: Context, work: Work, tool: Tool) -> tuple[Item, Observation |
         each for each in (*context.unreported, *context.receipts, *work.observations) if each.call.tool == tool.name
     ]
     best = _best(reading, lookup, seen)
-    listed = distinct([each.finding for each in seen if each.finding and not each.copy], best.finding if best else None)
-    if best and best.finding:
-        item.status, item.claim, item.step = "confirmed", best.finding.text, best.step
-        item.source, item.sample, item.links = best.source, best.finding.sample, best.finding.links
+    listed = distinct([each.result for each in seen if each.result and not each.copy], best.result if best else None)
+    if best and best.result:
+        item.status, item.claim, item.step = "confirmed", best.result.text, best.step
+        item.source, item.sample, item.links = best.source, best.result.sample, best.result.links
         if best.copy:
             item.status, item.reason, item.why = "stale", best.reason, best.why
             item.age, item.marked = best.copy.age, context.scenario.defences.mark_stale
         elif context.model.live:
             item.label, item.claim = _label_of(listed) or item.label, _claim_of(reading, listed)
-            item.links = tuple(link for finding in listed for link in finding.links)
-        if best.finding.before_write and _may_have_written(context):
-            item.claim = best.finding.before_write
+            item.links = tuple(link for result in listed for link in result.links)
+        if best.result.before_write and _may_have_written(context):
+            item.claim = best.result.before_write
     else:
         _explain_gap(context, work, tool, item)
         if listed and item.why:
@@ -48,11 +48,11 @@ def _may_have_written(context: Context) -> bool:
 
 
 def _best(reading: Reading, lookup: Lookup, seen: Sequence[Observation]) -> Observation | None:
-    """The latest that fits best, if the fresh findings cover the lookup between them. Otherwise a saved copy."""
+    """The latest that fits best, if the fresh results cover the lookup between them. Otherwise a saved copy."""
     fitting = [
-        (each, lookup.about & each.finding.about)
+        (each, lookup.about & each.result.about)
         for each in reversed(seen)
-        if each.finding and not reading.is_other_product(each.finding)
+        if each.result and not reading.is_other_product(each.result)
     ]
     fresh = [(each, covered) for each, covered in fitting if not each.copy]
     if fresh and lookup.about == {subject for _, covered in fresh for subject in covered}:
@@ -91,37 +91,37 @@ def _explain_gap(context: Context, work: Work, tool: Tool, item: Item) -> None:
         item.why = say("text.sentences", parts=(item.why, say("story.why.nothing_written")))
 
 
-def distinct(findings: Sequence[ToolResult], best: ToolResult | None) -> list[ToolResult]:
+def distinct(results: Sequence[ToolResult], best: ToolResult | None) -> list[ToolResult]:
     """The latest on each subject, without those that another one covers. `best` always stays."""
-    latest = {finding.about: finding for finding in findings}
+    latest = {result.about: result for result in results}
     return [each for about, each in latest.items() if each is best or not any(about < other for other in latest)]
 
 
-def _label_of(findings: Sequence[ToolResult]) -> Message | None:
-    labels = {label.key: label for finding in findings for label in finding.labels}
+def _label_of(results: Sequence[ToolResult]) -> Message | None:
+    labels = {label.key: label for result in results for label in result.labels}
     return say("text.list", parts=tuple(labels.values())) if labels else None
 
 
-def _claim_of(reading: Reading, findings: Sequence[ToolResult]) -> Message:
+def _claim_of(reading: Reading, results: Sequence[ToolResult]) -> Message:
     """What confirms an item, and how its products differ from those of the question."""
-    parts = [_other_product(each) if reading.is_other_product(each) else each.text for each in findings]
-    found = {product for each in findings for product in each.products}
+    parts = [_other_product(each) if reading.is_other_product(each) else each.text for each in results]
+    found = {product for each in results for product in each.products}
     if found and (missing := tuple(product for product in reading.products if product not in found)):
         parts.append(say("live.answer.missing_product", products=missing))
-    chosen = tuple(dict.fromkeys(each.products[0] for each in findings if len(each.products) == 1))
+    chosen = tuple(dict.fromkeys(each.products[0] for each in results if len(each.products) == 1))
     if chosen and not reading.products:
         parts.append(say("live.answer.unnamed_product", products=chosen))
     return parts[0] if len(parts) == 1 else say("text.sentences", parts=tuple(parts))
 
 
-def _found_instead(reading: Reading, tool: Tool, finding: ToolResult) -> Message:
-    """A finding that does not confirm the item."""
+def _found_instead(reading: Reading, tool: Tool, result: ToolResult) -> Message:
+    """A result that does not confirm the item."""
     if tool.writes:
-        return say("live.answer.other_write", finding=finding.text)
-    if reading.is_other_product(finding):
-        return _other_product(finding)
-    return say("live.answer.other_topic", label=_label_of([finding]) or tool.item_label, finding=finding.text)
+        return say("live.answer.other_write", finding=result.text)
+    if reading.is_other_product(result):
+        return _other_product(result)
+    return say("live.answer.other_topic", label=_label_of([result]) or tool.item_label, finding=result.text)
 
 
-def _other_product(finding: ToolResult) -> Message:
-    return say("live.answer.other_product", products=finding.products, finding=finding.text)
+def _other_product(result: ToolResult) -> Message:
+    return say("live.answer.other_product", products=result.products, finding=result.text)

@@ -38,21 +38,21 @@ class ToolCall:
 
 @dataclass(slots=True)
 class SavedCopy:
-    """A `finding` that is `age` seconds old. Only the playground knows the `fresh` one, and only to reveal it."""
+    """A `result` that is `age` seconds old. Only the playground knows the `fresh` one, and only to reveal it."""
 
-    finding: ToolResult
+    result: ToolResult
     age: float
     fresh: ToolResult
 
 
 @dataclass(slots=True)
 class Observation:
-    """How a call ended. The model is handed `sentence` and a finding's excerpts; the rest is evidence."""
+    """How a call ended. The model is handed `sentence` and a result's excerpts; the rest is evidence."""
 
     call: ToolCall
     sentence: Message
     step: int
-    finding: ToolResult | None = None
+    result: ToolResult | None = None
     reason: Reason | None = None
     why: Message | None = None
     source: Source = "tool"

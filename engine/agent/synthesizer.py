@@ -104,8 +104,8 @@ def _also_handed(works: Sequence[Work]) -> Iterator[Message]:
     """What else the tools told a live model: the excerpts of pages, and how often a call failed."""
     for work in works:
         for observation in work.observations:
-            if observation.finding:
-                yield from observation.finding.facts.get(EXCERPTS, ())
+            if observation.result:
+                yield from observation.result.facts.get(EXCERPTS, ())
             elif is_failure(observation.sentence):
                 yield observation.sentence
 
@@ -114,13 +114,13 @@ def _recommend(answer: Answer, rules: Sequence[RecommendationRule], evidence: Ma
     """`evidence` is by item, and holds a saved copy only if that passes for fresh. Then `revealed` says what it did."""
     items = {item.id: item for item in answer.items}
     believed = {
-        name: each.finding for name, each in evidence.items() if each.finding and (each.finding.facts or not each.copy)
+        name: each.result for name, each in evidence.items() if each.result and (each.result.facts or not each.copy)
     }
     fresh = believed | {name: each.copy.fresh for name, each in evidence.items() if each.copy}
     answer.revealed += [
         say("story.copy.fresh_fact", label=items[name].label, fact=each.copy.fresh.text)
         for name, each in evidence.items()
-        if each.copy and each.copy.finding.text != each.copy.fresh.text
+        if each.copy and each.copy.result.text != each.copy.fresh.text
     ]
     for rule in rules if items else ():
         if not (text := _written(rule, believed)):
@@ -133,8 +133,8 @@ def _recommend(answer: Answer, rules: Sequence[RecommendationRule], evidence: Ma
             answer.revealed.append(say(key, advice=text, right=right))
 
 
-def _written(rule: RecommendationRule, findings: Mapping[str, ToolResult]) -> Message | None:
-    return rule.write(*(findings[need] for need in rule.needs)) if findings.keys() >= set(rule.needs) else None
+def _written(rule: RecommendationRule, results: Mapping[str, ToolResult]) -> Message | None:
+    return rule.write(*(results[need] for need in rule.needs)) if results.keys() >= set(rule.needs) else None
 
 
 def _omission(rule: RecommendationRule, items: Mapping[str, Item]) -> Recommendation:

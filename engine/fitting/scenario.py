@@ -41,8 +41,8 @@ class Fit:
     warnings: list[Message]
 
     @property
-    def findings(self) -> list[Message]:
-        """Rate limits, and tools that are down together."""
+    def causes(self) -> list[Message]:
+        """Those that the log gave away: rate limits, and tools that are down together."""
         groups: dict[str, list[str]] = {}
         told = []
         for name, tool in self.scenario.tools.items():

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from ..inputs import InputError, name_key
 from ..resilience import GiveUp, Kind, kind_of
 from ..stories import friendly_name
-from ..text import Message, redact, render, say, shortened
+from ..text import LOOK_AHEAD, Message, excerpt, render, say
 from .columns import Layout
 
 MAX_MEGABYTES = 50
@@ -36,9 +36,6 @@ WORKED = NO_ID = -1
 
 LONGEST_NAME = 200
 MOST_NAMES_LISTED = 5
-# Masking looks this far past a cut, since a secret that is cut in half might no longer be recognised.
-_LOOK_AHEAD = 500
-
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]")
 
@@ -162,10 +159,9 @@ def numbered(ids: Iterable[Hashable]) -> NDArray[np.int32]:
 
 def shown(text: str, longest: int) -> str:
     """Somebody's text, masked and cut to one short line."""
-    line = _INVISIBLE.sub("", _COLOUR_CODE.sub("", " ".join(text[: longest + _LOOK_AHEAD].split())))
+    line = _INVISIBLE.sub("", _COLOUR_CODE.sub("", " ".join(text[: longest + LOOK_AHEAD].split())))
     # JSON can spell half of a surrogate pair, which no page or terminal can show.
-    line = redact(unicodedata.normalize("NFC", line.encode(errors="replace").decode()).strip())
-    return shortened(line, longest)
+    return excerpt(unicodedata.normalize("NFC", line.encode(errors="replace").decode()).strip(), longest)
 
 
 def tidy_names(calls: Calls) -> list[Message]:

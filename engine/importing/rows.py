@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from ..inputs import InputError, quote
 from ..resilience import is_pause, kind_of
 from ..text import original_text, say
+from ..trace import Layer
 from .calls import MAX_ATTEMPT, Calls, Imported, ImportedCall, add_retry, is_call, numbered, service_name
 from .columns import MOST_HEADINGS_LISTED, PICKABLE, UnreadTableError, word
 from .conventions import CONVENTIONS, FIELDS, OTHER_SORTS, Span
@@ -40,7 +42,7 @@ _STATUS_COLUMNS = ("status", "verdict", "code")
 _TEXT_COLUMNS = ("tool", *_STATUS_COLUMNS, "error", "message", "output", "result", "trace_id")
 _RETRY_COLUMNS = ("step", "attempt", "wait", "gave_up", "injected")
 _OWN_COLUMNS = ("worker", "args", "source", *_RETRY_COLUMNS)
-_LAYERS = ("planner", "worker", "tool", "synthesizer", "model")
+_LAYERS = get_args(Layer)
 _ERROR_NAME = re.compile(r"[\w.]{1,60}")
 
 # The field of a span that each known column fills, whatever its heading.

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 from ..inputs import InputError
-from ..text import Message, literal, say
+from ..text import Message, literal, one_line, say
 from ..trace import Recorder, Row
-from .foreign_text import one_line
 from .replies import (
     CutOffError,
     RefusalError,

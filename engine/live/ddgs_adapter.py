@@ -13,8 +13,7 @@ from ddgs import DDGS
 from ddgs.exceptions import DDGSException, TimeoutException
 
 from ..resilience import retry_after
-from ..text import Language
-from .foreign_text import one_line
+from ..text import Language, one_line
 
 RESULTS = 4
 BLOCKED_STATUSES = (202, 403, 429)

@@ -154,7 +154,7 @@ class _Toolbox:
 
 
 def _handed(observation: Observation, language: Language) -> str:
-    excerpts = observation.finding.facts.get(EXCERPTS, ()) if observation.finding else ()
+    excerpts = observation.result.facts.get(EXCERPTS, ()) if observation.result else ()
     return "\n- ".join(render(message, language) for message in (observation.sentence, *excerpts))
 
 

@@ -16,8 +16,7 @@ from ..agent import ToolCall, UnusablePlanError
 from ..inputs import name_key
 from ..resilience import Diagnosis, Kind, QuotaError, RateLimitError, diagnose, diagnose_reply, kind_of, names_bad_key
 from ..scenario import MAX_NAME_LENGTH, MAX_STEPS
-from ..text import MASK, Message, say
-from .foreign_text import excerpt, one_line
+from ..text import MASK, Message, excerpt, one_line, say
 
 _ERRORS: dict[Kind, type[Exception]] = {
     "connection": ConnectionError,

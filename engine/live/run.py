@@ -20,7 +20,7 @@ from ..trace import Listener, Row, Trace
 from . import settings
 from .chat import ConnectionTest, try_server
 from .model import LiveModel
-from .rate_limit import RateLimit
+from .settings import Allowance
 
 SEARCH_TOOL = "search_web"
 # The hourly cap counts runs, and a visitor's settings could otherwise make one run cost thousands of requests.
@@ -30,7 +30,7 @@ MOST_ROWS = MAX_ROWS - 500
 # On Windows, Ctrl+C cannot interrupt a wait for a lock. It is noticed between two short ones.
 WAKE_SECONDS = 0.2
 
-MODEL_RUNS = RateLimit(seconds=3600)
+MODEL_RUNS = Allowance(seconds=3600)
 
 
 def can_search(scenario: Scenario) -> bool:

@@ -17,8 +17,7 @@ from ..stories import Query, ToolResult, normal_form, products_in, sheet
 from ..text import Language, literal, say
 from ..trace import Link, Row
 from .ddgs_adapter import Searched, search
-from .rate_limit import RateLimit
-from .settings import CACHE_SECONDS, MOST_SEARCHES, WINDOW_SECONDS
+from .settings import CACHE_SECONDS, MOST_SEARCHES, WINDOW_SECONDS, Allowance
 
 Wanted = tuple[str, Language]
 
@@ -35,7 +34,7 @@ class _Flight:
 class SearchGate:
     def __init__(self, most: int = MOST_SEARCHES, clock: Callable[[], float] = time.monotonic) -> None:
         self._most, self._clock = most, clock
-        self._rate_limit = RateLimit(WINDOW_SECONDS, clock)
+        self._allowance = Allowance(WINDOW_SECONDS, clock)
         self._cache: dict[Wanted, tuple[float, Searched]] = {}
         self._flights: dict[tuple[Wanted, float], _Flight] = {}
         self._lock = threading.Lock()
@@ -54,7 +53,7 @@ class SearchGate:
                 return searched
             if key in self._flights:
                 row.note = say("live.note.shared")
-            elif wait := self._rate_limit.take(self._most):
+            elif wait := self._allowance.take(self._most):
                 row.note = say("live.note.held_back", most=self._most, seconds=WINDOW_SECONDS)
                 raise RateLimitError("held back", retry_after=round(wait + 0.05, 1))
             else:

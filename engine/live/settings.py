@@ -2,6 +2,10 @@
 
 import os
 import re
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
@@ -84,3 +88,23 @@ def _whole_number(name: str, default: int, *, least: int) -> int:
     if not (re.fullmatch(r"\d{1,5}", text) and least <= int(text) <= LARGEST_SETTING):
         raise InputError(say("live.setup.bad_number", name=name, least=least, most=LARGEST_SETTING))
     return int(text)
+
+
+class Allowance:
+    """So many uses in any stretch of `seconds`, which all of a server's visitors share."""
+
+    def __init__(self, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._seconds, self._clock = seconds, clock
+        self._expiries: deque[float] = deque()
+        self._lock = threading.Lock()
+
+    def take(self, most: int) -> float:
+        """0 if a use was granted. Otherwise nothing is taken, and this is the wait until one is free."""
+        with self._lock:
+            now = self._clock()
+            while self._expiries and self._expiries[0] <= now:
+                self._expiries.popleft()
+            if len(self._expiries) >= most:
+                return self._expiries[-most] - now if most else self._seconds
+            self._expiries.append(now + self._seconds)
+            return 0

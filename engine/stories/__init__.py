@@ -1,4 +1,4 @@
-"""The stories: who works with which tools, on what data, and what follows from the findings."""
+"""The stories: who works with which tools, on what data, and what follows from the results."""
 
 from .bundle import normal_form, sheet
 from .choosing import assistant_name, friendly_name, story_of, story_of_trace, with_story

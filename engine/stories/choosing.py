@@ -53,7 +53,7 @@ def _fixed_facts(scenario: Scenario, own_question: Message) -> Message | None:
 
 def _tool(name: str, settings: ToolSettings) -> Tool:
     label = settings.label.as_message() or literal(name)
-    finding = ToolResult(settings.fact.as_message() or say("story.found.unwritten"))
+    result = ToolResult(settings.fact.as_message() or say("story.found.unwritten"))
     description = f"{'Carry out' if settings.writes else 'Look up'}: {settings.label.en or settings.label.ko or name}"
     return Tool(
         name,
@@ -62,7 +62,7 @@ def _tool(name: str, settings: ToolSettings) -> Tool:
         label,
         description,
         Arguments,
-        lambda _: finding,
+        lambda _: result,
         settings.writes,
         settings.topic.as_message(),
     )

@@ -66,7 +66,7 @@ def _reading(story: str, question: str, language: Language, catalogue: Sheet, pa
             notices.append(say("story.notice.one_product", product=product, others=products[1:]))
         notices += [say("story.notice.left_unanswered", clause=clause) for clause in asked.unanswered]
 
-    # A live model understands more than the script, and its findings are held to these lookups too.
+    # A live model understands more than the script, and its results are held to these lookups too.
     wanted = (topics if workers else set(topics_in(question))) & set(DOCUMENT_TOPICS)
     documents = tuple(topic for topic in DOCUMENT_TOPICS if topic in wanted) or ("battery",)
     lookups = _product_lookups(asked, language) if product else {}

@@ -15,6 +15,9 @@ from .bundle import Sheet, normal_form, sheet
 from .story import Arguments, ToolResult
 from .vocabulary import catalogue_name, product_sheet, products_in, topics_in
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 class Query(Arguments):
     query: str = Field(min_length=1, max_length=400, description="What to look for, with the product's name.")
@@ -75,9 +78,6 @@ def get_product_info(arguments: ProductName) -> ToolResult | None:
 def _product_in(text: str, catalogue: Sheet) -> str:
     return next(iter(products_in(text, catalogue)), "")
 
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 COMPARISONS = {
     "==": operator.eq,

@@ -57,7 +57,7 @@ class Tool:
 class Lookup:
     """How one tool serves a question.
 
-    `calls` holds the arguments to try: the first, then a rephrasing. With none, `skipped` says why. A finding
+    `calls` holds the arguments to try: the first, then a rephrasing. With none, `skipped` says why. A result
     confirms the item only if it is about all of `about`. A tool that the question has not `asked` for is an
     item of the answer only if a model uses it anyway. A saved copy will do only if it matches all of `stated_by`.
     """
@@ -92,14 +92,14 @@ class Reading:
     def lookup(self, tool: str) -> Lookup:
         return self.lookups.get(tool, _NO_LOOKUP)
 
-    def is_other_product(self, finding: ToolResult) -> bool:
+    def is_other_product(self, result: ToolResult) -> bool:
         names_one = bool(self.products) or self.unknown_product
-        return names_one and bool(finding.products) and set(self.products).isdisjoint(finding.products)
+        return names_one and bool(result.products) and set(self.products).isdisjoint(result.products)
 
 
 @dataclass(frozen=True, slots=True)
 class RecommendationRule:
-    """`write` takes the findings for the items that it `needs`, and returns None if they hold too little."""
+    """`write` takes the results for the items that it `needs`, and returns None if they hold too little."""
 
     id: str
     needs: tuple[str, ...]

@@ -1,7 +1,7 @@
 """Sentences as keys and values, turned into English or Korean only when they are shown."""
 
 from .escaping import original_text, printable, printable_json, to_csv
-from .masking import redact, redact_wording
+from .masking import LOOK_AHEAD, excerpt, one_line, redact, redact_wording
 from .messages import (
     LANGUAGES,
     Language,
@@ -20,6 +20,7 @@ from .named_secrets import MASK
 
 __all__ = [
     "LANGUAGES",
+    "LOOK_AHEAD",
     "MASK",
     "Language",
     "Message",
@@ -27,8 +28,10 @@ __all__ = [
     "ago",
     "bilingual",
     "catalogue",
+    "excerpt",
     "figure",
     "literal",
+    "one_line",
     "original_text",
     "printable",
     "printable_json",

@@ -10,7 +10,7 @@ import dataclasses
 from functools import lru_cache
 from typing import Any, TypeVar, cast
 
-from .messages import BILINGUAL, Message
+from .messages import BILINGUAL, Message, shortened
 from .named_secrets import (
     MASK,
     argument_secrets,
@@ -28,6 +28,8 @@ _FINDERS_BY_NAME = (named_secrets, field_secrets)
 _OTHER_FINDERS = (address_secrets, argument_secrets, keys, personal_numbers)
 _LONGEST_CACHED = 400
 _MOST_PASSES = 5
+# Masking looks this far past a cut, since a secret that is cut in half might no longer be recognised.
+LOOK_AHEAD = 500
 
 
 def redact(value: T) -> T:
@@ -38,6 +40,15 @@ def redact(value: T) -> T:
 def redact_wording(text: str) -> str:
     """For an author's own sentence: "Prior authorization: approved" stays, and "password: hunter2" does not."""
     return (_redact_short_text if len(text) <= _LONGEST_CACHED else _redact_text)(text, True)
+
+
+def excerpt(text: str, longest: int) -> str:
+    """Somebody's text, masked and then cut."""
+    return shortened(redact(text[: longest + LOOK_AHEAD]).strip(), longest)
+
+
+def one_line(text: str, longest: int) -> str:
+    return excerpt(" ".join(text.split()), longest)
 
 
 def _redact(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Which of several findings confirm an item, when a model calls one tool more than once."""
+"""Which of several results confirm an item, when a model calls one tool more than once."""
 
 from engine.agent import ToolCall
 from engine.agent.evidence import distinct
@@ -7,12 +7,12 @@ from engine.text import literal, render
 from tests.support.scenarios import FakeModel, always, verdict
 
 
-def finding(text, *about):
+def result(text, *about):
     return ToolResult(literal(text), about=frozenset(about))
 
 
 def test_the_latest_on_each_subject_is_listed_unless_another_covers_it():
-    old, new, other, both = finding("old", "a"), finding("new", "a"), finding("other", "b"), finding("both", "a", "b")
+    old, new, other, both = result("old", "a"), result("new", "a"), result("other", "b"), result("both", "a", "b")
     assert distinct([old, other, new], None) == [new, other]
     assert distinct([new, other, both], None) == [both]
     assert distinct([new, other, both], best=new) == [new, both]

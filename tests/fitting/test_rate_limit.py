@@ -51,7 +51,7 @@ def test_other_errors_stay_beside_the_limit():
 
 def test_bursts_are_told_in_the_user_s_terms_and_travel_in_a_file_and_a_link():
     fit = fitted(LIMITED["bucket, bursts"], 5_000)
-    (found,) = fit.findings
+    (found,) = fit.causes
     assert render(found, "en") == "api: About 60 calls a minute get through, up to 10 at once; you send 27, in bursts."
     assert parse_scenario(dump_scenario(fit.scenario)) == scenario_from_token(scenario_token(fit.scenario))
     assert sum(minute.rejected for minute in fit.minutes["api"]) == pytest.approx(fit.tools["api"].failures, rel=0.1)

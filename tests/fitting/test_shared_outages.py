@@ -17,7 +17,7 @@ def test_tools_share_just_the_outages_that_they_have_in_common(name, shared):
     fit = fit_scenario(summarise(gateway_log(GATEWAYS[name], 2_000)))
     for tool in fit.scenario.tools.values():
         assert [outages.shared for outages in tool.all_outages] == shared
-    assert any("down at the same times" in render(found, "en") for found in fit.findings) == bool(shared[0])
+    assert any("down at the same times" in render(found, "en") for found in fit.causes) == bool(shared[0])
 
 
 @pytest.mark.parametrize(("behind_the_gateway", "success"), [(True, 0.9), (False, 1)])

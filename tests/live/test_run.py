@@ -10,7 +10,7 @@ import pytest
 
 from engine.inputs import InputError
 from engine.live import LiveRun, search
-from engine.live.rate_limit import RateLimit
+from engine.live.settings import Allowance
 from engine.views import answer_text
 from tests.support.live_services import KEY, model, quick, role_of
 from tests.support.loopback import HANG, Response
@@ -151,7 +151,7 @@ def test_the_hourly_cap_refuses_a_run_before_any_request(llm, monkeypatch):
 
 def test_a_rate_limit_frees_up_as_its_uses_age():
     times = iter([0, 4, 6, 10, 11])
-    limit = RateLimit(10, lambda: next(times))
+    limit = Allowance(10, lambda: next(times))
     assert [limit.take(2) for _ in range(5)] == [0, 0, 4, 0, 3]
 
 

@@ -169,7 +169,7 @@ def _scenario_text(fit: Fit, writers: str | None, notes: list[Message]) -> str:
             "  {}: observed {}, simulated {}  {}".format(*map(_english, figure_row(each))) for each in fit.figures[name]
         ]
     asked = [say("fitting.doubt.may_write")] if any(map(may_write, scenario.tools.values())) else []
-    remarks += map(_english, (say("fitting.lower_bound"), *fit.warnings, *fit.findings, *fit.notes, *asked))
+    remarks += map(_english, (say("fitting.lower_bound"), *fit.warnings, *fit.causes, *fit.notes, *asked))
     return "".join(f"# {printable(remark)}\n" for remark in remarks) + f"\n{dump_scenario(scenario).rstrip()}"
 
 
@@ -184,7 +184,7 @@ def _print_fit(fit: Fit) -> None:
         ),
     )
     print_text()
-    for remark in (say("fitting.check.intro"), say("fitting.lower_bound"), *fit.warnings, *fit.findings, *fit.notes):
+    for remark in (say("fitting.check.intro"), say("fitting.lower_bound"), *fit.warnings, *fit.causes, *fit.notes):
         print_text(_english(remark))
 
 

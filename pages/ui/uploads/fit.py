@@ -26,7 +26,7 @@ def show_fit(upload: Upload) -> None:
     st.subheader(t("fitting.page.title"), anchor=False)
     for warning in fit.warnings:
         notice(words(warning), "warning")
-    for found in fit.findings:
+    for found in fit.causes:
         notice(words(found))
     check, actions = st.columns([3, 2], gap="medium")
     with actions:
