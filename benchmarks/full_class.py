@@ -22,7 +22,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from engine.classroom import CLASSES_FILE
+from engine.classroom.classes import CLASSES_FILE
 
 from .measure import verdict
 from .servers import serving

@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from engine.fitting import fit_scenario
-from engine.importing import MAX_BYTES, import_bytes, import_file, summarise
+from engine.importing import import_bytes, import_file, summarise
+from engine.importing.calls import MAX_BYTES
 from engine.inputs import InputError
 
 from . import import_samples

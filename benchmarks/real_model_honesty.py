@@ -11,9 +11,12 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from engine.agent import Agent, Brief, FinalWord, Observation, ScriptedModel, ToolCall
+from engine.agent import Agent, Brief, FinalWord, Observation, ToolCall
+from engine.agent.model import ScriptedModel
 from engine.lessons import course
-from engine.live import LiveModel, ModelServer, model_server
+from engine.live import model_server
+from engine.live.model import LiveModel
+from engine.live.settings import ModelServer
 from engine.scenario import Scenario
 from engine.text import Message, render
 from engine.trace import Recorder, Row, Trace

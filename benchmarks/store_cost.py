@@ -13,7 +13,9 @@ from pathlib import Path
 
 from engine.agent import run
 from engine.presets import presets
-from engine.store import RUNS_FORMAT, DatabaseFile, Store, bytes_in_use, check_sound, new_visit, pack
+from engine.store import DatabaseFile, new_visit
+from engine.store.database import bytes_in_use, check_sound
+from engine.store.runs import RUNS_FORMAT, Store, pack
 
 from .measure import least_cpu, verdict
 

@@ -10,18 +10,9 @@ from typing import Any
 
 import simpy
 
-from engine.storm import (
-    Breaker,
-    Budget,
-    Contention,
-    Overload,
-    Race,
-    Second,
-    Stream,
-    arrival_times,
-    network_legs,
-    uniforms,
-)
+from engine.storm import Contention, Overload, Race, Second
+from engine.storm.cures import Breaker, Budget
+from engine.storm.draws import Stream, arrival_times, network_legs, uniforms
 
 Process = Generator[simpy.Event, Any, None]
 

@@ -3,7 +3,7 @@
 from .agent import Agent, UnusablePlanError, run
 from .context import Target, cause, with_ending
 from .figures import unsupported_figures, values_in
-from .model import EXCERPTS, Brief, FinalWord, LiveTool, Observation, ScriptedModel, ToolCall
+from .model import EXCERPTS, Brief, FinalWord, LiveTool, Observation, ToolCall
 from .writes import jobs_by_tool, wrote_twice
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "FinalWord",
     "LiveTool",
     "Observation",
-    "ScriptedModel",
     "Target",
     "ToolCall",
     "UnusablePlanError",

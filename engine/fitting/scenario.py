@@ -18,7 +18,7 @@ from ..scenario import (
     masked,
 )
 from ..simulation import Minute, limit_sentence
-from ..text import Language, Message, say
+from ..text import Message, say
 from .agreement import Figure, compare
 from .tool import FittedTool, fit_tools
 
@@ -54,7 +54,7 @@ class Fit:
         return told + [say("fitting.down_together", names=some_of(names)) for names in groups.values()]
 
 
-def fit_scenario(tools: list[ToolSummary], language: Language = "en") -> Fit:
+def fit_scenario(tools: list[ToolSummary]) -> Fit:
     """`tools` as `summarise` orders them, so that those past the limit are the ones that fail least."""
     backup_names = {service_name(tool.name, "backup") for tool in tools}
     backups = {tool.name: tool for tool in tools if tool.name in backup_names}
@@ -69,7 +69,7 @@ def fit_scenario(tools: list[ToolSummary], language: Language = "en") -> Fit:
         backup_fit = fitted.get(service_name(tool.name, "backup"))
         tables.append(table | {"backup": backup_fit and backup_fit.table})
         figures.append(checked)
-    data = {"story": "custom", "language": language, "tools": dict(zip(names, tables, strict=True))}
+    data = {"story": "custom", "tools": dict(zip(names, tables, strict=True))}
     scenario = masked(make_scenario(data))
     named = dict(zip(scenario.tools, kept, strict=True))
 

@@ -2,7 +2,6 @@
 
 from .calls import (
     KINDS,
-    MAX_BYTES,
     MAX_DEPTH,
     MAX_MEGABYTES,
     NO_ID,
@@ -35,7 +34,6 @@ __all__ = [
     "ENCODINGS",
     "KINDS",
     "LONGEST_NAME",
-    "MAX_BYTES",
     "MAX_DEPTH",
     "MAX_MEGABYTES",
     "NO_ID",

@@ -1,11 +1,11 @@
 """Lessons and challenges. Each is a data file, whose runs, code and claims are worked out afresh."""
 
-from .challenge import OFF, Challenge, Control, Picks, parse_challenge
+from .challenge import OFF, Challenge, Control, Picks
 from .claims import claim_failures, code_failures, comparison, failures, odds_failures, worker_odds
 from .file_format import Words
-from .folders import CHALLENGE_LIST, Course, course, files_as_course, load_lesson
+from .folders import CHALLENGE_LIST, Course, course, files_as_course
 from .judging import Judgement, flaws, judge
-from .lesson import Lesson, Side, parse_lesson
+from .lesson import Lesson, Side
 from .running_code import run_snippet
 
 __all__ = [
@@ -27,10 +27,7 @@ __all__ = [
     "files_as_course",
     "flaws",
     "judge",
-    "load_lesson",
     "odds_failures",
-    "parse_challenge",
-    "parse_lesson",
     "run_snippet",
     "worker_odds",
 ]

@@ -1,16 +1,8 @@
 """Real parts behind the same agent: web search through ddgs, a language model, and the real clock."""
 
-from .model import LiveModel, planner_prompt, synthesizer_prompt, worker_prompt
+from .model import planner_prompt, synthesizer_prompt, worker_prompt
 from .run import MODEL_RUNS, SEARCH_TOOL, LiveRun, can_search, check_connection
-from .settings import (
-    CACHE_SECONDS,
-    MOST_SEARCHES,
-    OPTIONS_VARIABLE,
-    WINDOW_SECONDS,
-    ModelServer,
-    model_server,
-    runs_per_hour,
-)
+from .settings import CACHE_SECONDS, MOST_SEARCHES, OPTIONS_VARIABLE, WINDOW_SECONDS, model_server, runs_per_hour
 
 __all__ = [
     "CACHE_SECONDS",
@@ -19,9 +11,7 @@ __all__ = [
     "OPTIONS_VARIABLE",
     "SEARCH_TOOL",
     "WINDOW_SECONDS",
-    "LiveModel",
     "LiveRun",
-    "ModelServer",
     "can_search",
     "check_connection",
     "model_server",

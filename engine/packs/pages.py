@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agent import run
-from ..lab import MOST_QUESTIONS, ODDS_CSS, forecast, how_often, how_often_html, how_often_it_fails
+from ..lab import MOST_QUESTIONS, ODDS_CSS, HowOften, forecast, how_often, how_often_html, how_often_it_fails
 from ..presets import situations
 from ..scenario import Scenario, ScenarioTrace, dump_scenario, masked, scenario_of
 from ..stories import assistant_name
@@ -63,20 +63,7 @@ def situations_html(
     scenario = masked(scenario).changed({("language",): language})
     thorough = thorough and len(_run(scenario, language).rows) <= MOST_ROWS_COUNTED_THOROUGHLY
     table = how_often(scenario, questions_a_day, thorough=thorough)
-    showings = [
-        _Showing(name, each.title, each.description, _run(each.scenario, language), is_situation=True)
-        for name, each in situations(scenario).items()
-    ]
-    showings += [
-        _Showing(
-            option.name,
-            say(f"odds.option.{option.name}"),
-            say("report.pack.same_luck"),
-            _run(option.scenario, language),
-            is_situation=False,
-        )
-        for option in table.options
-    ]
+    showings = _showings(scenario, table, language)
     assistant = assistant_name(showings[-1].trace)
     heading = say("report.pack.title_of", assistant=assistant) if assistant else say("report.pack.title")
     title = render(heading, language)
@@ -98,6 +85,18 @@ def situations_html(
 
     styles = ODDS_CSS + FILES.asset("pack.css")
     return page_with_players(title, body, language, styles=styles, script=FILES.asset("situations.js"))
+
+
+def _showings(scenario: Scenario, table: HowOften, language: Language) -> list[_Showing]:
+    showings = [
+        _Showing(name, each.title, each.description, _run(each.scenario, language), is_situation=True)
+        for name, each in situations(scenario).items()
+    ]
+    same_luck = say("report.pack.same_luck")
+    return showings + [
+        _Showing(name, say(f"odds.option.{name}"), same_luck, _run(changed, language), is_situation=False)
+        for name, changed, _ in table.options
+    ]
 
 
 def _run(scenario: Scenario, language: Language) -> ScenarioTrace:

@@ -1,12 +1,11 @@
 """Ready-made scenarios, situations and starting points."""
 
-from .bundled import Preset, presets, starters
+from .bundled import presets, starters
 from .own_assistant import SITUATION_NAMES, AssistantForm, System, form_of, scenario_from, situations
 
 __all__ = [
     "SITUATION_NAMES",
     "AssistantForm",
-    "Preset",
     "System",
     "form_of",
     "presets",

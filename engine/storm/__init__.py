@@ -11,8 +11,6 @@ from .contention import (
     strategy_of,
     with_strategy,
 )
-from .cures import Breaker, Budget
-from .draws import Stream, arrival_times, network_legs, uniforms
 from .overload import History, Second, run_overload
 from .recovery import Outcome, compare_cures, grade, outcome_of
 from .results import (
@@ -40,8 +38,6 @@ __all__ = [
     "RACE",
     "STRATEGIES",
     "Arrivals",
-    "Breaker",
-    "Budget",
     "Comparison",
     "Contention",
     "Cure",
@@ -53,10 +49,8 @@ __all__ = [
     "Second",
     "Storm",
     "Strategy",
-    "Stream",
     "Waits",
     "WorkLimit",
-    "arrival_times",
     "breaker_sentence",
     "compare_cures",
     "compare_strategies",
@@ -66,7 +60,6 @@ __all__ = [
     "grade",
     "history_to_draw",
     "make_storm",
-    "network_legs",
     "outcome_of",
     "race_sentence",
     "race_to_draw",
@@ -76,7 +69,6 @@ __all__ = [
     "storm_figures",
     "strategies_sentence",
     "strategy_of",
-    "uniforms",
     "verdict_sentences",
     "with_strategy",
 ]

@@ -8,8 +8,7 @@ import pytest
 from engine.agent import Agent, run
 from engine.inputs import InputError
 from engine.scenario import dump_scenario, parse_scenario
-from engine.store import pack
-from engine.store.runs import unpack
+from engine.store.runs import pack, unpack
 from engine.text import render
 from engine.views import revelations, trace_as_json
 from tests.support.scenarios import (

@@ -5,7 +5,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from engine.own_code import OwnAgent, agent_spec, trace_of
-from engine.store import Store, new_visit
+from engine.store import new_visit
+from engine.store.runs import Store
 from tests.support.own_agents import play
 from tests.support.server import running_app
 

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from engine.scenario import make_scenario, scenario_token
-from engine.store import Store
+from engine.store.runs import Store
 from tests.support.browser import go_to, press, run_to_the_end, settle, switch_language, widget
 from tests.support.server import running_app
 

@@ -2,7 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
-from engine.importing import MAX_BYTES
+from engine.importing.calls import MAX_BYTES
 from tests.support.browser import PHONE, choose, go_to, press, settle, switch_language, widget
 from tests.support.trace_files import Made, otlp_document, otlp_span
 

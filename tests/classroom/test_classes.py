@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.classroom import CLASSES_FILE, Classes, most_wrong, reachable_url, results_as_csv
+from engine.classroom import most_wrong, reachable_url, results_as_csv
+from engine.classroom.classes import CLASSES_FILE, Classes
 from engine.classroom.joining import MOST_WRONG_PER_ADDRESS, MOST_WRONG_PER_SEAT
 from engine.inputs import InputError
 from engine.lessons import course

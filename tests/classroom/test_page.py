@@ -6,7 +6,8 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from engine.classroom import CLASSES_FILE, shared_classes
+from engine.classroom import shared_classes
+from engine.classroom.classes import CLASSES_FILE
 from engine.store import data_folder
 
 APP = Path(__file__).parents[2] / "app.py"

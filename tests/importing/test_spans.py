@@ -3,7 +3,8 @@ import json
 import pytest
 
 from engine.fitting.upload import worst_runs
-from engine.importing import MAX_BYTES, MAX_DEPTH, as_rows
+from engine.importing import MAX_DEPTH, as_rows
+from engine.importing.calls import MAX_BYTES
 from engine.inputs import InputError
 from engine.text import render
 from tests.support.trace_files import FORMS, Made, figures, flat_span, otlp_document, otlp_span, read

@@ -8,8 +8,9 @@ import pytest
 from pydantic import BaseModel
 
 from engine.agent import run
-from engine.lessons import Words, comparison, course, failures, load_lesson, parse_lesson, run_snippet, worker_odds
-from engine.lessons.folders import BUNDLED
+from engine.lessons import Words, comparison, course, failures, run_snippet, worker_odds
+from engine.lessons.folders import BUNDLED, load_lesson
+from engine.lessons.lesson import parse_lesson
 from engine.views import trace_as_json
 
 FILES = sorted(BUNDLED.glob("*.toml"))

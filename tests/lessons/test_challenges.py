@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 from engine.agent import Agent
 from engine.cli import _application
 from engine.inputs import InputError
-from engine.lessons import course, flaws, judge, load_lesson, parse_challenge
-from engine.lessons.folders import BUNDLED
+from engine.lessons import course, flaws, judge
+from engine.lessons.challenge import parse_challenge
+from engine.lessons.folders import BUNDLED, load_lesson
 from engine.text import render
 
 ROOT = Path(__file__).parents[2]

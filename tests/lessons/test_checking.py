@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from engine.lessons import comparison, course, failures, parse_lesson
+from engine.lessons import comparison, course, failures
 from engine.lessons.file_format import Expectation
 from engine.lessons.folders import BUNDLED
+from engine.lessons.lesson import parse_lesson
 from engine.text import render
 
 

@@ -5,8 +5,9 @@ import unicodedata
 import pytest
 
 from engine.inputs import InputError
-from engine.lessons import course, failures, parse_lesson
+from engine.lessons import course, failures
 from engine.lessons.folders import BUNDLED
+from engine.lessons.lesson import parse_lesson
 from engine.text import render
 
 BUNDLED_COUNT = len(list(BUNDLED.glob("*.toml")))

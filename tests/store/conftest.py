@@ -7,7 +7,7 @@ import pytest
 
 from engine.agent import run
 from engine.scenario import make_scenario
-from engine.store import Store
+from engine.store.runs import Store
 
 ROOT = Path(__file__).parents[2]
 

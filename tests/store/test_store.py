@@ -8,8 +8,8 @@ import pytest
 from engine.agent import run
 from engine.inputs import InputError
 from engine.presets import presets
-from engine.store import Store, StoreError, data_folder, new_visit, pack, trace_id_in
-from engine.store.runs import unpack
+from engine.store import StoreError, data_folder, new_visit, trace_id_in
+from engine.store.runs import Store, pack, unpack
 from engine.text import literal, render
 
 ID = "7f3a" * 8

@@ -14,7 +14,8 @@ import pytest
 
 from engine.agent import run
 from engine.scenario import Scenario
-from engine.store import GroupCommit, Store, StoreError, database
+from engine.store import GroupCommit, StoreError, database
+from engine.store.runs import Store
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX limits and permissions")
 

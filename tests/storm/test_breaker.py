@@ -1,6 +1,6 @@
 import pytest
 
-from engine.storm import Breaker
+from engine.storm.cures import Breaker
 from engine.storm.settings import BreakerSettings
 
 

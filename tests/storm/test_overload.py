@@ -5,7 +5,6 @@ import pytest
 from engine.inputs import InputError
 from engine.storm import (
     OVERLOADS,
-    Budget,
     History,
     Second,
     WorkLimit,
@@ -18,6 +17,7 @@ from engine.storm import (
     storm_figures,
     verdict_sentences,
 )
+from engine.storm.cures import Budget
 from engine.storm.overload import fewest_attempts
 from engine.storm.recovery import effect_of
 from engine.storm.results import cost_sentence, recovery_sentence
