@@ -31,11 +31,9 @@ from .comparison import (
 )
 from .marks import (
     FREQUENCIES,
-    MARKS,
     MOST_QUESTIONS,
     ODDS_CSS,
     HowOften,
-    Hundred,
     already_counted,
     frequency_words,
     how_often,
@@ -44,7 +42,7 @@ from .marks import (
     hundred_html,
     options_for,
 )
-from .odds import OUTCOMES, Bin, ItemOdds, Odds, ToolOdds, odds_csv, odds_of, runs_csv, time_histogram
+from .odds import OUTCOMES, Bin, Odds, odds_csv, odds_of, runs_csv, time_histogram
 from .own_tools import ToolRow, carried_over, rows_of, starter, with_rows
 from .patterns import run_agents, runs_of
 from .runs import Result, Runs
@@ -56,7 +54,6 @@ __all__ = [
     "CALLS_PER_CELL",
     "FREQUENCIES",
     "LENGTHS",
-    "MARKS",
     "MOST_QUESTIONS",
     "ODDS_CSS",
     "OUTCOMES",
@@ -70,16 +67,13 @@ __all__ = [
     "Difference",
     "Goal",
     "HowOften",
-    "Hundred",
     "Impossible",
-    "ItemOdds",
     "Job",
     "Measure",
     "Odds",
     "Result",
     "Runs",
     "Survival",
-    "ToolOdds",
     "ToolRow",
     "Variant",
     "Withheld",

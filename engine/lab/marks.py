@@ -206,15 +206,12 @@ class HowOften(NamedTuple):
         return any(option.marks.is_rough for option in self.options)
 
 
-def how_often(
-    scenario: Scenario, questions: int, *, thorough: bool = False, progress: Progress = unwatched
-) -> HowOften:
+def how_often(scenario: Scenario, questions: int, *, thorough: bool = False) -> HowOften:
     """So many questions a day as it is, and with more patience or a backup where those apply."""
     if not 1 <= questions <= MOST_QUESTIONS:
         raise InputError(say("odds.table.questions_range", most=MOST_QUESTIONS))
-    scenarios, marks = options_for(scenario), {}
-    for place, (name, each) in enumerate(scenarios.items()):
-        marks[name] = hundred(each, thorough=thorough, progress=_part_of(progress, place, len(scenarios)))
+    scenarios = options_for(scenario)
+    marks = {name: hundred(each, thorough=thorough) for name, each in scenarios.items()}
     seed = _telling_seed(list(marks.values()))
     options = [Option(name, each.model_copy(update={"seed": seed}), marks[name]) for name, each in scenarios.items()]
     return HowOften(questions, options, list(_notes(scenario, marks)))
@@ -234,10 +231,6 @@ def how_often_html(table: HowOften, language: Language, *, watch: bool = True) -
     """A button's `data-watch` is its option's name. A count's `data-each` is that count for one question."""
     shows_twice = any(option.marks.wrote_twice for option in table.options)
     return _TEMPLATES.fill("how_often.html", language, table=table, watch=watch, shows_twice=shows_twice)
-
-
-def _part_of(progress: Progress, place: int, parts: int) -> Progress:
-    return lambda done: progress((place + done) / parts)
 
 
 def _more_patience(scenario: Scenario) -> dict[SettingPath, object]:

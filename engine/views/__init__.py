@@ -1,11 +1,11 @@
 """A trace in words, and as JSON, CSV and OTLP. `player`, which draws it, has a face of its own."""
 
-from .answers import answer_text, item_line, item_sign, item_text, revelations
+from .answers import answer_text, item_line, revelations
 from .change import change_line
 from .formats import JSON_VERSION, trace_as_csv, trace_as_json, trace_as_otlp
 from .steps import failed_steps, journeys
 from .templates import Templates
-from .trace_view import COLUMNS, TraceView, arguments_text, look_of, result_text, what_follows
+from .trace_view import COLUMNS, TraceView, arguments_text, result_text, what_follows
 
 __all__ = [
     "COLUMNS",
@@ -17,10 +17,7 @@ __all__ = [
     "change_line",
     "failed_steps",
     "item_line",
-    "item_sign",
-    "item_text",
     "journeys",
-    "look_of",
     "result_text",
     "revelations",
     "trace_as_csv",

@@ -37,14 +37,14 @@ def page_url(page: str = "", **parameters: str) -> str:
     return f"{urljoin(base + '/', page)}?{urlencode(parameters | view | {LANGUAGE_PARAMETER: session.language()})}"
 
 
-def scenario_url(page: str = "") -> str:
+def scenario_url() -> str:
     """A link to the visitor's settings. Raises InputError if they are too much for one."""
     parameters = {
         SCENARIO_PARAMETER: scenario_token(session.scenario()),
         SITUATION_PARAMETER: session.staged_situation(),
         QUESTIONS_PARAMETER: _questions_text(),
     }
-    return page_url(page, **{name: text for name, text in parameters.items() if text})
+    return page_url(**{name: text for name, text in parameters.items() if text})
 
 
 def _questions_text() -> str:

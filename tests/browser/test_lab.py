@@ -61,7 +61,7 @@ def test_from_an_own_tool_to_advice_to_code_that_runs(visit):
     expect(page.locator(".tool-name")).to_have_text(["결제 *조회*"])
 
     press(page, "lab-to-advice")
-    expect(page.locator(".lab-finding")).to_contain_text(re.compile("Use 3 retries.*Worst case.*outage", re.DOTALL))
+    expect(page.locator(".lab-conclusion")).to_contain_text(re.compile("Use 3 retries.*Worst case.*outage", re.DOTALL))
     press(page, "lab-apply-advice")
     expect(page.locator(".forecast")).to_contain_text("3 retries")
     expect(page.get_by_role("link", name="Try it in a retry storm")).to_have_attribute("href", re.compile("tool="))
@@ -138,7 +138,7 @@ def test_rows_pasted_from_a_spreadsheet_mean_what_they_say(visit):
 
 def test_the_odds_show_at_once_and_a_failed_run_opens_in_the_playground(visit):
     page = visit("/lab")
-    expect(page.locator(".lab-finding")).to_contain_text("Web search leaves the most answers")
+    expect(page.locator(".lab-conclusion")).to_contain_text("Web search leaves the most answers")
     odds = page.locator(".lab-tiles").inner_text()
     assert len(downloaded(page, "lab-runs-csv").splitlines()) == 1 + 1_000
     press(page, "lab-open-failed")
@@ -160,7 +160,7 @@ def test_long_work_shows_progress_and_stops_with_what_it_has(visit):
 
 def test_compare_opens_on_the_playgrounds_change_and_forgets_it_with_the_tools(visit):
     page = visit("/")
-    finding, changes = page.locator(".lab-finding"), page.get_by_role("table").last
+    finding, changes = page.locator(".lab-conclusion"), page.get_by_role("table").last
     widget(page, "tool0-retries").get_by_role("slider").press("ArrowLeft")
     settle(page)
     go_to(page, "Lab")
@@ -194,7 +194,7 @@ def test_an_impossible_target_is_explained_in_both_languages_on_a_phone(visit):
     success.fill("0.99")
     success.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("목표 성공률")
-    expect(page.locator(".lab-finding")).to_have_count(0)
+    expect(page.locator(".lab-conclusion")).to_have_count(0)
     success.fill("99%")
     limit.fill("0,2")
     limit.press("Enter")

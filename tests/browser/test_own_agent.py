@@ -54,7 +54,7 @@ def test_the_app_opens_on_the_agent_and_plays_what_its_code_did(visit, tmp_path)
             expect(page.locator(".own-answer blockquote")).to_contain_text("We have 12.")
             expect(visit(link).locator(".own-answer blockquote")).to_contain_text("We have 12.")
             go_to(page, "Lab")
-            expect(page.locator(".lab-finding")).to_contain_text("stock leaves the most answers incomplete")
+            expect(page.locator(".lab-conclusion")).to_contain_text("stock leaves the most answers incomplete")
             assert workers_of(tmp_path)
         assert (agents.reached("/order"), agents.reached("/stock")) == (1, 1)
     for _ in range(100):

@@ -19,7 +19,7 @@ def test_a_log_with_a_rate_limit_leads_to_pacing_that_can_be_applied(visit):
 
     press(page, "upload-simulate")
     press(page, "lab-only-reads")
-    expect(page.locator(".lab-finding").first).to_contain_text("Pace your calls", timeout=PATIENT)
+    expect(page.locator(".lab-conclusion").first).to_contain_text("Pace your calls", timeout=PATIENT)
     expect(page.get_by_text("Calls a minute against the limit")).to_be_visible()
     press(page, "lab-apply-nearest0")
     expect(page.get_by_role("button", name="Applied")).to_be_visible(timeout=PATIENT)
@@ -27,5 +27,5 @@ def test_a_log_with_a_rate_limit_leads_to_pacing_that_can_be_applied(visit):
     sent = widget(page, "lab-target-sent").locator("input")
     sent.fill("20")
     sent.press("Enter")
-    expect(page.locator(".lab-finding")).to_have_count(1, timeout=PATIENT)
+    expect(page.locator(".lab-conclusion")).to_have_count(1, timeout=PATIENT)
     expect(page.get_by_test_id("stSidebar")).to_contain_text("you send 20")

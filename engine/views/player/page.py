@@ -24,11 +24,11 @@ MOST_ROWS_ON_PAPER = 1_000
 MOST_LINES_PRINTED = 24
 
 
-def player_page(trace: Trace, language: Language, *, plain: bool = False, show_id: bool = False) -> str:
+def player_page(trace: Trace, language: Language, *, plain: bool = False) -> str:
     """A whole page that plays any trace, that of somebody's own agent too."""
 
     def body(on_paper: bool) -> str:
-        return embedded_player(trace, language, plain=plain, show_id=show_id, on_paper=on_paper)
+        return embedded_player(trace, language, plain=plain, on_paper=on_paper)
 
     return page_with_players(render(trace.question, language), body, language)
 

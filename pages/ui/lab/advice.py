@@ -59,7 +59,7 @@ from ..markup import caption, notice
 from ..session import language, t, words
 from ..widgets import expander, mirror, show_refusal
 from . import charts
-from .parts import finding, intro, seconds
+from .parts import conclusion, intro, seconds
 from .state import choices, choose_tool, chosen, go_to, lab_scenario, typed
 
 CALLS_AS_THEY_ARE = 100_000
@@ -185,7 +185,7 @@ def _show_answer(answer: Advice | Impossible, now: Now | None, tool: str) -> Non
 
 
 def _show_advice(advice: Advice, now: Now | None, tool: str, key: str) -> None:
-    finding(words(setting_sentence(advice)), map(words, evidence_sentences(advice)))
+    conclusion(words(setting_sentence(advice)), map(words, evidence_sentences(advice)))
     if advice.warning:
         notice(words(advice.warning), "warning")
     in_use = now is not None and (advice.policy, advice.pace) == (now.policy, now.pace)

@@ -33,7 +33,7 @@ from ..downloads import download
 from ..markup import caption, notice
 from ..session import t, words
 from ..widgets import mirror, mirror_choice
-from .parts import finding, intro, seconds
+from .parts import conclusion, intro, seconds
 from .state import choose_runs, lab_scenario
 
 OWN_CHANGE = "own"
@@ -98,7 +98,7 @@ def _work(pair: list[Scenario], runs: int, progress: Progress) -> Comparison:
 
 
 def _show(comparison: Comparison, proposed: Scenario | None) -> None:
-    finding(words(comparison.verdict()))
+    conclusion(words(comparison.verdict()))
     headings = ("", "A", "B", "B − A", t("lab.column.interval"), t("lab.compare.reading"))
     rows = [
         _row(measure, difference)

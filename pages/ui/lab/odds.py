@@ -27,7 +27,7 @@ from ..downloads import download
 from ..markup import caption, notice
 from ..session import language, t, words
 from . import charts
-from .parts import Tile, finding, interval, intro, seconds, tiles
+from .parts import Tile, conclusion, interval, intro, seconds, tiles
 from .state import choices, choose_runs, go_to, lab_scenario, open_run
 
 
@@ -48,7 +48,7 @@ def odds_section() -> None:
 
 def show_odds(odds: Odds, bins: list[Bin], scenario: Scenario, draw_actions: Callable[[], None]) -> None:
     tiles(_headline_tiles(odds))
-    finding(words(odds.blame()), map(words, odds.details()))
+    conclusion(words(odds.blame()), map(words, odds.details()))
     if warning := shaky_tools_warning(scenario):
         notice(words(warning), "warning")
     with st.container(horizontal=True, gap="xsmall"):

@@ -28,8 +28,8 @@ def tiles(entries: Iterable[Tile]) -> None:
     st.html(fill("lab/parts.html#tiles", language(), tiles=entries))
 
 
-def finding(headline: str, details: Iterable[str] = ()) -> None:
-    st.html(fill("lab/parts.html#finding", language(), headline=headline, details=list(details)))
+def conclusion(headline: str, details: Iterable[str] = ()) -> None:
+    st.html(fill("lab/parts.html#conclusion", language(), headline=headline, details=list(details)))
 
 
 def intro(section: str) -> None:

@@ -1,6 +1,5 @@
 """The agent's odds over many seeds. The Lab's other sections choose retry settings, which here are in its code."""
 
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from engine.own_code import HourlyCapError, OwnRuns, Played, ServedAgent, run_ow
 from engine.scenario import Scenario
 from engine.simulation import Progress, Stopped
 from engine.text import Message
-from engine.trace import new_trace_id
 from pages.ui.lab.parts import forget, is_started, result_of
 from pages.ui.own_agent.playground import show_next
 
@@ -84,5 +82,5 @@ def _open(batch: OwnRuns, seed: int) -> None:
     choices().opened = seed, lab_scenario().seed
     session.change({("seed",): seed})
     # The store takes an id only once, and the same run may be opened again.
-    show_next(replace(played.trace, trace_id=new_trace_id()))
+    show_next(played.trace.as_new_run())
     st.switch_page("app.py")

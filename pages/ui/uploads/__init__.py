@@ -129,7 +129,7 @@ def upload_section() -> None:
     if upload is None:
         _show_forms()
         return
-    _show_findings(upload)
+    _show_upload(upload)
     _show_calls(upload)
     if (forms := expander(t("importing.page.forms"), "upload-forms")).open:
         with forms:
@@ -201,7 +201,7 @@ def _select(box: Box, name: str, labels: Mapping[str, str], current: str) -> str
     return chosen
 
 
-def _show_findings(upload: Upload) -> None:
+def _show_upload(upload: Upload) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(t("importing.page.tools"), anchor=False, width="content")
         caption(t("importing.page.totals", file=upload.name, calls=upload.whole.count, failures=upload.whole.failures))
