@@ -299,11 +299,18 @@ def _headers_of(error: BaseException) -> dict[str, str]:
 def _body_of(error: BaseException) -> str:
     """Only what has arrived, since a streamed body may never end."""
     with suppress(Exception):
-        body = _attribute(error, *BODY_PATHS) or ""
+        body = _left_in_aiohttp(error) or _attribute(error, *BODY_PATHS) or ""
         if not body and _attribute(error, "fp.length") != 0:
             body = _attribute(error, "fp").peek(LONGEST_SEARCHED)  # urllib's error is the reply itself.
         return body[:LONGEST_SEARCHED].decode(errors="replace") if isinstance(body, bytes) else str(body)
     return ""
+
+
+def _left_in_aiohttp(error: BaseException) -> bytes:
+    """Its error holds no body. The response that raised it is still in the traceback, read or with its buffer."""
+    raising = [frame for frame in _client_frames(error) if frame.f_code.co_name == "raise_for_status"]
+    response = raising[-1].f_locals.get("self") if raising else None
+    return _attribute(response, "_body") or b"".join(_attribute(response, "content._buffer") or ())
 
 
 def _attribute(thing: object, *paths: str) -> Any:

@@ -8,6 +8,9 @@ import pytest
 
 
 class Handler(BaseHTTPRequestHandler):
+    # A short body arrives with its headers. aiohttp raises without waiting for one that comes later.
+    wbufsize = -1
+
     def do_GET(self):
         server = self.server
         self.rfile.read(int(self.headers.get("Content-Length", 0)))

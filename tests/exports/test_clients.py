@@ -68,7 +68,7 @@ def test_each_client_s_failures(service, target, client):
     cut_short = (200, {"Content-Length": 99}, b"half")
     assert [after(reply) for reply in (429, 500, 529, "drop", "hang", cut_short)] == [2] * 6
     assert [after(reply) for reply in (404, (429, {"retry-after-ms": 3_600_000}, b""))] == [1, 1]
-    assert after((429, {}, b'{"error": {"code": "insufficient_quota"}}')) == 1 + (client == "aiohttp")
+    assert after((429, {}, b'{"error": {"code": "insufficient_quota"}}')) == 1
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         assert attempts(target, client, "GET", f"http://127.0.0.1:{closed.getsockname()[1]}/") == 2

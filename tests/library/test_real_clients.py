@@ -90,8 +90,10 @@ def test_retry_after_is_honoured(client, server, waits):
     assert waits == [7, 1.5]
 
 
-@pytest.mark.parametrize("client", sorted(CLIENTS.keys() - {"aiohttp"}))
-def test_a_limit_is_read_from_the_body(client, server, waits):
+@every_client
+def test_a_limit_is_read_from_the_body(client, server, waits, monkeypatch):
+    # In one packet, since aiohttp raises without waiting for a body that comes after its headers.
+    monkeypatch.setattr(server.RequestHandlerClass, "wbufsize", -1)
     server.reply = lambda _: Response({"error": {"message": "." * 500, "code": "insufficient_quota"}}, 429)
     assert call(client, "GET", server.url)["attempts"] == 1
     server.reply = lambda _: Response([{"error": {"message": "Over quota: CallsPerMinute", "retryDelay": "20s"}}], 429)
