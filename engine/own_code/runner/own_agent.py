@@ -1,7 +1,9 @@
 """Somebody's agent, kept loaded in a worker so that it can be run again and again, and why one cannot be checked."""
 
 import difflib
+import re
 import threading
+from pathlib import Path
 from typing import Self
 
 from ...inputs import InputError
@@ -22,6 +24,8 @@ LEAST_LIMIT = 4.0
 LIMIT_FACTOR = 10
 # How alike two names are, from 0 to 1, when one is taken for a slip of the other.
 MISSPELT = 0.8
+# Shorter names, such as `get` and `set`, are often one letter apart on purpose.
+SHORTEST_SLIP = 4
 
 
 class OwnAgent:
@@ -41,6 +45,7 @@ class OwnAgent:
         self._limit = spec.cpu_seconds
         self._preload: list[str] | None = None
         self._problem: InputError | None = None
+        _refuse_slips(spec)
         self._load()
 
     def __enter__(self) -> Self:
@@ -189,6 +194,7 @@ class OwnAgent:
         return InputError(say("check.problem.import", file=self.spec.file.name, what=_ending_problem(run)))
 
 
+_IMPORTED = re.compile(r"(?:from|import) \.?(\w+)")
 _OF_A_WRONG_CALL = ("TypeError", "AttributeError", "KeyError", "ValueError", "ValidationError", "UserError")
 _HINTS = {
     "ModuleNotFoundError": "check.problem.use_python",
@@ -207,6 +213,26 @@ def _refuse_unknown_names(names: list[str], defined: list[str]) -> None:
     for name in names:
         if name not in defined:
             raise InputError(_with_suggestion(say("check.problem.no_tool", name=name), name, defined))
+
+
+def _refuse_slips(spec: AgentSpec) -> None:
+    """Before any code runs, or the function that was meant would run undeclared.
+
+    A ready-made tool or an MCP server's is in no source, so only a name that is one letter off a function's is refused.
+    """
+    source = spec.file.read_text("utf-8", "replace")
+    modules = filter(Path.is_file, (spec.file.with_name(f"{name}.py") for name in _IMPORTED.findall(source)))
+    source = "\n".join([source, *(file.read_text("utf-8", "replace") for file in modules)])
+    declared = {*spec.writes, *spec.reads}
+    functions = [name for name in re.findall(r"def (\w+)", source) if name not in declared]
+    for name in sorted(declared - set(re.findall(r"\w+", source))):
+        if meant := [function for function in functions if _is_a_slip(name, function)]:
+            raise InputError(_with_suggestion(say("check.problem.no_tool", name=name), name, meant))
+
+
+def _is_a_slip(name: str, other: str) -> bool:
+    shared = difflib.SequenceMatcher(None, name, other).get_matching_blocks()
+    return sum(block.size for block in shared) >= max(len(name), len(other), SHORTEST_SLIP) - 1
 
 
 def _refuse_a_bad_first_run(listener: Listener, knowledge: Knowledge) -> None:

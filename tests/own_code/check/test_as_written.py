@@ -69,9 +69,13 @@ def test_an_objects_address_is_no_part_of_an_answer(agents):
 
 def test_a_misspelt_write_in_a_script_is_named(agents):
     script = agents.write(STOCK + "print(input(), stock())")
-    with opened(script, writes="stok") as agent, pytest.raises(InputError, match="Did you mean “stock”"):
+    agents.write("def refund(): ...", "shop.py")
+    for slip, meant in (("stok", "stock"), ("refnud", "refund")):
+        with pytest.raises(InputError, match=f"Did you mean “{meant}”"):
+            opened(agents.write(STOCK + "import shop\nprint(stock())", "slipped.py"), writes=slip)
+    assert not agents.server.requests
+    with opened(script, writes="stockss") as agent, pytest.raises(InputError, match="Did you mean “stock”"):
         agent.play()
-    assert agents.reached("/stock") == 1
     with opened(script, writes="alert") as agent:
         assert notes(agent) == "No row for alert, which this question never calls."
 
