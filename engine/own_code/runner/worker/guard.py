@@ -58,6 +58,8 @@ class Connections:
     # Libraries keep a real connection for later, and an async one is of no use once its event loop has closed.
     tied_to_a_loop = False
     mcp_over_http = False
+    # One that an unknown client keeps, such as a database's, cannot be shared between forks.
+    may_be_open = False
     # Those that went through the HTTP adapter, which counts them if it really sends them.
     mcp_requests = 0
 
@@ -137,6 +139,7 @@ def require(request: Request, *, continues: bool = False) -> None:
     if not parent.ask(MayItLeave(request, Sender() if is_housekeeping else sender(), continues)).may_leave:
         scheduler.fault_met = True  # It explains a wait that never ends, as a fault does.
         raise HeldBackError
+    Connections.may_be_open |= request.client == "socket"
 
 
 def traffic_to(host: object, port: object = None) -> Request:

@@ -58,8 +58,8 @@ def _serve_after_import(settings: Load) -> None:
     # macOS's system libraries crash after a fork, and threads that the import started would be missing from it.
     may_fork = settings.fork and sys.platform == "linux" and hasattr(os, "fork")
     has_threads = threading.active_count() > 1
-    # A database that the import opened has to be opened again, on its scratch copy.
-    forks = may_fork and not has_threads and not files.has_open_database()
+    # A database that the import opened has to be opened again: SQLite on its scratch copy, a server's anew.
+    forks = may_fork and not (has_threads or files.has_open_database() or guard.Connections.may_be_open)
     # No other library is imported ahead of the agent, which may first set the variables that it reads.
     standard = [name for name in list(sys.modules) if name.partition(".")[0] in sys.stdlib_module_names]
     parent.tell(replace(_described(loaded), preload=standard if may_fork and has_threads else None))

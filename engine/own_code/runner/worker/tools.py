@@ -30,6 +30,8 @@ LONGEST_RESULT = 10_000
 # An attribute of a function that reports its calls. `functools.wraps` hands it on to the decorators above.
 MARK = "_reports_calls_as"
 _CURSOR_METHODS = frozenset({"execute", "executemany", "callproc"})
+# The gate refuses their statements one by one.
+_GUARDED_DRIVERS = ("psycopg", "pymysql", "MySQLdb", "mysql.")
 
 _watching = threading.local()
 
@@ -212,5 +214,6 @@ def _note_cursor(frame: FrameType, event: str, function: Any) -> None:
     if hasattr(kind, "fetchone") and "sqlite" not in kind.__module__.lower() and not is_sending():
         call = scope.get().call
         call.changed.add("sql")
-        if (Tools.writes_never_act or not Tools.is_first_run) and not Tools.writes.isdisjoint(call.tools):
+        may_not_act = (Tools.writes_never_act or not Tools.is_first_run) and not Tools.writes.isdisjoint(call.tools)
+        if may_not_act and not kind.__module__.startswith(_GUARDED_DRIVERS):
             scheduler.stop("held_back")  # An exception from here would also end the watching.

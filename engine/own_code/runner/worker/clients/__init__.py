@@ -9,7 +9,7 @@ from ..messages import NoAdapter
 from ..parent import parent
 from ..patching import Installers, after_import
 from ..watchdog import watchdog
-from . import http, mcp, models, search, unreplayed
+from . import databases, http, mcp, models, search, unreplayed
 
 _INSTALLERS: Installers = {
     "http.client": http.adapt_http_client,
@@ -29,6 +29,7 @@ _INSTALLERS: Installers = {
     "sqlite3.dbapi2": files.guard_sqlite,
     "getpass": console.refuse_passwords,
     "IPython.core.display_functions": programs.print_displays,
+    **databases.INSTALLERS,
     **frameworks.INSTALLERS,
     **models.INSTALLERS,
     **unreplayed.INSTALLERS,

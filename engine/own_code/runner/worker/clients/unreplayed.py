@@ -1,9 +1,8 @@
 """Clients that can be neither failed nor replayed. Most open their sockets in C or Rust, so they ask the gate here."""
 
-import re
 from typing import Any
 
-from ..guard import HeldBackError, require, traffic_to
+from ..guard import HeldBackError, require
 from ..messages import Request
 from ..patching import Function, Installers, patch
 
@@ -126,38 +125,6 @@ class _RemoteMethod:
         return _RemoteMethod(found, self._target) if name in ("with_call", "future") else found
 
 
-def _require_database(args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-    """The server's address is in a URL, in a string of settings, or in keywords."""
-    text = " ".join([*(each for each in args if isinstance(each, str)), *(f"{k}={v}" for k, v in kwargs.items())])
-    found = re.search(r"://(?:[^/\s]*@)?([^/:?\s]+)(?::(\d+))?|\b(?:host|server)='?([^\s;,']+)", text, re.IGNORECASE)
-    port = re.search(r"\bport='?(\d+)", text, re.IGNORECASE)
-    host = (found[1] or found[3]) if found else "localhost"
-    require(traffic_to(host, (found and found[2]) or (port and port[1])))
-
-
-def _guard_connect(module: Any) -> None:
-    @patch(module, "connect")
-    def connect(original: Function, *args: Any, **kwargs: Any) -> Any:
-        _require_database(args, kwargs)
-        return original(*args, **kwargs)
-
-
-def _guard_psycopg(generators: Any) -> None:
-    """Its pools and its async connections come through here too."""
-
-    @patch(generators, "connect")
-    def connect(original: Function, settings: str, **kwargs: Any) -> Any:
-        _require_database((settings,), {})
-        return original(settings, **kwargs)
-
-
-def _guard_mysql(connections: Any) -> None:
-    @patch(connections.Connection, "__init__")
-    def connect(original: Function, connection: Any, *args: Any, **kwargs: Any) -> None:
-        _require_database((), kwargs | ({"host": args[0]} if args else {}))
-        original(connection, *args, **kwargs)
-
-
 def _pretend_to_mail(smtplib: Any) -> None:
     """Mail that is held back seems to have gone, so that an alert about a fault does not change how the run ends."""
 
@@ -179,9 +146,5 @@ INSTALLERS: Installers = {
     "pycurl": _guard_pycurl,
     "grpc._channel": _guard_grpc,
     "grpc.aio._channel": _guard_grpc,
-    "psycopg.generators": _guard_psycopg,
-    "psycopg2": _guard_connect,
-    "pyodbc": _guard_connect,
-    "MySQLdb.connections": _guard_mysql,
     "smtplib": _pretend_to_mail,
 }
