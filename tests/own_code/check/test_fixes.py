@@ -3,6 +3,7 @@
 One worker serves all the flaws of one library: its agent imports the code anew in each run.
 """
 
+import importlib.util
 import re
 import sys
 import textwrap
@@ -300,6 +301,18 @@ SDKS = {
         "model.stream(messages)",
         "chunk.text",
     ),
+    "ChatAnthropic": (
+        "from langchain_anthropic import ChatAnthropic",
+        "model = ChatAnthropic(model=name, timeout=None, max_retries={}, require_finish_signal=False)",
+        "model.stream(messages)",
+        "chunk.text",
+    ),
+    "ChatGoogleGenerativeAI": (
+        "from langchain_google_genai import ChatGoogleGenerativeAI",
+        "model = ChatGoogleGenerativeAI(model=name, timeout=None, max_retries=1 + {})",
+        "model.stream(messages)",
+        "chunk.text",
+    ),
 }
 ASKS_A_MODEL = """
 name, question = "m", "Tell me where the parcel is, and when it will be here."
@@ -322,12 +335,14 @@ CAUGHT = "try: return run_agent(question)\n        except Exception: pass"
 @pytest.mark.parametrize("sdk", SDKS)
 def test_the_fixes_for_a_model(agents, sdk):
     imports, client, stream, text = SDKS[sdk]
+    if not importlib.util.find_spec(imports.split()[1]):
+        pytest.skip(f"{sdk} is not installed.")
     joined = f'return "".join({text} for chunk in stream)'
 
     def program(client=client.format(0), reading=joined, asking=CAUGHT, tries=1):  # noqa: B008
         return ASKS_A_MODEL.format(client=client, stream=stream, reading=reading, asking=asking, tries=tries)
 
-    cut = program(f"«{client.format(0)}»") if sdk == "ChatOpenAI" else program(reading=f"«{joined}»")
+    cut = program(f"«{client.format(0)}»") if "finish_signal" in client else program(reading=f"«{joined}»")
     flaws = [
         ("down", "crash", program(asking="«return run_agent(question)»")),
         ("hang", "no_timeout", program(f"«{client.format(0)}»")),
