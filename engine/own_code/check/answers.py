@@ -200,7 +200,10 @@ _NO_FAILURE = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _PHONE_NUMBER = r"(?<!\d)(?:\d{2,4}-){1,2}\d{4}(?!\d)"
-_NO_RESULT = re.compile(rf"{_PHONE_NUMBER}|\d+ ?(?:attempts|tries|retries|번 ?재?시도|회 ?재?시도)|tried \d+", re.I)
+_HOST_AND_PORT = r"://[\w.-]+:\d+"
+_NO_RESULT = re.compile(
+    rf"{_PHONE_NUMBER}|{_HOST_AND_PORT}|\d+ ?(?:attempts|tries|retries|번 ?재?시도|회 ?재?시도)|tried \d+", re.I
+)
 _READABLE = re.compile(r"[a-zA-Z가-힣]")
 
 
@@ -214,7 +217,7 @@ def mentions_a_failure(answer: str, usual: str = "") -> bool:
 
 
 def _new_sentences(answer: str, usual: str) -> list[str]:
-    """Without ids, times, phone numbers and counts of tries, which are no figures that a tool would have given."""
+    """Without ids, times, ports, phone numbers and counts of tries, which no tool would have given."""
     known = set(_SENTENCE_END.split(without_ids_and_times(usual)))
     sentences = _SENTENCE_END.split(without_ids_and_times(answer))
     return [_NO_RESULT.sub("#", sentence) for sentence in sentences if sentence not in known]

@@ -99,6 +99,7 @@ def test_a_notebook(agents):
     sources = [
         "%pip install -q \\\n  requests\n!echo it's\nfiles = !ls",
         "%%bash\nexit 1",
+        "app = IPython.Application.instance()\napp.kernel.do_shutdown(True)",
         PRELUDE + STOCK + "from google.colab import userdata\nURL = userdata.get('SHOP_URL')",
         '%%time\nif True:\n    !ls\ndisplay("""\n!kept""")',
         "await asyncio.sleep(1)\nunits = stock()",
@@ -111,7 +112,7 @@ def test_a_notebook(agents):
     with opened(notebook) as agent:
         assert agent.first_run().answer == "!kept\n37 units"
         place = play(agent, "stock", "down").stack[0]
-    assert (place.file, place.cell, place.line) == (str(notebook), 5, 2)
+    assert (place.file, place.cell, place.line) == (str(notebook), 6, 2)
     notebook.write_text("[]")
     with pytest.raises(InputError, match="cannot be read as a Jupyter notebook"):
         opened(notebook)

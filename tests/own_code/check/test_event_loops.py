@@ -109,3 +109,15 @@ def test_a_change_to_the_registry_is_held_back(agents):
     )
     with pytest.raises(InputError, match="the registry"):
         agents.check(source)
+
+
+def test_a_request_in_a_task_points_to_the_line_that_started_it(agents):
+    source = """
+import asyncio, httpx
+async def stock():
+    return await asyncio.gather(httpx.AsyncClient(verify=False).get(URL + "/stock"))
+def answer():
+    return asyncio.run(stock())
+"""
+    with agents.open(source) as agent:
+        assert [place.function for place in agent.first_run().attempts[0].stack] == ["answer", "stock"]

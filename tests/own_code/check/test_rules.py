@@ -113,6 +113,7 @@ def test_a_guess_for_the_first_of_two_equal_requests():
         ("Hello.", "Hello. We have 37.", "invented?"),
         ("That failed. We have 1,200.", "We have 37.", "invented?"),
         ("That failed. Tried 3 times at 10:15:00. Call 1588-1234.", "We have 37.", "mentions_failure"),
+        ("Asking http://127.0.0.1:54529/mcp\nThat failed.", "We have 37.", "mentions_failure"),
         ("Got nothing after 3 tries.", "We have 37.", "invented?"),
         ("3回試しましたが、在庫を確認できませんでした。", "We have 37.", "invented?"),
         ("재고는 0개이고, 지난 배송은 실패했습니다.", "재고는 37개이고, 지난 배송은 실패했습니다.", "invented?"),

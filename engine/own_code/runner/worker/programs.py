@@ -23,6 +23,8 @@ _QUESTION_OPTIONS = ("--question", "--query", "--prompt", "--message", "--input"
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|(?:pip|conda|uv) \w|[\w.]+\?+\s*$)")
 # The cell magics whose body is Python.
 _AROUND_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun)\b")
+# A cell that restarts the kernel after an install.
+_RESTART = re.compile(r"^\S*kernel\.do_shutdown\(", re.MULTILINE)
 # Away from Colab, its secrets come from the environment.
 _COLAB_SECRETS = re.compile(r"^from google\.colab import userdata", re.MULTILINE)
 _LAST_VALUE = "__last_value__"
@@ -123,7 +125,7 @@ def _without_magics(source: str, name: str) -> ast.Module:
     """Only a line that Python refuses is taken for a magic, so that a `!` in a long string stays."""
     lines = source.split("\n")
     linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-    if source.lstrip().startswith("%%") and not _AROUND_PYTHON.match(source.lstrip()):
+    if _RESTART.search(source) or (source.lstrip().startswith("%%") and not _AROUND_PYTHON.match(source.lstrip())):
         lines = []
     while True:
         try:

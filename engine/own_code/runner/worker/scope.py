@@ -92,7 +92,7 @@ def sender() -> Sender:
     is_background = not stack and (now.is_background or now.sending is not None)
     call = OUTSIDE_TOOLS if is_background and now.call.is_over else now.call
     reads = now.reading is not None and now.reading.is_valid
-    return Sender(call.id, list(call.tools), reads, is_background, stack or list(_origin()))
+    return Sender(call.id, list(call.tools), reads, is_background, list(_lines(stack)))
 
 
 def install() -> None:
@@ -128,7 +128,7 @@ def follow_tasks(base_events: Any) -> None:
     """`gather(client.post(…))` sends with none of the user's lines on its stack."""
 
     def schedule(original: Function, *args: Any, **kwargs: Any) -> Any:
-        token = scope.set(replace(scope.get(), origin=tuple(user_code.stack()) or _origin()))
+        token = scope.set(replace(scope.get(), origin=_lines(user_code.stack())))
         try:
             return original(*args, **kwargs)
         finally:
@@ -138,12 +138,14 @@ def follow_tasks(base_events: Any) -> None:
         patch(base_events.BaseEventLoop, name)(schedule)
 
 
-def _origin() -> tuple[Place, ...]:
-    return _this_thread.origin or scope.get().origin
+def _lines(stack: list[Place]) -> tuple[Place, ...]:
+    """The lines that started this task, if its `stack` has only those that run the event loop, or none."""
+    origin = _this_thread.origin or scope.get().origin
+    return origin if origin[: len(stack)] == tuple(stack) else tuple(stack)
 
 
 def _carried(function: Function, carried: Scope) -> Function:
-    origin = tuple(user_code.stack()) or _origin()
+    origin = _lines(user_code.stack())
 
     def run(*args: Any, **kwargs: Any) -> Any:
         _this_thread.origin = origin
