@@ -96,7 +96,8 @@ class Listener:
                 self.dispatcher.end(attempt)
             case told.MayItLeave():
                 message.sender = self._as_declared(message.request, message.sender)
-                self._worker.send(self.dispatcher.permit(message, self._call_of(message.sender)))
+                call = self._call_of(message.sender)
+                self._worker.send(self.dispatcher.permit(message, call, is_import=not self.has_started))
             case told.ModelTurn():
                 self.run.model_turns += 1
             case told.OtherProcess():
@@ -188,7 +189,7 @@ class Dispatcher:
     def _spec(self) -> AgentSpec:
         return self._knowledge.spec
 
-    def permit(self, asked: told.MayItLeave, call: ObservedCall) -> Instruction:
+    def permit(self, asked: told.MayItLeave, call: ObservedCall, *, is_import: bool) -> Instruction:
         """For what has no reply that could be replayed."""
         request, sender = asked.request, asked.sender
         passage = gate.passage_of(request, sender, self._spec)
@@ -198,6 +199,9 @@ class Dispatcher:
             return Instruction()
         if is_model_request(request) and self._is_at_the_cap():
             return self._meet_the_cap()
+        if passage is Passage.ONCE and self._is_first_run and not (is_import or sender.tools or sender.is_background):
+            # Every later run would meet a failure there, and be judged for it.
+            raise gate.cannot_be_replayed(request, sender, self._run, self._spec)
         is_new = passage is Passage.ONCE and not self._knowledge.was_sent_unrecorded(request)
         if not (passage is Passage.ALWAYS or is_new or (self._is_first_run and passage is not Passage.NEVER)):
             self._hold_back(request, sender, call)

@@ -6,7 +6,7 @@ It goes by what is sent, where to, and inside which declared function. The stack
 from enum import Enum
 
 from ...inputs import InputError
-from ...text import say
+from ...text import Message, say
 from .discovery import Functions, is_a_search
 from .from_schema import MADE_UP_HOST
 from .models import is_model_request
@@ -91,11 +91,24 @@ def refusal(request: Request, sender: Sender, run: Run, spec: AgentSpec) -> Inpu
     if name and is_a_search(name, request):
         return InputError(say("text.sentences", parts=(*parts, say("check.gate.a_search", name=name))))
     parts.append(say("check.gate.name_it", name=name) if name else say("check.gate.wrap_it"))
+    return InputError(say("text.sentences", parts=(*parts, *_allowing(request))))
+
+
+def cannot_be_replayed(request: Request, sender: Sender, run: Run, spec: AgentSpec) -> InputError:
+    """For a read by a client that has no adapter. Only a tool around it can be replayed, as a whole."""
+    name, flag = name_to_declare(sender, run, spec), "--tools" if spec.tools else "--reads"
+    where = place_text(sender.stack[-1] if sender.stack else None)
+    remedy = (
+        say("check.gate.replay_it", name=name, flag=flag) if name else say("check.gate.replay_a_function", flag=flag)
+    )
+    parts = say("check.gate.no_replay", what=label(request), where=where), remedy, *_allowing(request)
+    return InputError(say("text.sentences", parts=parts))
+
+
+def _allowing(request: Request) -> list[Message]:
     host, port = destination(request)
-    if host:
-        host = f"[{host}]" if ":" in host else host
-        parts.append(say("check.gate.allow_it", address=f"{host}:{port}" if port else host))
-    return InputError(say("text.sentences", parts=tuple(parts)))
+    host = f"[{host}]" if ":" in host else host
+    return [say("check.gate.allow_it", address=f"{host}:{port}" if port else host)] if host else []
 
 
 def _only_reads(request: Request, sender: Sender) -> bool:

@@ -265,3 +265,23 @@ def answer():
 def test_what_the_first_run_saved_is_not_blamed_on_a_fault(agents):
     with pytest.raises(InputError, match=r"second time.*FileExistsError"):
         agents.check(SEND + 'def answer(): return os.mkdir(__file__ + ".out"), stock()', tools="stock")
+
+
+def test_offline_stops_a_write_through_a_driver_that_cannot_be_refused(agents):
+    source = """
+class Cursor:
+    def execute(self): ...
+    def fetchone(self): ...
+def answer(): Cursor().execute()
+"""
+    with pytest.raises(InputError, match="about to use a database"):
+        agents.check(source, writes="answer", offline=True)
+
+
+def test_a_read_that_cannot_be_replayed_needs_a_tool_around_it(agents):
+    source = 'import primp\ndef price(): return primp.get(URL + "/price").text\ndef answer(): return stock(), price()'
+    with pytest.raises(InputError, match=r"cannot be replayed\. Add price to --reads"):
+        agents.check(SEND + source)
+    with agents.open(SEND + source, reads="price") as agent:
+        assert "159000" in agent.play().answer and set(agent.tools) == {"stock", "price"}
+    assert agents.reached("/price") == 1
