@@ -59,7 +59,9 @@ def mend(agents, imports, flaws, row, **flags):
 
         for fault, rule, code, *other_row in flaws:
             cases = cases_for(*other_row or [row], first)
-            case = [case for case in cases if case.fault == fault and case.turn <= 1][-1]
+            # A wait that is too short shows with seconds, and a crash with a date.
+            as_date = (fault, rule) == ("rate_limit", "crash")
+            case = [case for case in cases if (case.fault, case.as_date) == (fault, as_date) and case.turn <= 1][-1]
             write(unmarked(code))
             before = {finding.rule: finding for finding in findings(case)}
             assert rule in before, (fault, rule, before)
@@ -216,6 +218,8 @@ def test_the_fixes_for_a_client(agents, client, tool):
         return code.replace("SEND", read if tool == "stock" else write)
 
     listed = WRITES if tool == "refund" else READS + MORE_READS * (client == "requests")
+    if (client, tool) == ("httpx", "stock"):
+        listed += [("rate_limit", "ignored_retry_after", {"around": re.sub("«.*»", "«pass»", DATED)})]
     flaws = [(fault, rule, program(**parts)) for fault, rule, parts in listed]
     printed = mend(agents, imports, flaws, tool, tools=tool, writes="refund" * (tool == "refund"))
     assert ("requests." in printed) == (client == "requests")
@@ -263,9 +267,19 @@ def search(query):
 def main():
     return search("kettle")
 """
-    printed = mend(
-        agents, "from ddgs import DDGS", [("down", "failure_as_empty", code)], "search", tools="search", offline=True
-    )
+    once = """
+def search(_):
+    return DDGS().text("kettle")
+
+def main():
+    try:
+        «result = search(...)»
+    except Exception:
+        return "That failed."
+    return result[0]["title"]
+"""
+    flaws = [("down", "failure_as_empty", code), ("blip", "no_retry", once)]
+    printed = mend(agents, "from ddgs import DDGS", flaws, "search", tools="search", offline=True)
     assert "DDGS(timeout=" in printed
 
 
@@ -316,7 +330,7 @@ SDKS = {
 }
 ASKS_A_MODEL = """
 name, question = "m", "Tell me where the parcel is, and when it will be here."
-messages = [dict(role="user", content=question)]
+messages, tries, pause = [dict(role="user", content=question)], {tries}, 1
 {client}
 
 def run_agent(question):
@@ -324,9 +338,9 @@ def run_agent(question):
     {reading}
 
 def main():
-    for attempt in range({tries}):
+    for attempt in range(tries):
         {asking}
-        time.sleep(1)
+        time.sleep(pause)
     return "That failed."
 """
 CAUGHT = "try: return run_agent(question)\n        except Exception: pass"
@@ -348,8 +362,11 @@ def test_the_fixes_for_a_model(agents, sdk):
         ("hang", "no_timeout", program(f"«{client.format(0)}»")),
         ("blip", "no_retry", program(f"«{client.format(0)}»")),
         ("down", "stacked_retries", program(f"«{client.format(2)}»", tries=3)),
+        ("down", "no_backoff", program(f"«{client.format(0)}\ntries, pause = 3, 0»")),
+        ("rate_limit", "ignored_retry_after", program(f"«{client.format(0)}\ntries = 3»")),
         ("cut_stream", "cut_answer", cut),
     ]
+    flaws = [flaw for flaw in flaws if "genai" not in imports or flaw[0] != "rate_limit"]  # No code is printed.
     # One turn on import, or every run would build the SDK's classes of replies anew.
     warmed = f"{imports}\n{program()}\nrun_agent(question)"
     mend(agents, warmed, flaws, "model", offline=True)
@@ -412,6 +429,14 @@ def look_up(item: str) -> str:
 
 tools = [look_up]
 '''
+AWAITED = '''
+async def stock(item: str) -> str:
+    """How many are in stock."""
+    async with aiohttp.request("GET", url, timeout=aiohttp.ClientTimeout(5)) as reply:
+        return await reply.text()
+
+tools = [stock]
+'''
 GRAPH = """
 builder = StateGraph(MessagesState)
 builder.add_node("model", lambda state: dict(messages=[model.bind_tools(tools).invoke(state["messages"])]))
@@ -421,7 +446,7 @@ builder.add_conditional_edges("model", lambda state: "stock" if state["messages"
 builder.add_edge("stock", "model")
 agent = builder.compile()
 """
-LANGCHAIN_IMPORTS = """import requests
+LANGCHAIN_IMPORTS = """import aiohttp, requests
 from langchain.agents import create_agent
 from langchain.agents.middleware import ModelCallLimitMiddleware, ToolErrorMiddleware, ToolRetryMiddleware
 from langchain_openai import ChatOpenAI
@@ -434,6 +459,8 @@ from langgraph.types import RetryPolicy"""
 def test_the_fixes_for_langchain_and_langgraph(agents, shops_model):
     asking, made = "agent.invoke(inputs)", "«agent = create_agent(model, tools)»\n"
     node, added = "node = ToolNode(tools)", 'builder.add_node("stock", node)'
+    stubborn = STUBBORN.replace("def ", "async def ").replace("return stock", "return await stock")
+    awaiting = "async def main():\n    «return await agent.ainvoke(inputs)»"
     flaws = [
         ("down", "crash", made + bare(asking)),
         ("blip", "no_retry", made + guarded(asking)),
@@ -442,6 +469,8 @@ def test_the_fixes_for_langchain_and_langgraph(agents, shops_model):
         ("down", "crash", f"«{node}»" + GRAPH.format(added) + bare(asking)),
         ("blip", "no_retry", node + GRAPH.format(f"«{added}»") + guarded(asking)),
         ("down", "endless_retries", f"{STUBBORN}{node}{GRAPH.format(added)}def main():\n    «return {asking}»"),
+        ("blip", "no_retry", AWAITED + made + guarded("asyncio.run(agent.ainvoke(inputs))")),
+        ("down", "endless_retries", f"{AWAITED}{stubborn}{node}{GRAPH.format(added)}{awaiting}"),
     ]
     # Every run makes the write, as the first has to.
     flaws = [(fault, rule, LANGCHAIN + "refund('fit')\n" * (not row) + code, *row) for fault, rule, code, *row in flaws]

@@ -104,7 +104,8 @@ def sending_async() -> Iterator[None]:
 @contextlib.contextmanager
 def _reported(request: Request) -> Iterator[tuple[int, Instruction]]:
     number = next(parent.ids)
-    instruction = parent.ask(AttemptStarted(number, request, sender(), user_code.caller_of(request)))
+    caller = user_code.caller_of(request, scope.get().started_in)
+    instruction = parent.ask(AttemptStarted(number, request, sender(), caller))
     if instruction.is_fault:
         scheduler.fault_met = True
         user_code.note_failure(request)

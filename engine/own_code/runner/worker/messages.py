@@ -51,7 +51,7 @@ class Sender:
 
 @dataclass
 class Caller:
-    """The code that makes a request. `libraries` are on its stack, innermost first, and its clock says `date`.
+    """The code that makes a request. `libraries` are on its stack or started its task, and its clock says `date`.
 
     `called` is the one that the user's code called itself. `retried_in` is the library, or the user's `function()`,
     that sends a failed request again, if that can be seen.

@@ -47,8 +47,9 @@ class Scope:
     sending: Lease | None = None
     # On a thread that a library started for its own purposes.
     is_background: bool = False
-    # The user's lines that started this task.
+    # The user's lines that started this task, and the packages that it was started through.
     origin: tuple[Place, ...] = ()
+    started_in: frozenset[str] = frozenset()
 
 
 class _ThisThread(threading.local):
@@ -128,7 +129,8 @@ def follow_tasks(base_events: Any) -> None:
     """`gather(client.post(…))` sends with none of the user's lines on its stack."""
 
     def schedule(original: Function, *args: Any, **kwargs: Any) -> Any:
-        token = scope.set(replace(scope.get(), origin=_lines(user_code.stack())))
+        started_in = scope.get().started_in.union(user_code.libraries())
+        token = scope.set(replace(scope.get(), origin=_lines(user_code.stack()), started_in=started_in))
         try:
             return original(*args, **kwargs)
         finally:

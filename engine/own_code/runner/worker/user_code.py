@@ -101,15 +101,20 @@ _ASYNC = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _failed_in: dict[tuple[str, str], set[FrameType]] = {}
 
 
-def caller_of(request: Request) -> Caller:
+def caller_of(request: Request, started_in: Collection[str]) -> Caller:
     frames = _running()
     own = [frame for frame in frames if is_users(frame.f_code.co_filename)]
-    packages = dict.fromkeys(package(frame) for frame in frames if frame not in own)
-    libraries = [name for name in packages if name not in sys.stdlib_module_names or name in _STANDARD_CLIENTS]
     is_async = any(frame.f_code.co_flags & _ASYNC for frame in own[:1] or frames)
     beneath = frames[: frames.index(own[0])] if own else []
     called = package(beneath[-1]) if beneath else ""
-    return Caller(libraries, called, is_async, _retrying_layer(request, frames), time.time())
+    around = list(dict.fromkeys([*libraries(), *sorted(started_in)]))
+    return Caller(around, called, is_async, _retrying_layer(request, frames), time.time())
+
+
+def libraries() -> list[str]:
+    """Those that are running, innermost first."""
+    packages = dict.fromkeys(package(frame) for frame in _running() if not is_users(frame.f_code.co_filename))
+    return [name for name in packages if name not in sys.stdlib_module_names or name in _STANDARD_CLIENTS]
 
 
 def note_failure(request: Request) -> None:
