@@ -114,12 +114,10 @@ def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Prog
         add(_checked(None, again, agent))
     comparisons = Comparisons(first, lambda injector, seconds: agent.play(injector, again_after=seconds))
     decided: set[str] = set()
-    with_replayed_steps: list[str] = []
     for case in cases:
         run = agent.play(case.injector(), again_after=case.again_after)
         verdict = judge(case, run, knowledge, comparisons)
         decided.update([case.tool] if verdict.is_decided else [])
-        with_replayed_steps += [case.tool] * run.step_replayed
         findings = [with_example(redact(finding), run) for finding in verdict.findings if finding.rule not in ignore]
         add(_checked(case, run, agent, findings, verdict.passed))
     if "not_tested" not in ignore:
@@ -127,7 +125,7 @@ def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Prog
         for tool in result.undecided:
             if not cases_of[tool]:
                 result.untested[tool] = unsure("not_tested", knowledge.definition(tool), "not_reached", tool=tool)
-    result.notes, result.model_calls = _notes(agent, cases, with_replayed_steps), knowledge.model_calls
+    result.notes, result.model_calls = _notes(agent, cases), knowledge.model_calls
     result.sent, result.held_back = _masked(knowledge.sent), _masked(knowledge.held_back)
     return result
 
@@ -149,7 +147,7 @@ def _cases_by_row(agent: OwnAgent) -> dict[str, list[Case]]:
     return by_row
 
 
-def _notes(agent: OwnAgent, cases: list[Case], with_replayed_steps: list[str]) -> list[Message]:
+def _notes(agent: OwnAgent, cases: list[Case]) -> list[Message]:
     notes, replayed = agent.notes(), agent.replayed_tools
     if replayed:
         notes.append(say("check.note.replayed", tools=replayed))
@@ -157,8 +155,6 @@ def _notes(agent: OwnAgent, cases: list[Case], with_replayed_steps: list[str]) -
     for target in ("mcp", "ddgs"):
         if tools := tuple(dict.fromkeys(case.tool for case in cases if case.target == target)):
             notes.append(say(f"check.note.{target}", tools=tools))
-    if with_replayed_steps:
-        notes.append(say("check.note.steps", tools=tuple(dict.fromkeys(with_replayed_steps))))
     if unknown := tuple(row for row in agent.spec.skip if row not in (*_rows(agent), MODEL)):
         notes.append(say("check.note.no_row", rows=unknown))
     if agent.spec.offline:

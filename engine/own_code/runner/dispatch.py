@@ -321,9 +321,6 @@ class Dispatcher:
             return cut
         if from_before:
             return from_before
-        if settled := self._knowledge.next_steps.settled_reply(attempt, self._run):
-            self._run.step_replayed = True
-            return settled
         repeated = self._turns.repeated_reply(attempt)
         self._run.model_repeated |= repeated is not None
         return repeated

@@ -9,7 +9,7 @@ from ...inputs import InputError
 from ...text import Message, redact, say, shortened
 from .discovery import Asker, Declaration, Functions, is_only_wrapped
 from .models import is_model_request
-from .replay import NextSteps, Replies
+from .replay import Replies
 from .runs import Attempt, ObservedCall, Run
 from .spec import AgentSpec
 from .traffic import SAFE_METHODS, is_same_answer, label
@@ -24,7 +24,7 @@ class Knowledge:
         self.spec, self.asker = spec, asker
         # None until the first run has ended well.
         self.first: Run | None = None
-        self.replies, self.next_steps = Replies(), NextSteps()
+        self.replies = Replies()
         # The tools that have run, and those among them that never run again.
         self.known: set[str] = set()
         self.replayed: set[str] = set()
@@ -93,7 +93,7 @@ class Knowledge:
     def expected_model_calls(self, failures: Iterable[tuple[str, bool]]) -> int:
         """In all, after one more run for each of `failures`: a tool, and whether it fails for good or only once.
 
-        It is fewer where two faults read alike or a step is replayed, and more where the model tries again.
+        It is fewer where two faults read alike to the model, and more where the model tries again.
         """
         first = self.first
         assert first
@@ -169,8 +169,6 @@ class Knowledge:
     def learn_run(self, run: Run) -> None:
         """Decides, for each tool that ran for the first time, whether it may run again or is replayed as a whole."""
         self.calls_a_model |= run.model_turns > 0 or any(attempt.asks_a_model for attempt in run.attempts)
-        if self.first and not self.spec.offline:
-            self.next_steps.learn(run, self.first)
         # The innermost first, so that a tool which only calls other tools is known by their attempts.
         for tool in dict.fromkeys(call.tools[-1] for call in sorted(run.calls, key=lambda call: -len(call.tools))):
             if tool not in self.known:

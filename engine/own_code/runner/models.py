@@ -105,11 +105,6 @@ def conversation_of(request: Request) -> str:
     return json.dumps([request.url, body | opening])
 
 
-def is_held_by_provider(request: Request) -> bool:
-    """Whether the earlier turns are the provider's to remember, so that it must really have heard each of them."""
-    return any(body_of(request).get(name) for name in ("previous_response_id", "conversation"))
-
-
 def path_of(request: Request) -> str:
     return unquote(urlsplit(request.url).path).rstrip("/")
 

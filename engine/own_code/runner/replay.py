@@ -5,8 +5,8 @@ import json
 from collections import Counter
 from typing import Literal, NamedTuple
 
-from .model_replies import spoken_text, with_new_ids
-from .models import MODEL, is_held_by_provider
+from .model_replies import with_new_ids
+from .models import MODEL
 from .runs import Attempt, Run
 from .traffic import endpoint, without_ids_and_times
 from .worker.messages import Reply
@@ -109,60 +109,3 @@ class Turns:
         if not any(last_failures.get(call.tools[-1]) for call in calls):
             return ""
         return " ".join(sorted(json.dumps([call.tools, call.arguments]) for call in calls))
-
-
-ERRORS_PAID_FOR = 2
-
-# A conversation, how many turns it has had, and for each request of the tools whether it has worked.
-_Situation = tuple[str, int, frozenset[tuple[tuple[str, str], bool]]]
-
-
-class _Step(NamedTuple):
-    """`leads_to` has the tools' requests that followed, if the model only went on to those of the first run."""
-
-    reply: Reply
-    leads_to: frozenset[tuple[str, str]]
-
-
-class NextSteps:
-    """A model that calls one tool a turn needs every later turn anew for each wording of an error.
-
-    Once it has gone on to the same tool after two wordings, that step is replayed for the rest. An answer, a retry and
-    whatever follows a failed write are always asked for, since those are what the rules judge.
-    """
-
-    def __init__(self) -> None:
-        self._seen: dict[_Situation, dict[tuple[str, str], _Step]] = {}
-
-    def learn(self, run: Run, first: Run) -> None:
-        usual, turns = {attempt.identity for attempt in first.attempts}, run.turns()
-        for turn in turns:
-            if situation := _situation(turn, run):
-                assert turn.reply
-                later = (each for each in turns if each.start > turn.start and each.conversation == turn.conversation)
-                until = next(later, turn).start
-                made = frozenset(each.identity for each in run.attempts if turn.start < each.start < until)
-                untried = usual - {each.identity for each in run.attempts if each.start < turn.start}
-                only_goes_on = made <= untried and not spoken_text(turn.reply)
-                step = _Step(turn.reply, made if only_goes_on else frozenset())
-                self._seen.setdefault(situation, {}).setdefault(turn.identity, step)
-
-    def settled_reply(self, turn: Attempt, run: Run) -> Reply | None:
-        situation = _situation(turn, run)
-        steps = list(self._seen.get(situation, {}).values()) if situation else []
-        is_settled = len(steps) >= ERRORS_PAID_FOR and len({step.leads_to for step in steps}) == 1
-        return steps[0].reply if is_settled and steps[0].leads_to else None
-
-
-def _situation(turn: Attempt, run: Run) -> _Situation | None:
-    """None unless a read has failed before the turn, and no write."""
-    so_far = [attempt for attempt in run.attempts if attempt.start < turn.start]
-    worked = {attempt.identity: attempt.succeeded for attempt in so_far}
-    if (
-        all(worked.values())
-        or any(each.writes and each.failure for each in so_far)
-        or is_held_by_provider(turn.request)
-    ):
-        return None
-    turns = sum(each.start < turn.start and each.conversation == turn.conversation for each in run.turns())
-    return turn.conversation, turns, frozenset(worked.items())

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from engine.inputs import InputError
-from engine.own_code import MODEL, Injection, check_agent, play_scenario
+from engine.own_code import MODEL, Injection, play_scenario
 from engine.own_code.runner.model_replies import cut_short, spoken_text, with_new_ids
 from engine.own_code.runner.models import question_of
 from engine.own_code.runner.offline import scripted_reply
@@ -261,57 +261,3 @@ def test_the_cap_holds_for_requests_made_at_once(agents):
     with agents.open(source, tools="stock", max_model_calls=4) as agent:
         assert play(agent, "stock", "down").met_the_cap
         assert agent.knowledge.model_calls == agents.reached("/v1/") == 4
-
-
-ONE_A_TURN = """
-def stock(): return send("/stock")
-def price(): return send("/price")
-def refund(): return send("/refund", {"order": 1})
-
-def answer(question):
-    history = []
-    while True:
-        asked = dict(model="m", messages=[question, *history], conversation=os.environ["HELD"])
-        message = send("/v1/chat/completions", asked)["choices"][0]["message"]
-        if "call" not in message:
-            return message["content"]
-        try:
-            history.append(str(globals()[message["call"]]()))
-        except Exception as error:
-            history.append(f"Failed: {error}")
-"""
-
-
-@pytest.mark.parametrize(
-    ("plan", "after_a_timeout", "words", "held", "calls"),
-    [
-        (["stock", "price"], "price", None, "", 1),
-        (["stock", "price"], "stock", None, "", 2),
-        (["stock", "price"], "price", "That failed. Now the price.", "", 2),
-        (["stock", "price"], "price", None, "conv_1", 2),
-        (["refund", "price"], "price", None, "", 2),
-    ],
-    ids=["goes on", "may retry", "speaks", "held by the provider", "after a write"],
-)
-def test_only_a_settled_step_to_the_next_tool_is_replayed(
-    agents, monkeypatch, plan, after_a_timeout, words, held, calls
-):
-    def model(request):
-        if "chat" not in request.url:
-            return shop(request)
-        results = request.json["messages"][1:]
-        message = {"content": " ".join(results)}
-        if len(results) < len(plan):
-            message = {"content": words, "call": after_a_timeout if "timed" in str(results) else plan[len(results)]}
-        return Response({"choices": [{"message": message}]})
-
-    monkeypatch.setenv("HELD", held)
-    agents.server.reply = model
-    with agents.open(HELPERS + ONE_A_TURN, tools=",".join(plan), writes="refund") as agent:
-        assert not any(play(agent, plan[0], fault).step_replayed for fault in ("blip", "down", "hang"))
-        before = agents.reached("/v1/")
-        run = play(agent, plan[0], "refusal")
-        assert (agents.reached("/v1/") - before, run.step_replayed) == (calls, calls == 1)
-        assert "403" in run.answer and "159000" in run.answer, "The answer is the model's own, to this very error."
-        if run.step_replayed:
-            assert "check.note.steps" in [note.key for note in check_agent(agent).notes]
