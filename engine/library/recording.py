@@ -79,8 +79,6 @@ class Recording:
     def _new_call(
         self, func: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], rules: RetryRules
     ) -> Iterator[WatchedCall]:
-        pass
-
         if self._recorder is None:
             raise RuntimeError("call this inside `with Recording() as recording:`")
         call = _RecordedCall(func, rules, self._recorder, arguments_preview(func, args, kwargs), self._items)

@@ -47,6 +47,7 @@ from .kinds import (
     names_bad_key,
 )
 from .luck import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Luck, Purpose, fingerprint, new_seed, scramble
+from .model_requests import Provider, path_of, provider_for
 from .rate_limits import STREAM_CALLS, Fate, Stream, calls_per_entry, stream_of
 from .retrying import GiveUp, Jitter, Policy, WaitRange, retry, wait_ranges
 
@@ -91,6 +92,7 @@ __all__ = [
     "Pace",
     "PercentileCurve",
     "Policy",
+    "Provider",
     "Purpose",
     "QuotaError",
     "RateLimit",
@@ -113,6 +115,8 @@ __all__ = [
     "message_of",
     "names_bad_key",
     "new_seed",
+    "path_of",
+    "provider_for",
     "raised_to_pause",
     "requested_wait",
     "retry",

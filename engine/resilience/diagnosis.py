@@ -31,6 +31,7 @@ from .kinds import (
     names_bad_certificate,
     status_named_in,
 )
+from .model_requests import is_a_models_address
 
 # How far a request got, or that it could never have been sent.
 Event = Literal["no_connection", "connect_timeout", "no_reply", "broken_reply", "bad_request"]
@@ -82,11 +83,6 @@ _ADDRESS_PATHS = ("request.url", "response.url", "request_info.url", "url")
 _REQUEST_VARIABLES = ("self", "fp", "request", "http_request", "request_dict")
 
 _METHODS = {*IDEMPOTENT_METHODS, "POST", "PATCH"}
-# Twilio's /Messages sends a text, so the vaguer paths count only when a model's own client was used.
-_ANY_MODEL_PATH = re.compile(r"(?:/chat/completions|:(?:streamG|g)enerateContent|:(?:batchE|e)mbedContents?)(?:\?|$)")
-_MODEL_CLIENT_PATH = re.compile(
-    r"/(?:completions|embeddings|responses|moderations|v1/messages|model/[^/]+/(?:converse|invoke)[a-z-]*)(?:\?|$)"
-)
 # botocore's error in a stream knows the operation, and no address.
 _MODEL_STREAMS = ("ConverseStream", "InvokeModelWithResponseStream")
 # A proxy's refusal, a Retry that ran out and ddgs all give the status in words alone.
@@ -218,11 +214,11 @@ def _is_idempotent(chain: list[BaseException], methods: set[str]) -> bool:
 
 def _asks_a_model(error: BaseException) -> bool:
     packages = _packages_of(error) | {_package_of(_module_of(frame)) for frame in _frames(error)}
-    paths = (_ANY_MODEL_PATH, _MODEL_CLIENT_PATH) if packages & _MODEL_CLIENTS else (_ANY_MODEL_PATH,)
+    by_its_client = bool(packages & _MODEL_CLIENTS)
     with suppress(Exception):
         addresses = [str(_attribute(request, *_ADDRESS_PATHS)) for request in _requests_around(error)]
         in_a_stream = _attribute(error, "operation_name") in _MODEL_STREAMS
-        return in_a_stream or any(path.search(address) for path in paths for address in addresses)
+        return in_a_stream or any(is_a_models_address(url, by_its_client=by_its_client) for url in addresses)
     return False
 
 

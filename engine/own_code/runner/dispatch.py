@@ -319,11 +319,7 @@ class Dispatcher:
             usual = next((turn.reply for turn in first.turns() if turn.asks_turn == attempt.asks_turn), None)
             cut, attempt.cut_text = cut_short(from_before or usual or Reply())
             return cut
-        if from_before:
-            return from_before
-        repeated = self._turns.repeated_reply(attempt)
-        self._run.model_repeated |= repeated is not None
-        return repeated
+        return from_before or self._turns.repeated_reply(attempt)
 
     def _is_at_the_cap(self) -> bool:
         most = self._spec.max_model_calls

@@ -14,10 +14,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...inputs import InputError
+from ...resilience import path_of
 from ...text import say
 from .from_schema import MADE_UP_HOST, Schema, from_schema
 from .model_replies import event_stream, json_reply
-from .models import body_of, is_model_request, is_streamed, path_of
+from .models import body_of, is_model_request, is_streamed
 from .traffic import destination, label
 from .worker import values
 from .worker.messages import Reply, Request
@@ -88,7 +89,7 @@ class _Said:
 
 
 def scripted_reply(request: Request) -> Reply:
-    path, body = path_of(request), body_of(request)
+    path, body = path_of(request.url), body_of(request)
     for ending, (read, write) in _CONVERSATIONS.items():
         if re.search(f"(?:{ending})$", path):
             said = _decide(read(body), hashlib.sha256(request.body.encode()).hexdigest()[:16])

@@ -119,7 +119,7 @@ class Run:
     that were really sent and never worked, unless the first run had them too.
 
     `model_attempts` are all the requests to a model; one that a tool made is among `attempts` too. A run that
-    `met_the_cap` on those was ended there. If the `model_repeated` itself, its choice was replayed.
+    `met_the_cap` on those was ended there.
     """
 
     calls: list[ObservedCall] = field(default_factory=list)
@@ -128,7 +128,6 @@ class Run:
     model_attempts: list[Attempt] = field(default_factory=list)
     model_turns: int = 0
     met_the_cap: bool = False
-    model_repeated: bool = False
     ending: Ending = "died"
     duration: float = 0.0
     answer: str | None = None

@@ -43,7 +43,6 @@ def stock(): return send("/stock")
 
 @pytest.fixture(params=["psycopg", "psycopg2"])
 def database(request):
-    pytest.importorskip(request.param)
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Postgres) as server:
         server.statements, server.address = [], "{}:{}".format(*server.server_address)
         server.source = HELPERS + DRIVER.format(driver=request.param, address=server.address)

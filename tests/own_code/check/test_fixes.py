@@ -3,7 +3,6 @@
 One worker serves all the flaws of one library: its agent imports the code anew in each run.
 """
 
-import importlib.util
 import re
 import sys
 import textwrap
@@ -349,8 +348,6 @@ CAUGHT = "try: return run_agent(question)\n        except Exception: pass"
 @pytest.mark.parametrize("sdk", SDKS)
 def test_the_fixes_for_a_model(agents, sdk):
     imports, client, stream, text = SDKS[sdk]
-    if not importlib.util.find_spec(imports.split()[1]):
-        pytest.skip(f"{sdk} is not installed.")
     joined = f'return "".join({text} for chunk in stream)'
 
     def program(client=client.format(0), reading=joined, asking=CAUGHT, tries=1):  # noqa: B008

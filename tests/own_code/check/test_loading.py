@@ -54,7 +54,8 @@ def test_a_module_that_cannot_be_imported_twice_gets_a_new_worker(agents):
         assert [agent.play().answer for _ in range(2)] == [UNITS] * 2
 
 
-def test_an_environment_with_nothing_of_ours(agents):
+def test_an_environment_with_nothing_of_ours(agents, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     venv.create(agents.folder / "env", symlinks=sys.platform != "win32")
     source = "import importlib.util\ndef answer(): return stock() + str(importlib.util.find_spec('typer'))"
     with agents.open(STOCK + source, tools="stock", python=str(agents.folder / "env")) as agent:

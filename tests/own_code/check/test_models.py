@@ -224,7 +224,7 @@ def test_a_model_that_repeats_itself_is_not_paid_for(agents, monkeypatch):
         agent.first_run()
         assert agent.knowledge.expected_model_calls([("stock", True), ("stock", False), (MODEL, True)]) == 4
         run = play(agent, "stock", "down")
-        assert (run.answer, len(run.attempts), run.model_repeated) == ("That failed.", 40, True)
+        assert (run.answer, len(run.attempts)) == ("That failed.", 40)
         assert agent.knowledge.model_calls == agents.reached("/v1/") == 2 + 5
 
 
