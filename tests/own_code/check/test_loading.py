@@ -2,6 +2,7 @@
 
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -60,6 +61,15 @@ def test_an_environment_with_nothing_of_ours(agents, monkeypatch):
     source = "import importlib.util\ndef answer(): return stock() + str(importlib.util.find_spec('typer'))"
     with agents.open(STOCK + source, tools="stock", python=str(agents.folder / "env")) as agent:
         assert (agent.first_run().answer, play(agent, "stock", "down").error) == (UNITS + "None", "URLError")
+
+
+def test_a_library_installed_in_a_folder_of_any_name_is_not_the_users_code(agents, monkeypatch):
+    agents.write("from urllib.request import urlopen\ndef get(url): return urlopen(url).read()", "vendor/kit.py")
+    (agents.folder / "vendor" / "kit-1.0.dist-info").mkdir()
+    monkeypatch.setenv("PYTHONPATH", str(agents.folder / "vendor"))
+    source = "import kit\ndef parcel(): return kit.get(URL + '/stock')\ndef answer(): return parcel()"
+    with agents.open(STOCK + source) as agent:
+        assert {Path(place.file).name for place in play(agent, "parcel", "down").stack} == {"agent.py"}
 
 
 def test_declared_tools_are_found(agents):

@@ -15,6 +15,8 @@ from .messages import Caller, Place, Request
 
 _ENGINE = Path(__file__).resolve().parents[3]
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
+# `pip install --target` puts libraries in a folder of any name.
+_WITH_LIBRARIES = {Path(folder).resolve() for folder in sys.path if any(Path(folder).glob("*.dist-info"))}
 _CELL = re.compile(r"(.*\.ipynb)#(\d+)")
 
 # The agent's own folder counts as the user's wherever it is.
@@ -27,7 +29,8 @@ def is_users(file: str) -> bool:
         return False
     path = Path(file).resolve()
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return path.parent in agent_folders or not (installed or {_ENGINE, _STANDARD_LIBRARY} & {*path.parents})
+    others = {_ENGINE, _STANDARD_LIBRARY, *(_WITH_LIBRARIES - agent_folders)}
+    return path.parent in agent_folders or not (installed or others & {*path.parents})
 
 
 def is_users_own(module: ModuleType) -> bool:
