@@ -71,7 +71,12 @@ def answers(played: Played) -> Miss | None:
 
 def gives(*names: str) -> Requirement:
     def require(played: Played) -> Miss | None:
-        missing = tuple(played.figures[name] for name in names if played.figures[name] not in values_in(played.answer))
+        # Each with its name, since marking draws figures that the student has never seen.
+        missing = tuple(
+            say("exercises.miss.figure", name=name, figure=played.figures[name])
+            for name in names
+            if played.figures[name] not in values_in(played.answer)
+        )
         return Miss(say("exercises.miss.lacks", figures=missing)) if missing else None
 
     return require
