@@ -46,6 +46,12 @@ def test_a_script(agents, script):
     assert agents.reached("/stock") == 1
 
 
+def test_a_printed_answer_has_the_same_line_ends_everywhere(agents):
+    as_on_windows = "import sys\nsys.stdout.reconfigure(newline='\\r\\n')\nprint(input())\nprint(stock())"
+    with opened(agents.write(STOCK + as_on_windows)) as agent:
+        assert agent.first_run().answer == "Well?\n37"
+
+
 def test_a_loop_that_catches_everything_still_ends(agents):
     source = "while True:\n try: print(input(), stock())\n except: print('That failed.')"
     with opened(agents.write(STOCK + source)) as agent:

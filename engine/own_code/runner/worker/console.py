@@ -46,7 +46,7 @@ class _Screen(io.RawIOBase):
         return io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
 
     def text(self) -> str:
-        return _NO_TEXT.sub("", b"".join(self.written).decode(errors="replace")).strip()
+        return _NO_TEXT.sub("", b"".join(self.written).decode(errors="replace")).replace("\r\n", "\n").strip()
 
 
 class _Keyboard(io.RawIOBase):
