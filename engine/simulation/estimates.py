@@ -55,13 +55,17 @@ def rank(level: float, count: int) -> int:
 
 
 def percentile(values: Floats, level: float) -> float:
-    """A value that really occurred. `np.partition` is slower than a sort when many values are equal, as here."""
-    return float(np.sort(values)[rank(level, len(values))])
+    return _at_levels(values, level)[0]
 
 
 def percentiles(values: Floats) -> Percentiles:
-    ordered = np.sort(values)
-    return Percentiles(*(float(ordered[rank(level, len(values))]) for level in (*LEVELS, 1)))
+    return Percentiles(*_at_levels(values, *LEVELS))
+
+
+def _at_levels(values: Floats, *levels: float) -> list[float]:
+    """Values that really occurred, and then the largest. For a lone rank, NumPy is slow where many values are equal."""
+    ranks = [rank(level, len(values)) for level in (*levels, 1)]
+    return [float(value) for value in np.partition(values, ranks)[ranks]]
 
 
 def percentile_ceiling(values: Floats, level: float, z: float) -> float:
