@@ -11,7 +11,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 FINISHED = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
 # As in the page's odds.js.
-PAUSE_BEFORE_ASKING = 0.2
+PAUSE_BEFORE_ASKING, PAUSE_IN_A_RUSH = 0.2, 0.6
 
 
 @dataclass
@@ -58,8 +58,9 @@ class Visitor:
 
     async def fetch_marks(self) -> None:
         """Asks for the 100 marks as the page's script does, until they have come."""
+        pause = PAUSE_IN_A_RUSH if b" data-rush" in self.last_screen else PAUSE_BEFORE_ASKING
         while self._awaits_marks:
-            await asyncio.sleep(PAUSE_BEFORE_ASKING)
+            await asyncio.sleep(pause)
             request = self._request()
             marks, request.rerun_script.fragment_id = self._controls["marks"]
             request.rerun_script.widget_states.widgets.add(

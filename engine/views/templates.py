@@ -30,7 +30,11 @@ class Templates:
         file, _, block = template.partition("#")
         whole = self._jinja.get_template(file)
         draw = whole.blocks[block] if block else whole.root_render_func
-        return printable("".join(draw(whole.new_context(speech | values))))
+        context = whole.new_context(speech | values)
+        html = "".join(draw(context))
+        # Macros and their context refer to each other, which would leave the whole run to the garbage collector.
+        context.vars.clear()
+        return printable(html)
 
     def asset(self, *names: str) -> str:
         """The text of these files, joined."""

@@ -42,17 +42,20 @@ def tune_garbage_collection() -> None:
 
 
 @contextmanager
-def taking_turns() -> Iterator[None]:
-    """For work that a visitor waits for. Forty threads that all want the interpreter slow each other down."""
+def taking_turns() -> Iterator[bool]:
+    """For work that a visitor waits for. Forty threads that all want the interpreter slow each other down.
+
+    It tells whether there is a rush.
+    """
     global _last_click
-    is_ours = False
+    is_rush, is_ours = not _is_lull(), False
     while not is_ours:
         is_ours = _turn.acquire(timeout=LONGEST_TURN)
         if time.monotonic() > _last_click + LONGEST_TURN:
             break
     try:
         _last_click = time.monotonic() if is_ours else _last_click
-        yield
+        yield is_rush
     finally:
         if is_ours:
             _last_click = time.monotonic()
@@ -61,7 +64,11 @@ def taking_turns() -> Iterator[None]:
 
 def give_way_to_clicks(longest: float) -> None:
     """For work that can wait some seconds. Python runs one thread at a time, and has no priorities for them."""
-    wait_until(lambda: not _turn.locked() and time.monotonic() > _last_click + LULL, longest)
+    wait_until(_is_lull, longest)
+
+
+def _is_lull() -> bool:
+    return not _turn.locked() and time.monotonic() > _last_click + LULL
 
 
 def wait_until(is_done: Callable[[], bool], longest: float) -> None:

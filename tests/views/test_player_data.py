@@ -1,7 +1,9 @@
 """What the player is sent, for traces that the browser tests do not play."""
 
 import dataclasses
+import gc
 import json
+import weakref
 
 import pytest
 
@@ -116,3 +118,15 @@ def test_a_run_on_show_can_stand_for_a_new_one():
     kept = drawing_of(shown, "en")
     fresh = dataclasses.replace(run(shown.scenario, listener=None), trace_id=new.trace_id)
     assert player_data(new, "en", key="a", drawing=kept) == player_data(fresh, "en", key="a")
+
+
+def test_a_run_that_was_drawn_is_freed_without_the_garbage_collector():
+    trace = run(presets()["first-look"].scenario.changed({("seed",): 5}), listener=None)
+    scenario = weakref.ref(trace.scenario)
+    gc.disable()
+    try:
+        data_of(trace)
+        del trace
+        assert scenario() is None
+    finally:
+        gc.enable()

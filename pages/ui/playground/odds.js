@@ -2,6 +2,8 @@
 
 // A visitor who goes on moving a slider needs no count for the values on the way.
 const PAUSE_MS = 200;
+// In a rush the count waits for the others' clicks anyway, and asking would only slow those.
+const RUSH_PAUSE_MS = 600;
 const ROUGH_PAUSE_MS = 1500;
 
 export default function ({ parentElement: root, data, setTriggerValue }) {
@@ -29,7 +31,8 @@ export default function ({ parentElement: root, data, setTriggerValue }) {
     const isWaiting = html === null || isOutOfDate;
     box.ariaBusy = isWaiting;
     clearTimeout(box.timer);
-    if (isWaiting || askAgain) box.timer = setTimeout(() => setTriggerValue("asked", true), isWaiting ? PAUSE_MS : ROUGH_PAUSE_MS);
+    const pause = !isWaiting ? ROUGH_PAUSE_MS : status?.querySelector("[data-rush]") ? RUSH_PAUSE_MS : PAUSE_MS;
+    if (isWaiting || askAgain) box.timer = setTimeout(() => setTriggerValue("asked", true), pause);
   }
 
   // Streamlit calls this function again on a rerun, and does not run the clean-up first.

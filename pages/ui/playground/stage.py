@@ -21,7 +21,7 @@ from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
 from ..player import example_run, play_trace
 from ..server import app_session, expect_to_rerun, rerun_fragments, taking_turns
-from ..session import language, t, words
+from ..session import language, t
 from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
 
@@ -73,11 +73,11 @@ def show_stage(status: Status) -> None:
         with status.place:
             caption(t("playground.live_run"))
         return
-    with taking_turns():
+    with taking_turns() as is_rush:
         trace = _run_on_show()
         before = None if trace.live or visit.plain or waits_for_run() else _run_before()
         with status.place:
-            _status(status, trace, before)
+            _status(status, trace, before, is_rush=is_rush)
         _show(trace, before)
 
 
@@ -121,28 +121,20 @@ def _run_before() -> ScenarioTrace | None:
     return visit.earlier_run
 
 
-def _status(status: Status, trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
-    edits = session.visit().edits
+def _status(status: Status, trace: ScenarioTrace, before: ScenarioTrace | None, *, is_rush: bool) -> None:
+    # The marks read these off the line, to know whether to ask for a new count, and how soon.
+    for_marks = {"edits": session.visit().edits, "is_rush": is_rush}
     if not session.is_on_stage(trace.scenario):
         notice(t("playground.stale"), "warning")
     elif trace.live:
         caption(t("playground.live_run"))
     elif before:
         changed, effect = what_changed(before.scenario, session.scenario()), change_line(before, trace)
-        st.html(
-            fill("playground/status.html#change", language(), changed=words(changed), effect=words(effect), edits=edits)
-        )
+        st.html(fill("playground/status.html#change", language(), changed=changed, effect=effect, **for_marks))
     else:
         hint = t("playground.live_waits" if waits_for_run() else "playground.same_failures")
-        st.html(
-            fill(
-                "playground/status.html#about",
-                language(),
-                lead=status.lead,
-                text=status.description or hint,
-                edits=edits,
-            )
-        )
+        text = status.description or hint
+        st.html(fill("playground/status.html#about", language(), lead=status.lead, text=text, **for_marks))
 
 
 def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
