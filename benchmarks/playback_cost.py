@@ -7,7 +7,7 @@ from collections.abc import Callable
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from tests.support.browser import launch, run_to_the_end
+from tests.support.browser import launch
 
 from .measure import verdict
 from .servers import serving
@@ -40,7 +40,7 @@ def main() -> bool:
         page.on("websocket", lambda socket: (socket.on("framesent", count), socket.on("framereceived", count)))
         page.on("request", count)
         page.goto(address)
-        run_to_the_end(page)
+        page.locator(".answer").wait_for()
         page.wait_for_timeout(3_000)
         traffic.clear()
         playing, seconds = spent(server, lambda: replay(page))
