@@ -87,7 +87,7 @@ def test_with_reduced_motion_nothing_plays_until_asked(visit):
     press(page, "run")
     page.locator(".play").wait_for()
     assert "Replay" in page.locator(".play").inner_text()
-    assert page.locator(".answer").evaluate("card => getComputedStyle(card).animationName") == "none"
+    expect(page.locator(".answer")).to_have_css("animation-name", "none")
 
 
 def test_the_timeline_has_a_text_alternative(visit):

@@ -279,7 +279,7 @@ def test_the_log_is_filtered_by_level_and_the_full_trace_is_a_table(visit):
 def test_the_largest_run_still_draws(visit):
     page = visit(f"/?s={scenario_token(largest_scenario())}")
     expect(run_to_the_end(page)).to_contain_text("0 of 50 confirmed")
-    assert page.locator(ROWS).last.evaluate("row => getComputedStyle(row).animationName") == "none"
+    expect(page.locator(ROWS).last).to_have_css("animation-name", "none")
     expect(page.locator(BARS)).to_have_count(5_914)
 
 
