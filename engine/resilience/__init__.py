@@ -47,7 +47,7 @@ from .kinds import (
     names_bad_key,
 )
 from .luck import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Luck, Purpose, fingerprint, new_seed, scramble
-from .model_requests import Provider, path_of, provider_for
+from .model_requests import Provider, forms_at, path_of
 from .rate_limits import STREAM_CALLS, Fate, Stream, calls_per_entry, stream_of
 from .retrying import GiveUp, Jitter, Policy, WaitRange, retry, wait_ranges
 
@@ -108,6 +108,7 @@ __all__ = [
     "diagnose_reply",
     "edges",
     "fingerprint",
+    "forms_at",
     "is_pause",
     "kind_of",
     "kind_of_status",
@@ -116,7 +117,6 @@ __all__ = [
     "names_bad_key",
     "new_seed",
     "path_of",
-    "provider_for",
     "raised_to_pause",
     "requested_wait",
     "retry",

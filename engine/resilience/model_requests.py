@@ -5,7 +5,7 @@ It has a known provider's path, and the body that the provider expects there. Ne
 """
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
@@ -55,22 +55,18 @@ _FORMS: dict[Provider, dict[str, tuple[set[str], ...]]] = {
 _UNMISTAKABLE = re.compile(r"(?:/chat/completions|:(?:streamG|g)enerateContent|:(?:batchE|e)mbedContents?)$")
 
 
-def provider_for(url: str, fields: Set[str]) -> Provider | None:
-    """Who takes a POST with these `fields` at the top of its body."""
-    return next((provider for provider, expected in _forms_at(path_of(url)) if expected <= fields), None)
-
-
 def is_a_models_address(url: str, *, by_its_client: bool) -> bool:
     """For an error, which seldom keeps the body. Twilio's /Messages sends a text, so a model's own client vouches."""
     path = path_of(url)
-    return any(_forms_at(path)) and (by_its_client or bool(_UNMISTAKABLE.search(path)))
+    return any(forms_at(path)) and (by_its_client or bool(_UNMISTAKABLE.search(path)))
 
 
 def path_of(url: str) -> str:
     return unquote(urlsplit(url).path).rstrip("/")
 
 
-def _forms_at(path: str) -> Iterator[tuple[Provider, set[str]]]:
+def forms_at(path: str) -> Iterator[tuple[Provider, set[str]]]:
+    """Each provider that takes a POST there, with the fields that it expects at the top of the body."""
     for provider, paths in _FORMS.items():
         for ending, choices in paths.items():
             if re.search(ending + "$", path):

@@ -113,9 +113,9 @@ def _print_marks(exercise: Exercise, marks: list[Mark], report: Path | None, lan
     print_text("\n" + render(result_line(exercise, marks), language))
     if report:
         print_or_save(report_html(exercise, marks, language), report, made_from=None)
-        print_text(render(say("exercises.result.report", file=str(report)), language))
+        print_messages(language, say("exercises.result.report", file=str(report)))
     elif any(each.miss for each in marks):
-        print_text(render(say("exercises.result.links"), language))
+        print_messages(language, say("exercises.result.links"))
 
 
 def _mark_folder(exercise: Exercise, folder: Path, csv: Path | None, python: str | None, language: Language) -> None:

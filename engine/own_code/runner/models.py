@@ -6,7 +6,7 @@ import re
 from datetime import date, timedelta
 from typing import Any
 
-from ...resilience import Provider, path_of, provider_for
+from ...resilience import Provider, forms_at, path_of
 from .traffic import identity
 from .worker.messages import Request
 
@@ -21,7 +21,8 @@ _OUR_OWN = r"0x[0-9a-f]{6,}|[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} #|(?<![\d:])
 def provider_of(request: Request) -> Provider | None:
     if (request.client, request.method) != ("http", "POST"):
         return None
-    return provider_for(request.url, body_of(request).keys())
+    forms = forms_at(path_of(request.url))
+    return next((provider for provider, fields in forms if fields <= body_of(request).keys()), None)
 
 
 def is_model_request(request: Request) -> bool:

@@ -110,13 +110,13 @@ def caller_of(request: Request, started_in: Collection[str]) -> Caller:
     is_async = any(frame.f_code.co_flags & _ASYNC for frame in own[:1] or frames)
     beneath = frames[: frames.index(own[0])] if own else []
     called = package(beneath[-1]) if beneath else ""
-    around = list(dict.fromkeys([*libraries(), *sorted(started_in)]))
+    around = list(dict.fromkeys([*libraries(frames), *sorted(started_in)]))
     return Caller(around, called, is_async, _retrying_layer(request, frames), time.time())
 
 
-def libraries() -> list[str]:
-    """Those that are running, innermost first."""
-    packages = dict.fromkeys(package(frame) for frame in _running() if not is_users(frame.f_code.co_filename))
+def libraries(frames: list[FrameType] | None = None) -> list[str]:
+    """Those in `frames`, or else those that are running, innermost first."""
+    packages = dict.fromkeys(package(each) for each in frames or _running() if not is_users(each.f_code.co_filename))
     return [name for name in packages if name not in sys.stdlib_module_names or name in _STANDARD_CLIENTS]
 
 
