@@ -3,11 +3,13 @@
 import shutil
 import time
 
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 PATIENCE_MS = 45_000
+TRIES_AT_A_LIST = 3
 PROJECTOR = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 
@@ -115,10 +117,18 @@ def press(page, key):
 
 def choose(page, key, option):
     box = widget(page, key).get_by_role("combobox")
-    # Scrolling closes the list, so the box must be in sight before the click.
-    box.hover()
-    box.click()
-    page.get_by_role("option", name=option).click()
+    wanted = page.get_by_role("option", name=option)
+    # Scrolling closes the list, and a section that is still unfolding may scroll after the click.
+    for tries_left in reversed(range(TRIES_AT_A_LIST)):
+        if not wanted.count():
+            box.hover()
+            box.click()
+        try:
+            wanted.click(timeout=PATIENCE_MS / TRIES_AT_A_LIST)
+            break
+        except BrowserTimeoutError:
+            if not tries_left:
+                raise
     settle(page)
 
 
