@@ -89,7 +89,9 @@ def test_advice_from_a_few_uploaded_calls_says_so(visit):
     page.locator("input[type=file]").set_input_files({"name": "calls.csv", "mimeType": "text/csv", "buffer": calls})
     press(page, "upload-simulate")
     press(page, "lab-only-reads")
-    expect(page.locator(".st-key-lab-advice-section .notice.warning")).to_contain_text("no advice for this tool")
+    expect(page.locator(".st-key-lab-advice-section .notice.warning")).to_contain_text(
+        "no advice for this tool. Its log has too few calls"
+    )
 
 
 def test_a_refused_row_is_kept_until_it_is_put_right_and_a_tool_can_be_removed(visit):

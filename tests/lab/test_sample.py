@@ -79,4 +79,4 @@ def test_the_page_asks_whether_the_tool_writes_before_it_goes_on():
     app = AppTest.from_function(advice_page, args=(dump_scenario(saved_fit(100, 100)),), default_timeout=60).run()
     assert "Does this tool change anything" in app.get("html")[-1].proto.body
     app.button("lab-writes").click().run()
-    assert not app.button and "no advice for this tool" in app.get("html")[-1].proto.body
+    assert not app.button and "no advice for this tool. Its log has too few calls" in app.get("html")[-1].proto.body

@@ -84,8 +84,9 @@ def test_only_clean_answers_mean_no_results(web):
 
 @pytest.mark.parametrize(("pages", "error"), [([], "RateLimitError"), (PAGES[:1], None)])
 def test_one_blocked_service_matters_only_if_nothing_was_found(web, pages, error):
-    web.reply = lambda request: Response(status=429) if "yahoo" in request.url else results(pages)(request)
+    web.reply = lambda request: Response(status=429) if "startpage" in request.url else results(pages)(request)
     assert [row.error for row in searched(retry__attempts=1).rows_for("search_web")] == [error]
+    assert any("startpage" in request.url for request in web.requests)
 
 
 @pytest.mark.parametrize(("status", "reason"), [(429, "gave_up"), (200, "no_results")])

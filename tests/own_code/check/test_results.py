@@ -113,7 +113,7 @@ def test_every_rule_has_its_words_and_its_lesson():
 @pytest.mark.parametrize("flags", [("--ignore", "crsh"), ("--faults", "dwon"), ("--report", "no/such/folder.html")])
 def test_a_bad_flag_is_refused_before_the_agent_runs(agents, command, flags):
     done = command("check", f"{agents.write(CARELESS)}:answer", "--question", "Well?", "--tools", "stock", *flags)
-    assert (done.returncode, Path(flags[1]).name in done.stderr, agents.server.requests) == (2, True, [])
+    assert (done.returncode, str(Path(flags[1])) in done.stderr, agents.server.requests) == (2, True, [])
 
 
 def test_control_characters_in_an_answer_reach_no_file(agents):
