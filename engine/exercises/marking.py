@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..inputs import InputError
 from ..own_code import RULES, AgentSpec, OwnAgent, agent_spec, trace_of
-from ..text import Message, redact, say
+from ..text import Message, Value, redact, say
 from ..trace import Trace
 from .definitions import Exercise, Trial
 from .practice_shop import FIGURES
@@ -47,7 +47,18 @@ sys.stdout = open(os.devnull, "w", encoding="utf-8", errors="replace")
 answer = getattr(load("solution", *{solution!a}), "answer", None)
 """
 _ENTRY_NAME = "marking_entry.py"
-_CANNOT_BE_CALLED = ("check.problem.no_function", "check.problem.no_agent", "check.problem.more_arguments")
+# What `check` says of these would name the entry file, or advise on flags and services that an exercise does not have.
+_OWN_WORDS = {
+    f"check.problem.{theirs}": f"exercises.{ours}"
+    for ours, problems in {
+        "problem.no_answer": ("no_function", "no_agent", "no_question", "more_arguments"),
+        "problem.import": ("import",),
+        "miss.never_calls": ("not_reached",),
+        "miss.other_process": ("other_process",),
+        "miss.wrong_call": ("tool_failed",),
+    }.items()
+    for theirs in problems
+}
 
 
 @dataclass(frozen=True)
@@ -78,9 +89,17 @@ def mark_code(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         entry = _write_entry(Path(folder), name, code, figures, home)
         tools, writes = ",".join(exercise.tools), ",".join(exercise.writes)
-        spec = agent_spec(f"{entry}:answer", question=exercise.name, tools=tools, writes=writes, python=python)
-        with _imported(replace(spec, cpu_seconds=CPU_SECONDS)) as agent:
-            if problem := _first_run_problem(exercise, agent):
+        spec = agent_spec(f"{entry}:answer", tools=tools, writes=writes, python=python)
+        try:
+            agent = OwnAgent(replace(spec, cpu_seconds=CPU_SECONDS, has_keyboard=False))
+        except InputError as error:
+            raise InputError(_for_a_student(error.message)) from None
+        with agent:
+            try:
+                agent.first_run()
+            except InputError as error:  # What keeps `check` from starting is, in an exercise, a miss like any other.
+                unused = tuple(tool for tool in exercise.tools if tool not in agent.knowledge.known)
+                problem = _for_a_student(error.message, tools=unused)
                 return [Mark(exercise.trials[0].title, exercise.lesson, redact(problem))]
             runs = [agent.play(trial.injector) for trial in exercise.trials]
     return [
@@ -105,39 +124,14 @@ def _write_entry(folder: Path, name: str, code: str, figures: dict[str, int], ho
     return entry
 
 
-def _imported(spec: AgentSpec) -> OwnAgent:
-    """`check` would name the entry file, which is none of the student's."""
-    try:
-        return OwnAgent(spec)
-    except InputError as error:
-        problem = _first_sentence(error.message)
-    if problem.key in _CANNOT_BE_CALLED:
-        problem = say("exercises.problem.no_answer")
-    elif problem.key == "check.problem.import":
-        problem = say("exercises.problem.import", what=problem.values["what"])
-    raise InputError(problem)
-
-
-def _first_run_problem(exercise: Exercise, agent: OwnAgent) -> Message | None:
-    """What keeps `check` from starting is, in an exercise, a miss like any other."""
-    try:
-        agent.first_run()
-    except InputError as error:
-        problem = _first_sentence(error.message)
-        unused = tuple(tool for tool in exercise.tools if tool not in agent.knowledge.known)
-        has_answered = problem.key != "check.problem.first_run" and not agent.knowledge.held_back
-        return say("exercises.miss.never_calls", tools=unused) if unused and has_answered else problem
-    return None
-
-
-def _first_sentence(message: Message) -> Message:
-    """Also of `what` happened. The rest advises on the flags of `check`, which an exercise does not have."""
+def _for_a_student(message: Message, **values: Value) -> Message:
+    """Only its first sentence, also of `what` happened. The rest advises on the flags of `check`."""
     match message.values:
         case {"parts": (Message() as first, *_)}:
-            return _first_sentence(first)
+            return _for_a_student(first, **values)
         case {"what": Message() as what}:
-            return Message(message.key, message.values | {"what": _first_sentence(what)})
-    return message
+            values["what"] = _for_a_student(what)
+    return Message(_OWN_WORDS.get(message.key, message.key), message.values | values)
 
 
 def _mark(exercise: Exercise, trial: Trial, played: Played, spec: AgentSpec) -> Mark:

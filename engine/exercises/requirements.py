@@ -62,7 +62,7 @@ def answers(played: Played) -> Miss | None:
     where = place_text(run.stack[-1] if run.stack else None)
     if run.ending == "crashed":
         return Miss(say("exercises.miss.crashed", error=run.error, where=where), "crash")
-    if run.answer is None and len(run.attempts) > MOST_ATTEMPTS:
+    if run.ending in ("stopped", "out_of_time") and _most_attempts(played) > MOST_ATTEMPTS:
         return Miss(say("exercises.miss.endless", count=len(run.attempts)), "endless_retries")
     if run.answer is None:
         return Miss(say(f"check.ending.{run.ending}", where=where))

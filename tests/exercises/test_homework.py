@@ -66,7 +66,8 @@ def test_a_broken_file_costs_only_its_own_row_whose_reason_names_that_file(monke
     broken = {
         "flood.py": (shop + "while True: print('x' * 10_000)", "got nowhere at flood.py:2"),
         "김/syntax.py": ("def (", f"at {Path('김/syntax.py')}:1"),
-        "input.py": (shop + "input(); input()", "EOFError: input() at input.py:2"),
+        "input.py": (shop + "input(); input()", "keyboard at input.py:2"),
+        "asked.py": (shop + "def answer(question): ...", "without arguments"),
         "null.ipynb": (notebook("%%exercise back-off\n\0"), "at null.ipynb:1"),
         "typo.py": ("from practice_shop import get_prize", "at typo.py:1"),
         "guest.py": (shop + "def answer(): practice_shop.book_room('Kim')", "at practice_shop.py:"),

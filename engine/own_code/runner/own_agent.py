@@ -167,6 +167,7 @@ class OwnAgent:
                     scratch_folder=worker.scratch.name,
                     is_first=is_first,
                     offline=spec.offline,
+                    has_keyboard=spec.has_keyboard,
                 )
             )
             listener = Listener(worker, self.knowledge)

@@ -38,6 +38,8 @@ class AgentSpec:
     offline: bool = False
     # Then a tool in `tools` may be for another question to reach.
     has_more_questions: bool = False
+    # Without one, reading it ends the run. An EOFError could be caught, and what followed be blamed on the agent.
+    has_keyboard: bool = True
 
     @property
     def name(self) -> str:

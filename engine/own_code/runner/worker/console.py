@@ -77,7 +77,7 @@ class Console:
     def __init__(self) -> None:
         self._output, self._errors = _Screen(1), _Screen(2)
         self._question = ""
-        self.was_asked = False
+        self.has_keyboard, self.was_asked = True, False
         self.answer: str | None = None
 
     def install(self) -> None:
@@ -106,7 +106,12 @@ class Console:
     def last_complaint(self) -> str:
         return self._errors.text().rpartition("\n")[2]
 
+    def need_keyboard(self) -> None:
+        if not self.has_keyboard:
+            scheduler.stop("keyboard")
+
     def next_line(self) -> str:
+        self.need_keyboard()
         if not self._question:
             raise EOFError("input()")
         if not self.was_asked:
@@ -128,6 +133,7 @@ def refuse_passwords(getpass: Any) -> None:
 
     @patch(getpass, "getpass")
     def refuse(_: Function, prompt: str = "", *args: object, **kwargs: object) -> NoReturn:
+        console.need_keyboard()
         raise NoPasswordError(prompt)
 
 

@@ -94,6 +94,7 @@ def _install(settings: Load) -> None:
     for part in (virtual_time, scope, real_io, guard, windows, clients, instrumenter, console):
         part.install()
     files.install(settings.scratch_folder)
+    console.has_keyboard = settings.has_keyboard
     instrumenter.discovers = not settings.tools
     instrumenter.wanted = {*(settings.tools or settings.reads), *settings.writes}
     Tools.writes, Tools.reads = frozenset(settings.writes), frozenset(settings.reads)

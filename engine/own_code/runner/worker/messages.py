@@ -12,7 +12,8 @@ Client = Literal["http", "ddgs", "mcp", "call", "socket", "sql", "file", "progra
 ErrorKind = Literal["connection", "timeout", "bug"]
 # `blocked`: nothing can ever wake it. `stopped`: by the parent. `stuck`: out of real time. `died`: the process ended.
 # `held_back`: a declared write was about to reach a database through a driver that cannot be refused in any other way.
-Ending = Literal["answered", "crashed", "blocked", "out_of_time", "stopped", "stuck", "died", "held_back"]
+# `keyboard`: it read one, and has none.
+Ending = Literal["answered", "crashed", "blocked", "out_of_time", "stopped", "stuck", "died", "held_back", "keyboard"]
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ class Load:
     scratch_folder: str
     is_first: bool
     offline: bool = False
+    has_keyboard: bool = True
 
 
 @dataclass
