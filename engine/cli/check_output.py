@@ -74,6 +74,8 @@ class ProgressLine:
         if self._done == 1:
             tell(self._plan_line(plan), self._language)
         count = say("check.line.progress", done=self._done, total=plan.runs)
+        if made := self._agent.knowledge.model_calls:
+            count = say("check.line.progress_with_calls", progress=count, count=made)
         if sys.stderr.isatty():
             print(_CLEAR_LINE + render(count, self._language), end="", file=sys.stderr, flush=True)
         elif self._done % LOGGED_EVERY == 0:
@@ -84,7 +86,9 @@ class ProgressLine:
         cap = self._agent.spec.max_model_calls
         if plan.model_calls:
             key = "over_the_cap" if cap is not None and plan.model_calls > cap else "model_calls"
-            parts.append(say(f"check.before.{key}", count=plan.model_calls, cap=cap))
+            parts.append(
+                say(f"check.before.{key}", made=self._agent.knowledge.model_calls, most=plan.model_calls, cap=cap)
+            )
         return say("text.sentences", parts=tuple(parts))
 
 

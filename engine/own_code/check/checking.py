@@ -11,7 +11,7 @@ from ...trace import Trace
 from ..runner import MODEL, AgentSpec, OwnAgent, Run, trace_of, wait_between
 from .answers import Pass
 from .comparisons import Comparisons
-from .faults import FAULTS, Case, FaultName, cases_for
+from .faults import FAULTS, Case, FaultName, cases_for, new_questions
 from .findings import RULES, Finding, Level, unsure
 from .fixes import with_example
 from .rules import judge
@@ -70,7 +70,7 @@ class CheckResult:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """What the first run shows that the whole check will take."""
+    """What the first run shows that the whole check will take. `model_calls` is if the model hears of every fault."""
 
     rows: list[str]
     runs: int
@@ -98,12 +98,9 @@ def check_agent(agent: OwnAgent, *, ignore: Collection[str] = (), progress: Prog
     cases_of = _cases_by_row(agent)
     cases = [case for row in cases_of.values() for case in row]
     result = CheckResult(replace(agent.spec, question=redact(agent.spec.question)), list(cases_of))
-    # A blip reads to the model as an outage does, or as no fault at all. A dated wait reads as the other one.
-    alike = ("blip",) if any(case.fault == "down" for case in cases) else ()
-    heard = [case for case in cases if not (case.as_date or case.fault in alike)]
-    model_calls = knowledge.expected_model_calls((case.tool, case.is_for_good) for case in heard)
     again = agent.replayed_run()
-    plan = Plan(result.tools, 1 + bool(again) + len(cases), model_calls)
+    more_calls = 0 if agent.spec.offline else new_questions(cases, first)
+    plan = Plan(result.tools, 1 + bool(again) + len(cases), knowledge.model_calls + more_calls)
 
     def add(checked: CheckedRun) -> None:
         result.runs.append(checked)

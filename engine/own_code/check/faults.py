@@ -120,6 +120,31 @@ def cases_for(row: str, first: Run) -> list[Case]:
     return cases
 
 
+def new_questions(cases: list[Case], first: Run) -> int:
+    """How many the model is asked if it is told of every failure, and then goes on as it did in the first run.
+
+    Only the runs show whether it is told: an agent that crashes, or answers by itself, asks it nothing new.
+    """
+    # A blip reads to the model as an outage does, or as no fault at all.
+    alike = "blip" if any(case.fault == "down" for case in cases) else None
+    questions: set[tuple[FaultName, Attempt, Attempt]] = set()
+    for case in (case for case in cases if not case.turn and case.fault != alike):
+        failed = first.attempts_of(case.tool)[case.spared :]
+        heard_first: dict[Attempt, Attempt] = {}
+        for attempt in failed if case.is_for_good else failed[:1]:
+            heard_first = dict.fromkeys(_turns_that_hear_of(attempt, first), attempt) | heard_first
+        questions.update((case.fault, *heard) for heard in heard_first.items())
+    return len(questions)
+
+
+def _turns_that_hear_of(failed: Attempt, first: Run) -> list[Attempt]:
+    """The later turns of each conversation that is under way, or comes next. Other turns are replayed."""
+    turns = first.turns()
+    so_far = sum(turn.start < failed.start for turn in turns)
+    conversations = {turn.conversation for turn in turns[: so_far + 1]}
+    return [turn for turn in turns[so_far:] if turn.conversation in conversations]
+
+
 def _ways_of(tool: str, first: Run) -> list[Case]:
     ways: dict[object, Case] = {}
     for spared, attempt in enumerate(each for each in first.attempts_of(tool) if each.succeeded):

@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 
 from ...inputs import InputError
@@ -89,19 +88,6 @@ class Knowledge:
     def definition(self, tool: str) -> list[Place]:
         """The line of its `def`, or none for a tool of an MCP server."""
         return [self.definitions[tool].place] if tool in self.definitions else []
-
-    def expected_model_calls(self, failures: Iterable[tuple[str, bool]]) -> int:
-        """In all, after one more run for each of `failures`: a tool, and whether it fails for good or only once.
-
-        It is fewer where two faults read alike to the model, and more where the model tries again.
-        """
-        first = self.first
-        assert first
-        expected = self.model_calls
-        for tool, is_for_good in () if self.spec.offline else failures:
-            failed = [attempt for attempt in first.attempts if tool in attempt.call.tools]
-            expected += len(_turns_that_hear_of(failed if is_for_good else failed[:1], first))
-        return expected
 
     def was_sent_unrecorded(self, request: Request) -> bool:
         return (request.method, request.url, request.body) in self._sent_unrecorded
@@ -222,14 +208,3 @@ class Knowledge:
         if attempt.reply:
             self.learn_reply(attempt)
         return attempt
-
-
-def _turns_that_hear_of(failed: list[Attempt], first: Run) -> set[Attempt]:
-    """The later turns of each conversation that is under way, or comes next. Other turns are replayed."""
-    turns, hearing = first.turns(), set()
-    for attempt in failed:
-        earlier = [turn for turn in turns if turn.start < attempt.start]
-        later = turns[len(earlier) :]
-        conversations = {turn.conversation for turn in (*earlier, *later[:1])}
-        hearing |= {turn for turn in later if turn.conversation in conversations}
-    return hearing

@@ -221,8 +221,6 @@ def test_a_model_that_repeats_itself_is_not_paid_for(agents, monkeypatch):
     monkeypatch.setenv("TURNS", "40")
     agents.server.reply = stubborn
     with agents.open(HELPERS + STUBBORN, tools="stock") as agent:
-        agent.first_run()
-        assert agent.knowledge.expected_model_calls([("stock", True), ("stock", False), (MODEL, True)]) == 4
         run = play(agent, "stock", "down")
         assert (run.answer, len(run.attempts)) == ("That failed.", 40)
         assert agent.knowledge.model_calls == agents.reached("/v1/") == 2 + 5

@@ -9,7 +9,7 @@ import pytest
 from engine.agent import unsupported_figures
 from engine.own_code.check.answers import mentions_a_failure, without_own_figures
 from engine.own_code.check.comparisons import Comparisons
-from engine.own_code.check.faults import Case, cases_for
+from engine.own_code.check.faults import Case, cases_for, new_questions
 from engine.own_code.check.retries import retry_findings
 from engine.own_code.check.rules import judge
 from engine.own_code.runner import (
@@ -347,16 +347,17 @@ def test_a_plain_function_is_blamed_at_its_own_line_as_well_as_its_helpers():
     assert verdict.findings[0].stack == (LINE, helper)
 
 
-def test_the_expected_model_calls_leave_out_other_conversations():
+def test_the_expected_model_calls_leave_out_other_conversations_and_what_another_case_has_asked():
     def turn(question, number):
         attempt = ask(turn=question)
         attempt.asks_turn = number
         return attempt
 
     steps = [step for n in (1, 2, 3) for step in (turn(n, 2 * n - 1), get(), turn(n, 2 * n))]
-    knowledge = Knowledge(AgentSpec(Path(), "answer"))
-    knowledge.learn_first_run(recorded(*steps, answer=SAID))
-    assert [knowledge.expected_model_calls([("stock", for_good)]) for for_good in (False, True)] == [1, 3]
+    first = recorded(*steps, answer=SAID)
+    from_each_call = [Case("stock", "down", spared) for spared in range(3)]
+    assert [new_questions([case], first) for case in (Case("stock", "blip"), *from_each_call)] == [1, 3, 2, 1]
+    assert new_questions([*from_each_call, Case("stock", "blip"), Case("model", "hang", turn=1)], first) == 3
 
 
 def test_a_model_that_calls_a_tool_again_is_no_layer_and_retries_no_refusal():
