@@ -13,14 +13,12 @@ from dataclasses import replace
 from functools import partial
 
 from ..agent import Agent, LiveTool
-from ..inputs import InputError
 from ..scenario import MAX_ROWS, TEAMS, Scenario, ScenarioTrace
 from ..text import Message, say
 from ..trace import Listener, Row, Trace
 from . import settings
 from .chat import ConnectionTest, try_server
 from .model import LiveModel
-from .settings import Allowance
 
 SEARCH_TOOL = "search_web"
 # The hourly cap counts runs, and a visitor's settings could otherwise make one run cost thousands of requests.
@@ -29,8 +27,6 @@ MOST_REQUESTS = 200
 MOST_ROWS = MAX_ROWS - 500
 # On Windows, Ctrl+C cannot interrupt a wait for a lock. It is noticed between two short ones.
 WAKE_SECONDS = 0.2
-
-MODEL_RUNS = Allowance(seconds=3600)
 
 
 def can_search(scenario: Scenario) -> bool:
@@ -42,7 +38,7 @@ def check_connection() -> ConnectionTest:
     """Blocks. It counts as a run, and raises InputError where a run would."""
     server = settings.model_server()
 
-    _count_model_run()
+    settings.count_model_run()
     return asyncio.run(try_server(server))
 
 
@@ -136,16 +132,8 @@ def _live_model(scenario: Scenario) -> LiveModel:
     server = settings.model_server()
 
     model = LiveModel(scenario, server)
-    _count_model_run()
+    settings.count_model_run()
     return model
-
-
-def _count_model_run() -> None:
-    most = settings.runs_per_hour()
-    if not most:
-        raise InputError(say("live.setup.switched_off"))
-    if seconds := MODEL_RUNS.take(most):
-        raise InputError(say("live.setup.hourly_cap", most=most, minutes=math.ceil(seconds / 60)))
 
 
 def _live_search(scenario: Scenario) -> LiveTool:

@@ -1,5 +1,6 @@
 """What no visitor can change. The operator's part comes from the environment, where Streamlit puts its secrets too."""
 
+import math
 import os
 import re
 import threading
@@ -108,3 +109,19 @@ class Allowance:
                 return self._expiries[-most] - now if most else self._seconds
             self._expiries.append(now + self._seconds)
             return 0
+
+
+MODEL_RUNS = Allowance(seconds=3600)
+
+
+class HourlyCapError(InputError):
+    pass
+
+
+def count_model_run() -> None:
+    """One cap for the live model and for a served agent that calls its own. Raises HourlyCapError."""
+    most = runs_per_hour()
+    if not most:
+        raise HourlyCapError(say("live.setup.switched_off"))
+    if seconds := MODEL_RUNS.take(most):
+        raise HourlyCapError(say("live.setup.hourly_cap", most=most, minutes=math.ceil(seconds / 60)))

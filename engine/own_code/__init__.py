@@ -54,7 +54,6 @@ from .runner import (
 
 if TYPE_CHECKING:
     from .playing import (
-        HourlyCapError,
         OwnRuns,
         Played,
         ServedAgent,
@@ -73,7 +72,6 @@ __all__ = [
     "CheckResult",
     "CheckedRun",
     "Declaration",
-    "HourlyCapError",
     "Injection",
     "Injector",
     "OwnAgent",

@@ -5,7 +5,6 @@ A scenario says how the tools fail, and never what is run or asked.
 
 import contextlib
 import itertools
-import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
@@ -13,7 +12,7 @@ from typing import Any, ClassVar
 
 from ..inputs import InputError, name_key
 from ..lab import OUTCOMES, Odds, Result, Runs, odds_of, percent
-from ..live import MODEL_RUNS, runs_per_hour
+from ..live import HourlyCapError, count_model_run
 from ..resilience import Luck
 from ..scenario import (
     MAX_TOOLS,
@@ -241,10 +240,6 @@ def _severity(played: Played) -> tuple[bool, int]:
 OPENING_FAILURE_PROBABILITY = 0.3
 
 
-class HourlyCapError(InputError):
-    pass
-
-
 class ServedAgent:
     """The agent that the operator named with `--agent`. Only the command line sets it, and all visitors share it."""
 
@@ -287,15 +282,9 @@ class ServedAgent:
     def play(self, scenario: Scenario, seed: int) -> Played:
         was_known = self.calls_a_model
         if was_known:
-            _count_model_run()
+            count_model_run()
         played = play_scenario(self.agent, scenario, seed)
         if self.calls_a_model and not was_known:
-            MODEL_RUNS.take(runs_per_hour())  # Only a fault led it to its model.
+            with contextlib.suppress(HourlyCapError):  # Only a fault led it to its model, and the run is over.
+                count_model_run()
         return played
-
-
-def _count_model_run() -> None:
-    most = runs_per_hour()
-    if seconds := MODEL_RUNS.take(most):
-        minutes = math.ceil(seconds / 60)
-        raise HourlyCapError(say("own_agent.cap.used_up" if most else "own_agent.cap.off", most=most, minutes=minutes))

@@ -1,7 +1,7 @@
 import pytest
 from ddgs.http_client import HttpClient
 
-from engine.live import run, search
+from engine.live import search, settings
 from engine.live.settings import Allowance
 from tests.support.live_services import KEY, model, request_without_tls, results
 from tests.support.loopback import serving
@@ -10,7 +10,7 @@ from tests.support.loopback import serving
 @pytest.fixture(autouse=True)
 def fresh_limits(monkeypatch):
     monkeypatch.setattr(search, "GATE", search.SearchGate())
-    monkeypatch.setattr(run, "MODEL_RUNS", Allowance(3600))
+    monkeypatch.setattr(settings, "MODEL_RUNS", Allowance(3600))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("RESILIENCE_MODEL_OPTIONS", raising=False)
     monkeypatch.delenv("RESILIENCE_LIVE_SECONDS", raising=False)

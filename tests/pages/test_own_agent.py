@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from engine.live.settings import Allowance
-from engine.own_code import ServedAgent, playing
+from engine.own_code import ServedAgent
 from engine.scenario import make_scenario
 from tests.support.loopback import serving
 from tests.support.own_agents import HELPERS, Agents, shop
@@ -32,7 +32,7 @@ def serve(tmp_path, monkeypatch):
     with serving(shop) as service, contextlib.ExitStack() as stack:
         monkeypatch.setenv("SHOP_URL", service.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.setattr(playing, "MODEL_RUNS", Allowance(3600))
+        monkeypatch.setattr("engine.live.settings.MODEL_RUNS", Allowance(3600))
         agents = Agents(tmp_path, service)
 
         def start(source):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import streamlit as st
 
 from engine.lab import time_histogram
-from engine.own_code import HourlyCapError, OwnRuns, Played, ServedAgent, run_own_agent
+from engine.live import HourlyCapError
+from engine.own_code import OwnRuns, Played, ServedAgent, run_own_agent
 from engine.scenario import Scenario
 from engine.simulation import Progress, Stopped
 from engine.text import Message
