@@ -5,8 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from engine.cli.check_output import ProgressLine
 from engine.inputs import InputError
-from engine.own_code import MODEL, Injection, play_scenario
+from engine.own_code import MODEL, Injection, check_agent, play_scenario
 from engine.own_code.runner.model_replies import cut_short, spoken_text, with_new_ids
 from engine.own_code.runner.models import question_of
 from engine.own_code.runner.offline import scripted_reply
@@ -224,6 +225,17 @@ def test_a_model_that_repeats_itself_is_not_paid_for(agents, monkeypatch):
         run = play(agent, "stock", "down")
         assert (run.answer, len(run.attempts)) == ("That failed.", 40)
         assert agent.knowledge.model_calls == agents.reached("/v1/") == 2 + 5
+
+
+def test_a_check_gives_the_most_calls_to_expect_and_counts_those_that_are_made(agents, monkeypatch, capsys):
+    monkeypatch.setenv("TURNS", "4")
+    agents.server.reply = stubborn
+    tells_it_nothing = HELPERS + STUBBORN.replace("safely(stock)", "str(stock())")
+    with agents.open(tells_it_nothing, tools="stock", faults="blip,rate_limit") as agent:
+        check_agent(agent, progress=ProgressLine(agent, "en").show)
+    told = capsys.readouterr().err
+    assert "2 so far, and up to about 4 in all" in told
+    assert f"Run 10 of 10; real calls to the model: {agents.reached('/v1/')}\n" in told
 
 
 def test_the_cap_stops_the_run_that_needs_more_and_no_other(agents, monkeypatch):
