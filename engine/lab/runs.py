@@ -14,7 +14,7 @@ from ..resilience import Luck
 from ..scenario import ScenarioTrace
 from ..simulation import NOT_MADE, Floats, is_tool_attempt
 from ..text import Message, say
-from ..trace import Layer, Outcome, Row, Trace
+from ..trace import Layer, Outcome, Row, Trace, wait_ends
 
 
 class Cause(NamedTuple):
@@ -128,13 +128,15 @@ class Runs:
 
 def cost_of(trace: Trace) -> Cost:
     requests = [row for row in trace.rows if is_tool_attempt(row) or row.layer == "model"]
+    ends = wait_ends(trace.rows, trace.duration)
+    waited = {row.id: max(0.0, ends[row.id] - row.end) for row in trace.rows if row.wait}
     waited_at: defaultdict[str, float] = defaultdict(float)
     for row in requests:
-        waited_at[row.target] += _time_waited(trace, row)
+        waited_at[row.target] += waited.get(row.id, 0.0)
     return Cost(
         trace.duration,
         # Rounded as the clock is, so that the order of adding leaves no mark.
-        round(sum((_time_waited(trace, row) for row in trace.rows), 0.0), 9),
+        round(sum(waited.values(), 0.0), 9),
         Counter(row.target for row in requests),
         {tool: round(seconds, 9) for tool, seconds in waited_at.items()},
     )
@@ -209,14 +211,6 @@ def _met_an_outage(last: Row, target: Target, trace: ScenarioTrace) -> bool:
 
 def _parent(trace: Trace, row: Row) -> Row | None:
     return trace.rows[row.parent - 1] if row.parent else None
-
-
-def _time_waited(trace: Trace, row: Row) -> float:
-    """A worker's timeout or a crash cuts a wait short."""
-    if not row.wait:
-        return 0.0
-    parent = _parent(trace, row)
-    return max(0.0, min(row.wait, (parent.end if parent else trace.duration) - row.end))
 
 
 def _resent(rows: list[Row]) -> bool:
