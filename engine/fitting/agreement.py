@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..importing import percent
+from ..lab import percent
 from ..resilience import Faults, Policy
 from ..scenario import ENOUGH_CALLS, MAX_SECONDS
 from ..simulation import Floats, SimulatedCall, simulate_calls, stream_error

@@ -93,23 +93,6 @@ def _summary(name: str, calls: Calls) -> ToolSummary:
     return ToolSummary(name, calls, len(calls), kinds, p50, p95)
 
 
-def percent(share: float) -> str:
-    """A rare failure never reads as 0%, nor a rare success as 100%."""
-    points = 100 * share
-    nearest_end = min(points, 100 - points)
-    decimals = next((places for places in (1, 2, 3) if round(nearest_end, 6) >= 10**-places), 4)
-    return f"{round(points, decimals):g}%"
-
-
-def interval_text(tool: ToolSummary) -> str:
-    return "–".join(percent(bound) for bound in tool.interval)
-
-
-def sample_text(name: str, tool: ToolSummary) -> Message:
-    counts = {"failures": tool.failures, "count": tool.count}
-    return say("fitting.sample", tool=name, rate=percent(tool.failure_rate), interval=interval_text(tool), **counts)
-
-
 def kinds_text(tool: ToolSummary) -> Message:
     counts = tuple(
         say("importing.kind.count", kind=_kind_name(kind), count=count) for kind, count in tool.kinds.items()

@@ -36,7 +36,7 @@ def test_an_upload_leads_to_advice_in_the_lab_and_is_still_there_afterwards(visi
     page = open_uploads(visit)
     upload(page, CALLS.encode("cp949"))
     expect(tools(page).first.locator("th, td")).to_have_text(
-        ["검색", "40", "10", "25%", "14.2%–40.2%", "Connection error × 10", "200.5", "200.5"]
+        ["검색", "40", "10", "25%", "14.2% to 40.2%", "Connection error × 10", "200.5", "200.5"]
     )
     expect(page.get_by_text("lower bound")).to_be_visible()
     expect(page.locator(".notice.warning")).to_contain_text("Too few calls to rely on (under 30): stock.")

@@ -42,7 +42,7 @@ def test_json_has_each_tool_s_figures_and_notes_go_to_standard_error(command):
 def test_the_scenario_says_in_comments_how_far_to_trust_it(command):
     _, output, _ = command("calls.csv", "--scenario")
     assert parse_scenario(output).tool("[red]검색").failure == "rate_limit"
-    assert "# [red]검색: 1 of 2 calls failed, 50% (95% interval 9.5%–90.5%)." in output
+    assert "# [red]검색: 1 of 2 calls failed, 50% (95% interval 9.5% to 90.5%)." in output
     assert "lower bound" in output
     assert "(under 30): [red]검색." in output
 

@@ -19,14 +19,12 @@ from ...importing import (
     as_rows,
     import_file,
     in_order,
-    interval_text,
     kinds_text,
-    percent,
-    sample_text,
     summarise,
     summary_as_json,
 )
 from ...inputs import InputError, name_key, naming, quote
+from ...lab import percent, percent_range
 from ...scenario import dump_scenario, may_write, with_writers
 from ...text import Message, figure, printable, render, say
 from ..options import JsonFlag, OutputFile
@@ -145,7 +143,7 @@ def _print_tools(tools: list[ToolSummary]) -> None:
         (
             [
                 *(tool.name, figure(tool.count), figure(tool.failures), percent(tool.failure_rate)),
-                *(interval_text(tool), _english(kinds_text(tool))),
+                *(_english(percent_range(*tool.interval)), _english(kinds_text(tool))),
                 *(None if latency is None else figure(latency) for latency in (tool.p50_ms, tool.p95_ms)),
             ]
             for tool in tools[:MOST_TOOLS_PRINTED]
@@ -164,7 +162,11 @@ def _scenario_text(fit: Fit, writers: str | None, notes: list[Message]) -> str:
         scenario = with_writers(scenario, [] if names == ["none"] and "none" not in scenario.tools else names)
     remarks = list(map(_english, notes))
     for name, tool in fit.tools.items():
-        remarks.append(_english(sample_text(name, tool)))
+        rate, interval = percent(tool.failure_rate), percent_range(*tool.interval)
+        sample = say(
+            "fitting.sample", tool=name, failures=tool.failures, count=tool.count, rate=rate, interval=interval
+        )
+        remarks.append(_english(sample))
         remarks += [
             "  {}: observed {}, simulated {}  {}".format(*map(_english, figure_row(each))) for each in fit.figures[name]
         ]

@@ -23,12 +23,11 @@ from engine.importing import (
     ReadOptions,
     as_rows,
     have_starts,
-    interval_text,
     kinds_text,
-    percent,
     shown,
     without_idle_time,
 )
+from engine.lab import percent, percent_range
 from engine.text import figure
 from pages.ui.persistence import persist_in_memory
 
@@ -216,7 +215,7 @@ def _show_upload(upload: Upload) -> None:
 
 
 def _show_tools(upload: Upload) -> None:
-    helpers = {"figure": figure, "percent": percent, "interval_text": interval_text, "kinds_text": kinds_text}
+    helpers = {"figure": figure, "percent": percent, "percent_range": percent_range, "kinds_text": kinds_text}
     st.html(fill("uploads/tools.html", language(), tools=upload.tools, columns=COLUMNS, **helpers))
     if upload.tool_count > len(upload.tools):
         caption(t("importing.page.first_tools", shown=len(upload.tools), count=upload.tool_count))
