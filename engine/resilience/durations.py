@@ -1,6 +1,7 @@
 """How long something takes, when it is not the same each time. Times are seconds."""
 
 import math
+from array import array
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -65,6 +66,11 @@ class PercentileCurve:
     @property
     def bounds(self) -> tuple[float, float]:
         return self.seconds[0], self.seconds[-1]
+
+    @cached_property
+    def arrays(self) -> tuple["array[float]", "array[float]"]:
+        """`shares` and `seconds` in a form that NumPy reads without converting each number."""
+        return array("d", self.shares), array("d", self.seconds)
 
     @cached_property
     def mean(self) -> float:

@@ -5,15 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..resilience import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, Purpose, fingerprint, scramble
+from ..resilience import MASK, MULTIPLIERS, PURPOSES, SHIFTS, STRIDE, PercentileCurve, Purpose, fingerprint, scramble
 from ..scenario import MAX_SEED
 from .workload import MAX_CALLS
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Bits = NDArray[np.uint64]
+# Where some of the runs stand among all.
+Places = slice | NDArray[np.intp]
 
 BLOCKS = (MAX_SEED + 1) // MAX_CALLS
+# As arrays, which NumPy need not convert at each use.
+_SHIFTS, _MULTIPLIERS = ([np.array(number, np.uint64) for number in numbers] for numbers in (SHIFTS, MULTIPLIERS))
 
 
 def run_seeds(seed: int, runs: int) -> range:
@@ -34,6 +38,9 @@ class Draws:
     def of(cls, seeds: Bits, target: str) -> "Draws":
         return cls(_scramble(seeds ^ np.uint64(fingerprint(target))))
 
+    def pick(self, runs: NDArray[np.intp]) -> "Draws":
+        return Draws(self.streams.take(runs))
+
     def branch(self, numbers: Bits) -> "Draws":
         return Draws(_scramble(self.streams ^ _scramble(numbers.copy())))
 
@@ -51,11 +58,16 @@ class Draws:
         return normal
 
 
+def times_at(curve: PercentileCurve, shares: Floats) -> Floats:
+    """`curve.at` for each share."""
+    return np.interp(shares, *curve.arrays)
+
+
 def _scramble(bits: Bits) -> Bits:
     """In place. Unsigned arrays wrap around by themselves."""
-    bits ^= bits >> np.uint64(SHIFTS[0])
-    bits *= np.uint64(MULTIPLIERS[0])
-    bits ^= bits >> np.uint64(SHIFTS[1])
-    bits *= np.uint64(MULTIPLIERS[1])
-    bits ^= bits >> np.uint64(SHIFTS[2])
+    bits ^= bits >> _SHIFTS[0]
+    bits *= _MULTIPLIERS[0]
+    bits ^= bits >> _SHIFTS[1]
+    bits *= _MULTIPLIERS[1]
+    bits ^= bits >> _SHIFTS[2]
     return bits

@@ -55,17 +55,21 @@ def rank(level: float, count: int) -> int:
 
 
 def percentile(values: Floats, level: float) -> float:
-    return _at_levels(values, level)[0]
+    return _at_levels(values.copy(), level)[0]
 
 
-def percentiles(values: Floats) -> Percentiles:
-    return Percentiles(*_at_levels(values, *LEVELS))
+def percentiles(values: Floats, *, may_reorder: bool = False) -> Percentiles:
+    return Percentiles(*_at_levels(values if may_reorder else values.copy(), *LEVELS))
 
 
 def _at_levels(values: Floats, *levels: float) -> list[float]:
-    """Values that really occurred, and then the largest. For a lone rank, NumPy is slow where many values are equal."""
+    """Values that really occurred, and then the largest. It reorders them.
+
+    For a lone rank, NumPy is slow where many values are equal.
+    """
     ranks = [rank(level, len(values)) for level in (*levels, 1)]
-    return [float(value) for value in np.partition(values, ranks)[ranks]]
+    values.partition(ranks)
+    return [float(value) for value in values[ranks]]
 
 
 def percentile_ceiling(values: Floats, level: float, z: float) -> float:
@@ -95,20 +99,21 @@ class CallSummary:
         }
 
 
-def summarize_calls(calls: CallResults) -> CallSummary:
+def summarize_calls(calls: CallResults, *, may_reorder: bool = False) -> CallSummary:
+    """If it `may_reorder` the durations, it needs no copy of them."""
     runs = len(calls.durations)
     success = share(int(np.count_nonzero(calls.succeeded)), runs)
     return CallSummary(
         runs,
         success,
         int(calls.attempts.sum()) / runs,
-        percentiles(calls.durations),
+        percentiles(calls.durations, may_reorder=may_reorder),
         int(np.count_nonzero(calls.resent)) / runs,
     )
 
 
 def summarize_many(call: SimulatedCall, seeds: range, progress: Progress = unwatched) -> CallSummary:
-    summary = summarize_calls(simulate_calls(call, seeds, progress))
+    summary = summarize_calls(simulate_calls(call, seeds, progress), may_reorder=True)
     if not call.faults.rate_limit:
         return summary
     # However many runs there are, they only repeat the calls of one stream.

@@ -13,22 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..resilience import (
-    BETWEEN,
-    FIRST_BRANCH,
     HANGING_FAILURES,
-    LASTING,
     LONGEST_LATENCY,
-    UNDER_WAY,
     Ending,
     Latency,
     LogNormal,
-    PercentileCurve,
     Purpose,
-    RecurringOutages,
     edges,
     varies,
 )
-from .draws import Bits, Draws, Flags, Floats, as_bits
+from .draws import Bits, Draws, Flags, Floats, Places, as_bits, times_at
+from .outages import Outages
 from .simulated_call import SimulatedCall
 from .workload import Progress, unwatched
 
@@ -37,6 +32,8 @@ CHUNK = 125_000
 # glibc hands freed memory back to the system until it has once freed a block this large. Without this, asking for it
 # again in every round takes a third of the time. A block over 32 MiB would not count.
 np.empty(32 * CHUNK)
+# A refusal and "found nothing" are answers too, so no backup is asked after them.
+_ANSWERS = {"ok", "refusal", "empty"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +59,7 @@ class Round(NamedTuple):
 
     call: SimulatedCall
     number: int
-    runs: slice | NDArray[np.intp]
+    runs: Places
     began: Floats
     attempts: "Attempts"
 
@@ -71,11 +68,13 @@ Watcher = Callable[[Round], None]
 
 
 def simulate_calls(call: SimulatedCall, seeds: range, progress: Progress = unwatched) -> CallResults:
-    parts = []
+    calls = CallResults.blank(len(seeds))
     for first in range(0, len(seeds), CHUNK):
         progress(first / len(seeds))
-        parts.append(ended_calls(call, as_bits(seeds[first : first + CHUNK])))
-    return CallResults.joined(parts)
+        part = ended_calls(call, as_bits(seeds[first : first + CHUNK]))
+        for name in CallResults.__match_args__:
+            getattr(calls, name)[first : first + CHUNK] = getattr(part, name)
+    return calls
 
 
 def ended_calls(
@@ -128,7 +127,7 @@ def _from_stream(call: SimulatedCall, seeds: Bits, late: Floats | None) -> tuple
     down = np.zeros(len(seeds), np.bool_)
     if outages := call.faults.outages:
         starts = np.full(len(seeds), call.start) + (0 if late is None else late / SECOND)
-        down = _is_on(outages, starts, draws, seeds)
+        down = Outages(outages, draws, seeds).is_on(slice(None), starts)
     picked, draw = np.empty(len(seeds), np.intp), draws.uniform(0, Purpose.FAILURE)
     for state in (False, True):
         pool = np.array(stream.calls_that_began(in_outage=state))
@@ -142,7 +141,7 @@ def _from_stream(call: SimulatedCall, seeds: Bits, late: Floats | None) -> tuple
     calls = CallResults(
         ending_in({"ok"}), np.array(stream.attempts)[picked], np.array(stream.durations)[picked], resent
     )
-    return calls, ~ending_in({"ok", "refusal", "empty"}) & (unanswered == 0)
+    return calls, ~ending_in(_ANSWERS) & (unanswered == 0)
 
 
 def _rounds_at_source(
@@ -151,37 +150,38 @@ def _rounds_at_source(
     """With the calls that would go on to a backup, were this their last attempt."""
     policy, may_go_on = call.policy, np.zeros(len(seeds), np.bool_)
     calls, draws = CallResults.blank(len(seeds)), Draws.of(seeds, call.luck_name)
-    going: slice | NDArray[np.intp] = slice(None)
+    going: Places = slice(None)
     now, wait = np.zeros(len(seeds)), None
+    recurring = [Outages(sort, draws, seeds) for sort in call.faults.recurring]
     for number in range(1, policy.attempts + 1):
-        own_seeds = seeds[going] if call.faults.outages else seeds
-        tried = _make_attempts(call, number, now, draws, own_seeds, 0.0 if late is None else late[going])
+        states = _states(call, number, now, late, going, recurring)
+        tried = _make_attempts(call, number, now, draws, _endings(states, number, draws))
         if watch:
             watch(Round(call, number, going, now, tried))
         calls.succeeded[going], calls.attempts[going] = tried.succeeded, number
         calls.durations[going] = tried.ended / SECOND
         if call.backup:
-            may_have_written = (calls.resent[going] | tried.unanswered) & call.writes
-            may_go_on[going] = ~(tried.succeeded | tried.declined | may_have_written)
+            may_have_written = (calls.resent[going] | tried.ending_in(HANGING_FAILURES)) & call.writes
+            may_go_on[going] = ~(tried.ending_in(_ANSWERS) | may_have_written)
         yield calls, may_go_on
         if number == policy.attempts:
             return
 
         # Positions, not a mask: picking by a random mask is several times slower.
-        again = np.flatnonzero(tried.retryable)
-        draws = Draws(draws.streams[again])
+        again = np.flatnonzero(tried.ending_in({*call.retried, "timeout"}))
+        draws = draws.pick(again)
         wait = _waits(call, number, draws, None if wait is None else wait[again])
         if call.retry_after:
-            wait = np.maximum(wait, tried.rate_limited[again] * call.retry_after)
+            wait = np.maximum(wait, tried.ending_in({"rate_limit"})[again] * call.retry_after)
         now = tried.ended[again] + np.rint(wait * SECOND)
-        if policy.deadline is not None:
+        if policy.deadline is not None and now.max(initial=0) >= _nanoseconds(policy.deadline):
             in_time = np.flatnonzero(now < _nanoseconds(policy.deadline))
-            again, now, wait, draws = again[in_time], now[in_time], wait[in_time], Draws(draws.streams[in_time])
+            again, now, wait, draws = again[in_time], now[in_time], wait[in_time], draws.pick(in_time)
         if not len(again):
             return
         going = again if isinstance(going, slice) else going[again]
         if call.writes:
-            calls.resent[going] |= tried.unanswered[again]
+            calls.resent[going] |= tried.ending_in(HANGING_FAILURES)[again]
 
 
 def _waits(call: SimulatedCall, number: int, draws: Draws, previous: Floats | None) -> Floats:
@@ -198,105 +198,67 @@ SECOND = 1e9
 
 # Each ending that the attempts can have, with the calls that meet it.
 _Met = list[tuple[Ending, Flags]]
+# The endings that each state of the service allows, with the calls that find it so.
+_States = list[tuple[tuple[Ending, ...], Flags]]
 
 
 class Attempts(NamedTuple):
-    """`declined` is a refusal or "found nothing". Both are answers, so no backup is asked."""
+    """Those that were `cut` ran out of time, whatever they `met`."""
 
+    call: SimulatedCall
     ended: Floats
-    succeeded: Flags
-    retryable: Flags
-    rate_limited: Flags
-    unanswered: Flags
-    declined: Flags
     met: _Met
     cut: Flags
+
+    @property
+    def succeeded(self) -> Flags:
+        return self.ending_in({"ok"})
+
+    def ending_in(self, kinds: Container[str]) -> Flags:
+        found = _any([flags for ending, flags in self.met if self.call.outcome(ending) in kinds], len(self.cut))
+        return found | self.cut if "timeout" in kinds else found & ~self.cut
 
 
 def _nanoseconds(seconds: float) -> float:
     return float(round(seconds * SECOND))
 
 
-def _make_attempts(
-    call: SimulatedCall, number: int, now: Floats, draws: Draws, seeds: Bits, late: Floats | float
-) -> Attempts:
-    """`now` counts from each call's first attempt, which began `late` after `call.start`."""
-    met, policy = _endings(call, number, now + late, draws, seeds), call.policy
-    lasts = _lengths(call, met, number, draws)
+def _make_attempts(call: SimulatedCall, number: int, now: Floats, draws: Draws, met: _Met) -> Attempts:
+    """`now` counts from each call's first attempt."""
+    policy, lasts = call.policy, _lengths(call, met, number, draws)
     allowed: Floats | float = math.inf if policy.timeout is None else _nanoseconds(policy.timeout)
     if policy.deadline is not None:
         allowed = np.minimum(allowed, _nanoseconds(policy.deadline) - now)
     # Only what sleeps can be interrupted.
     cut = (lasts >= allowed) & (lasts > 0)
-    in_time = ~cut
-
-    def ending_in(kinds: Container[str]) -> Flags:
-        return _any([flags for ending, flags in met if call.outcome(ending) in kinds], len(now))
-
-    return Attempts(
-        ended=now + np.minimum(lasts, allowed),
-        succeeded=ending_in({"ok"}) & in_time,
-        retryable=ending_in(call.retried) | cut,
-        rate_limited=ending_in({"rate_limit"}) & in_time,
-        unanswered=ending_in(HANGING_FAILURES) | cut,
-        declined=ending_in({"refusal", "empty"}) & in_time,
-        met=met,
-        cut=cut,
-    )
+    return Attempts(call, now + np.minimum(lasts, allowed), met, cut)
 
 
-def _is_on(outages: RecurringOutages, times: Floats, draws: Draws, seeds: Bits) -> Flags:
-    """`RecurringOutages.is_on`, for a time in seconds of each call."""
-    cycle = outages.cycle
-    if outages.shared:
-        draws = Draws.of(seeds, f"outages:{outages.shared}")
-    elif outages.place:
-        draws = draws.branch(np.array([outages.place], np.uint64))
-    # Nearly always every call is in the first epoch, and then one number serves them all.
-    epochs = np.floor(times / cycle.epoch) if times.max(initial=0) / cycle.epoch >= 1 else np.zeros(1)
-    draws = draws.branch(epochs.astype(np.uint64) + np.uint64(FIRST_BRANCH))
-    under_way = draws.uniform(0, UNDER_WAY) < cycle.share_down
-    start = _times_at(cycle.between.remaining, draws.uniform(0, BETWEEN))
-    start *= ~under_way
-    start += epochs * cycle.epoch
-    down: Flags = start <= times
-    # Most calls come before their first outage, and need no more draws.
-    going = np.flatnonzero(down)
-    times, draws = times[going], Draws(draws.streams[going])
-    share = draws.uniform(0, LASTING)
-    lasts, begun = _times_at(cycle.lasting, share), np.flatnonzero(under_way[going])
-    lasts[begun] = _times_at(cycle.lasting.remaining, share[begun])
-    end = start[going] + lasts
-    number = 0
-    while len(past := np.flatnonzero(end <= times)):
-        number += 1
-        going, times, draws = going[past], times[past], Draws(draws.streams[past])
-        start = end[past] + _times_at(cycle.between, draws.uniform(number, BETWEEN))
-        end = start + _times_at(cycle.lasting, draws.uniform(number, LASTING))
-        down[going] = start <= times
-    return down
-
-
-def _endings(call: SimulatedCall, number: int, now: Floats, draws: Draws, seeds: Bits) -> _Met:
+def _states(
+    call: SimulatedCall, number: int, now: Floats, late: Floats | None, going: Places, recurring: list[Outages]
+) -> _States:
     """Script, then outages, then chance."""
     faults, left = call.faults, np.ones(len(now), np.bool_)
     if number <= len(faults.script):
-        return [(faults.scripted(faults.script[number - 1])[0], left)]
+        return [(faults.scripted(faults.script[number - 1]), left)]
     states = []
-    if faults.outage or faults.outages:
-        clock = (now + _nanoseconds(call.start)) / SECOND
+    if faults.outage or recurring:
+        clock = (now + (_nanoseconds(call.start) + (0 if late is None else late[going]))) / SECOND
         if faults.outage:
             inside = (faults.outage[0] <= clock) & (clock < faults.outage[1])
             states.append((faults.in_fixed_outage, inside))
             left = ~inside
-        for outages in faults.recurring:
-            inside = left & _is_on(outages, clock, draws, seeds)
-            states.append((outages.during.by_chance, inside))
+        for outages in recurring:
+            inside = left & outages.is_on(going, clock)
+            states.append((outages.sort.during.by_chance, inside))
             left = left & ~inside
-    states.append((faults.by_chance, left))
+    return [*states, (faults.by_chance, left)]
 
-    luck_decides = any(len(endings) > 1 for endings, _ in states)
-    draw = draws.uniform(number, Purpose.FAILURE) if luck_decides else now
+
+def _endings(states: _States, number: int, draws: Draws) -> _Met:
+    if all(len(endings) == 1 for endings, _ in states):
+        return [(endings[0], inside) for endings, inside in states]
+    draw = draws.uniform(number, Purpose.FAILURE)
     met = []
     for endings, inside in states:
         left = inside
@@ -312,13 +274,12 @@ def _lengths(call: SimulatedCall, met: _Met, number: int, draws: Draws) -> Float
     sharing: dict[Latency, list[Flags]] = {}
     for ending, flags in met:
         sharing.setdefault(call.lasts(ending), []).append(flags)
-    count = len(draws.streams)
-    # The last is that of a good call. It is drawn for all, since picking those out would cost more.
-    usual, _ = sharing.popitem()
-    lengths = _drawn(usual, number, draws)
+    if len(sharing) == 1:
+        return _drawn(next(iter(sharing)), number, draws)
+    lengths = np.empty(len(draws.streams))
     for latency, flags_of_each in sharing.items():
-        chosen: NDArray[np.intp] = np.flatnonzero(_any(flags_of_each, count))
-        lengths[chosen] = _drawn(latency, number, Draws(draws.streams[chosen]))
+        if len(chosen := np.flatnonzero(_any(flags_of_each, len(lengths)))):
+            lengths[chosen] = _drawn(latency, number, draws.pick(chosen))
     return lengths
 
 
@@ -328,13 +289,8 @@ def _drawn(latency: Latency, number: int, draws: Draws) -> Floats:
     if isinstance(latency, LogNormal):
         seconds = np.minimum(latency.median * np.exp(latency.spread * draws.normal(number)), LONGEST_LATENCY)
     else:
-        seconds = _times_at(latency, draws.uniform(number, Purpose.LATENCY_RADIUS))
+        seconds = times_at(latency, draws.uniform(number, Purpose.LATENCY_RADIUS))
     return cast("Floats", np.rint(seconds * SECOND))
-
-
-def _times_at(curve: PercentileCurve, shares: Floats) -> Floats:
-    """`curve.at` for each share."""
-    return np.interp(shares, curve.shares, curve.seconds)
 
 
 def _any(flags_of_each: list[Flags], count: int) -> Flags:

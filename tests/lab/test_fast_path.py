@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 
 from engine.agent import Agent
 from engine.inputs import InputError
-from engine.resilience import Failure, Jitter
+from engine.resilience import Failure, Jitter, Luck
 from engine.scenario import MAX_SEED, make_scenario
 from engine.simulation import (
     MAX_CALLS,
+    Draws,
+    as_bits,
     exact_figures,
     least_failure,
     run_seeds,
@@ -23,6 +25,7 @@ from engine.simulation import (
     tool_call,
 )
 from engine.simulation.fast_path import CHUNK
+from engine.simulation.outages import Outages
 
 FAILURES, JITTERS = get_args(Failure), get_args(Jitter)
 # Tenths add up to each other, so attempts end exactly on timeouts, deadlines and an outage's edges.
@@ -125,6 +128,20 @@ def test_closed_forms_agree_with_simulation_and_no_call_passes_the_worst_case(sc
     assert calls.attempts.mean() == pytest.approx(load, abs=5 * calls.attempts.std() / math.sqrt(runs) + 0.002)
     if p95 is not None:
         assert np.mean(calls.durations < p95 - 1e-7) < 0.96 and np.mean(calls.durations <= p95 + 1e-7) > 0.94
+
+
+@settings(max_examples=20, derandomize=True, deadline=None, database=None)
+@given(stretches, stretches)
+def test_what_is_remembered_of_outages_holds_as_time_passes_and_runs_drop_out(between, lasting):
+    tool = {"outages": {"between": between, "lasting": lasting}}
+    sort, seeds = make_scenario({"story": "custom", "tools": {"api": tool}}).tool("api").faults.outages, range(40)
+    outages = Outages(sort, Draws.of(as_bits(seeds), "api"), as_bits(seeds))
+    # Close together at first, and then on both sides of the moments at which the cycle is drawn afresh.
+    times = [*np.arange(10) / 10, *(number * sort.cycle.epoch + off for number in (1, 3) for off in (-0.1, 0, 0.1))]
+    for step, time in enumerate(times):
+        runs = np.array(seeds[step:])
+        expected = [sort.is_on(time, Luck(seed, "api")) for seed in seeds[step:]]
+        assert outages.is_on(runs, np.full(len(runs), time)).tolist() == expected
 
 
 def test_a_call_starts_when_a_run_without_faults_would_reach_it():
