@@ -3,6 +3,7 @@
 All have jitter and a wait, in figures that a person would type.
 """
 
+import dataclasses
 import math
 from functools import cache
 from itertools import pairwise
@@ -112,7 +113,8 @@ class Bounds:
         # Asked sooner than this, it gives up before an outage of its own is over.
         self._backup_from = _down_for(backup) - self._backup_tries_for if backup else 0.0
         self._lost_together = _lost_together(call)
-        self.best_success = cache(self._best_success)
+        self.best_success, self._most_retrying = cache(self._best_success), cache(self._failing_at_first)
+        self._all_starts = cache(lambda policy: _starts(self._call.under(policy)))
 
     def _best_success(self, policy: Policy) -> float:
         """With only the attempts that can start after that outage and before the deadline."""
@@ -120,7 +122,7 @@ class Bounds:
             patient = Policy(MAX_ATTEMPTS, max_delay=math.inf, timeout=policy.timeout)
             self._least_failure[policy.timeout] = [1.0, *least_failure(self._call.under(patient))]
         call, deadline = self._call.under(policy), policy.deadline or math.inf
-        starts = _starts(call)
+        starts = self._all_starts(dataclasses.replace(policy, attempts=MAX_ATTEMPTS))[: policy.attempts]
         useful = sum(start.longest >= self._tool_down_for and start.shortest < deadline for start in starts)
         last_start = min(starts[-1].longest, deadline)
         gives_up = min(last_start + _slow_attempt(call), deadline)
@@ -133,11 +135,16 @@ class Bounds:
         """With any waits. Of the calls that retry, only one in twenty may wait for an outage to end after `p95`."""
         if not self._call.faults.outages or self._call.faults.script or self._call.faults.outage:
             return 1.0
-        first_try = exact_figures(self._call.under(Policy(1, timeout=policy.timeout)))
-        retrying = first_try[0].failure if first_try else 1
+        retrying = self._most_retrying(policy.timeout)
         lost = self._stuck_in_outage(policy, p95) * max(self._still_lost, self._lost_together)
         ends_in_time = (policy.deadline or math.inf) + self._backup_tries_for <= p95
         return 1 - lost + (0 if ends_in_time else retrying / 20)
+
+    def _failing_at_first(self, timeout: float | None) -> float:
+        """At most. Arithmetic takes one sort of outage at a time, so their failures are added up."""
+        faults, once = self._call.faults, self._call.under(Policy(1, timeout=timeout))
+        each = (dataclasses.replace(faults, outages=sort, more_outages=()) for sort in faults.recurring)
+        return min(1, sum(exact_figures(dataclasses.replace(once, faults=alone))[0].failure for alone in each))
 
     def _stuck_in_outage(self, policy: Policy, seconds: float) -> float:
         """The chance that a recurring outage is on for the call's first so many seconds, and fails every attempt."""

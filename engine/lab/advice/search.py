@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ...resilience import Policy
 from ...simulation import SimulatedCall, chance_too_slow
 from .candidates import BASE_DELAYS, Bounds, Family, families, timeouts
-from .trials import MARGIN, SMALL_SAMPLE, Confirmed, Goal, Score, Trials, confirm, is_promising
+from .trials import MARGIN, SMALL_SAMPLE, Checks, Confirmed, Goal, Score, Trials
 
 # Every so many base delays are tried where success does not simply grow with the wait.
 STRIDE = 6
@@ -36,11 +36,11 @@ class Search:
         self, call: SimulatedCall, seeds: range, target: Goal, limits: Limits, heartbeat: Callable[[], None]
     ) -> None:
         half = len(seeds) // 2
-        self._call, self._fresh, self._heartbeat = call, seeds[half:], heartbeat
+        self._call, self._checks = call, Checks(call, seeds[half:], heartbeat)
         self._trials = Trials(call, seeds[:half], target.sample_size(8, SMALL_SAMPLE, 2 * SMALL_SAMPLE), heartbeat)
         self._attempts = range(1, limits.most_attempts + 1)
         self._timeouts = partial(timeouts, call, limits.shortest_timeout, limits.ample_timeout)
-        self._time_limit = target.p95
+        self._asked = target
         self._bounds = Bounds(call)
 
     def best(self, target: Goal, deadlines: Iterable[float | None]) -> Confirmed | None:
@@ -58,10 +58,13 @@ class Search:
         return None
 
     def confirmed(self, policy: Policy, target: Goal) -> Confirmed | None:
-        return confirm(self._call.under(policy), self._fresh, target, self._heartbeat)
+        return self._checks.confirm(policy, target)
 
     def frontier(self, deadline: float | None) -> list[Score]:
-        """What settings from the shortest waits to the longest useful ones achieve, whatever the target."""
+        """What settings from the shortest waits to the longest useful ones achieve.
+
+        Those that are too slow, and slower too than one that has the success rate asked for, may be left out.
+        """
         if deadline and self._bounds.down_for >= deadline:
             return []
         faults, outlasting = self._call.faults, _longest_outage(self._call)
@@ -70,23 +73,28 @@ class Search:
         numbers = [each for each in reversed(self._attempts) if not self._call.backup or each in SOME_ATTEMPTS]
         policies = [
             family.policy(attempts, base_delay)
-            for family in families(self._call, self._timeouts(self._time_limit), deadline)
+            for family in families(self._call, self._timeouts(self._asked.p95), deadline)
             if family.multiplier > 1 or not faults.outages
-            for base_delay in BASE_DELAYS[: end : 2 * STRIDE]
+            for base_delay in reversed(BASE_DELAYS[: end : 2 * STRIDE])
             for attempts in numbers
         ]
-        scores = [self._trials.score(policy) for policy in policies if self._bounds.best_success(policy) > 0]
-        if not faults.outages:
-            return scores
-        # No formula backs these rates, and the best of many is high by luck. A search would take long to learn that.
-        return [Score(rate - MARGIN * math.sqrt(rate * (1 - rate) / SMALL_SAMPLE), p95) for rate, p95 in scores]
+        scores, limit = [], self._asked.p95 if deadline else math.inf
+        for policy in (policy for policy in policies if self._bounds.best_success(policy) > 0):
+            rate, p95 = self._trials.score(policy, limit)
+            if faults.outages:
+                # No formula backs these rates, and the best of many is high by luck. A search is slow to learn that.
+                rate -= MARGIN * math.sqrt(rate * (1 - rate) / SMALL_SAMPLE)
+            if rate >= self._asked.success:
+                limit = max(self._asked.p95, min(limit, p95))
+            scores.append(Score(rate, p95))
+        return scores
 
     def _confirmed_near(self, waits: "_Waits", step: int) -> Confirmed | None:
         """The small sample knows the edge only roughly, so larger ones may move it to either side."""
 
         @cache
         def promising(step: int) -> bool:
-            return is_promising(self._call.under(waits.policy(step)), self._fresh, waits.target, self._heartbeat)
+            return self._checks.is_promising(waits.policy(step), waits.target)
 
         def stepping_back(step: int) -> Iterator[int]:
             return filter(promising, dict.fromkeys(max(0, step - back) for back in STEPS_BACK))
@@ -146,12 +154,12 @@ class _Waits(NamedTuple):
         return self.bounds.best_success(self.policy(step)) < self.target.success
 
     def _p95(self, step: int) -> float:
-        return self.trials.score(self.policy(step)).p95
+        return self.trials.score(self.policy(step), self.target.p95).p95
 
     def _misses(self, step: int) -> bool:
         if self._is_hopeless(step):
             return True
-        score = self.trials.score(self.policy(step))
+        score = self.trials.score(self.policy(step), self.target.p95)
         return score.success < self.target.success or score.p95 > self.target.p95
 
 

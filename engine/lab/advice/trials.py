@@ -72,20 +72,22 @@ class Trials:
         self._samples: dict[float | None, Bits] = {}
         self._scores: dict[Policy, dict[int, Score]] = {}
 
-    def score(self, policy: Policy) -> Score:
+    def score(self, policy: Policy, limit: float) -> Score:
         """One simulation scores other numbers of attempts too, so it looks ahead and is remembered.
 
-        With a backup it looks only a little way, since each number needs a simulation of the backup.
+        More attempts are never quicker, so the first score whose p95 is over `limit` stands for all after it. Not so
+        with a backup. There it also looks only a little way, since each number needs a simulation of the backup.
         """
         known = self._scores.setdefault(dataclasses.replace(policy, attempts=1), {})
-        if (attempts := policy.attempts) not in known:
+        attempts, limit = policy.attempts, math.inf if self.call.backup else limit
+        if attempts not in known and not any(score.p95 > limit for score in known.values()):
             self._heartbeat()
             fewest, most = (attempts, attempts + attempts // 8) if self.call.backup else (1, 3 * attempts + 3)
             ahead = dataclasses.replace(policy, attempts=min(MAX_ATTEMPTS, most))
-            known |= enumerate(self._simulate(ahead, fewest), fewest)
-        return known[attempts]
+            known |= enumerate(self._simulate(ahead, fewest, limit), fewest)
+        return known[min(attempts, max(known))]
 
-    def _simulate(self, policy: Policy, fewest: int) -> list[Score]:
+    def _simulate(self, policy: Policy, fewest: int, limit: float) -> list[Score]:
         call, size = self.call.under(policy), self._size
         if policy.timeout not in self._samples:
             retrying = seeds_that_retry(call, self._seeds, size // 2)
@@ -95,41 +97,60 @@ class Trials:
             retried = np.compress(calls.attempts[size:] > 1, calls.durations[size:])
             p95 = max(_p95_ceiling(call, attempts, times, SEARCH_MARGIN) for times in (calls.durations[:size], retried))
             scores.append(Score(min(MOST_PROVABLE, int(np.count_nonzero(calls.succeeded[:size])) / size), p95))
-        scores += scores[-1:] * (policy.attempts - fewest + 1 - len(scores))
-        for index, exact in enumerate(exact_figures(call)[fewest - 1 :]):
+            if p95 > limit:
+                break
+        else:
+            scores += scores[-1:] * (policy.attempts - fewest + 1 - len(scores))
+        for index, exact in enumerate(exact_figures(call)[fewest - 1 :][: len(scores)]):
             scores[index] = Score(_success_with_margin(exact.failure), scores[index].p95)
         return scores
 
 
-def is_promising(call: SimulatedCall, seeds: range, target: Goal, heartbeat: Callable[[], None]) -> bool:
-    """Most settings that miss do so plainly, and small samples spare them the large one."""
-    needed = target.sample_size(*_CONFIRMING)
-    if not _may_succeed(call, simulate_calls(call, seeds[: needed // 100]), target):
-        return False
-    if _p95_ceiling(call, call.policy.attempts, retried_durations(_retrying(call, seeds))) > target.p95:
-        return False
-    return _may_succeed(call, simulate_calls(call, seeds[: needed // 10], lambda _: heartbeat()), target)
+class Checks:
+    """A close look at a few settings, on large samples of luck that the search never saw."""
 
+    def __init__(self, call: SimulatedCall, seeds: range, heartbeat: Callable[[], None]) -> None:
+        self._call, self._seeds, self._heartbeat = call, seeds, heartbeat
+        self._retrying_seeds: dict[float | None, Bits] = {}
 
-def confirm(call: SimulatedCall, seeds: range, target: Goal, heartbeat: Callable[[], None]) -> Confirmed | None:
-    """The call's figures on a large sample that the search never saw, if they clear the target by the margin."""
-    # The calls that retry come first: they are few, and their time is what usually misses.
-    retrying = _retrying(call, seeds)
-    if _p95_ceiling(call, call.policy.attempts, retried_durations(retrying)) > target.p95:
-        return None
-    needed, parts = target.sample_size(*_CONFIRMING), []
-    for first, end in pairwise((0, needed // 5, needed // 2, needed)):
-        parts.append(simulate_calls(call, seeds[first:end], lambda _: heartbeat()))
-        if not _may_succeed(call, calls := CallResults.joined(parts), target):
+    def is_promising(self, policy: Policy, target: Goal) -> bool:
+        """Most settings that miss do so plainly, and small samples spare them the large one."""
+        call, needed = self._call.under(policy), target.sample_size(*_CONFIRMING)
+        return (
+            _may_succeed(call, self._simulate(call, 0, needed // 100), target)
+            and _p95_ceiling(call, policy.attempts, retried_durations(self._retrying(call))) <= target.p95
+            and _may_succeed(call, self._simulate(call, 0, needed // 10), target)
+        )
+
+    def confirm(self, policy: Policy, target: Goal) -> Confirmed | None:
+        """The call's figures, if they clear the target by the margin."""
+        call = self._call.under(policy)
+        # The calls that retry come first: they are few, and their time is what usually misses.
+        retrying = self._retrying(call)
+        if _p95_ceiling(call, policy.attempts, retried_durations(retrying)) > target.p95:
             return None
-    runs, successes = len(calls.succeeded), int(np.count_nonzero(calls.succeeded))
-    if len(exact := exact_figures(call)) == call.policy.attempts:
-        success = min(successes / runs, _success_with_margin(exact[-1].failure))
-    else:
-        success = share(successes, runs, MARGIN).low
-    if success < target.success or _p95_ceiling(call, call.policy.attempts, calls.durations) > target.p95:
-        return None
-    return Confirmed(call.policy, summarize_calls(calls), retried_p95(retrying))
+        needed, parts = target.sample_size(*_CONFIRMING), []
+        for first, end in pairwise((0, needed // 5, needed // 2, needed)):
+            parts.append(self._simulate(call, first, end))
+            if not _may_succeed(call, calls := CallResults.joined(parts), target):
+                return None
+        runs, successes = len(calls.succeeded), int(np.count_nonzero(calls.succeeded))
+        if len(exact := exact_figures(call)) == policy.attempts:
+            success = min(successes / runs, _success_with_margin(exact[-1].failure))
+        else:
+            success = share(successes, runs, MARGIN).low
+        if success < target.success or _p95_ceiling(call, policy.attempts, calls.durations) > target.p95:
+            return None
+        return Confirmed(policy, summarize_calls(calls), retried_p95(retrying))
+
+    def _simulate(self, call: SimulatedCall, first: int, end: int) -> CallResults:
+        return simulate_calls(call, self._seeds[first:end], lambda _: self._heartbeat())
+
+    def _retrying(self, call: SimulatedCall) -> CallResults:
+        """Of all that the search varies, only the timeout decides which calls retry."""
+        if (timeout := call.policy.timeout) not in self._retrying_seeds:
+            self._retrying_seeds[timeout] = seeds_that_retry(call, self._seeds, RETRYING_SAMPLE)
+        return ended_calls(call, self._retrying_seeds[timeout])
 
 
 def _may_succeed(call: SimulatedCall, calls: CallResults, target: Goal) -> bool:
@@ -139,10 +160,6 @@ def _may_succeed(call: SimulatedCall, calls: CallResults, target: Goal) -> bool:
     runs, needed = len(calls.succeeded), target.sample_size(*_CONFIRMING)
     hoped = share(int(np.count_nonzero(calls.succeeded)), runs, 2 * math.sqrt(1 - runs / needed)).high
     return share(math.floor(hoped * needed), needed, MARGIN).low >= target.success
-
-
-def _retrying(call: SimulatedCall, seeds: range) -> CallResults:
-    return ended_calls(call, seeds_that_retry(call, seeds, RETRYING_SAMPLE))
 
 
 def seeds_that_retry(call: SimulatedCall, seeds: range, wanted: int) -> Bits:
