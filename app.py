@@ -7,6 +7,7 @@ from pages.ui.live import live_settings
 from pages.ui.markup import asset
 from pages.ui.own_agent import agent_to_play, own_playground, way_back
 from pages.ui.playground import (
+    begin_surroundings,
     detailed_controls,
     details_section,
     is_form_open,
@@ -22,6 +23,7 @@ from pages.ui.shell import shell
 
 def built_in_playground() -> None:
     st.html(f"<style>{asset('playground/playground.css')}</style>")
+    begin_surroundings()
     plain = session.visit().plain
     if not plain:
         settings_sidebar(beside_stage=True)

@@ -1,8 +1,9 @@
 """A class moves a slider or presses Run at the same moment: our page beside a bare one, and our server's memory.
 
-A slider is timed until its run, ghost and line have come. The 100 marks and the page's address follow, and compete with
-the others' clicks as they would in a classroom; their time is printed too. No two moves give the same settings, so
-nothing is in a cache. The visitors come by links: the first move away from a preset redraws the whole page.
+A slider is timed until its run, ghost, line and forecast have come. The 100 marks and the page's address follow, and
+compete with the others' clicks as they would in a classroom; their time is printed too. Each visitor comes by a link of
+their own, and the slider jumps about its whole range, so nothing is in a cache. A first move, which leaves the opening
+preset and changes its box too, is timed apart, with new visitors in every round.
 """
 
 import asyncio
@@ -24,7 +25,8 @@ from .servers import serving
 from .visitor import Visitor
 
 ROOM, HALL = 40, 100
-ROUNDS = 10
+# A round's visitors all wait about as long, so with few rounds p95 would be the unluckiest one.
+ROUNDS = 20
 RUNS = 5_000
 WARM_UP_RUNS = 1_000
 MEGABYTE = 1e6
@@ -36,10 +38,15 @@ class Room:
     server: psutil.Process
     visitors: list[Visitor] = field(default_factory=list)
 
-    async def fill(self, seats: int) -> None:
+    async def fill(self, seats: int, *, by_link: bool = True) -> None:
         for seat in range(len(self.visitors), seats):
-            self.visitors.append(await Visitor.arrive(self.address, own_link(seat)))
+            self.visitors.append(await Visitor.arrive(self.address, own_link(seat) if by_link else ""))
         await asyncio.gather(*(visitor.fetch_marks() for visitor in self.visitors))
+
+    async def next_class(self) -> None:
+        await asyncio.gather(*(visitor.socket.close() for visitor in self.visitors))
+        self.visitors.clear()
+        await self.fill(ROOM, by_link=False)
 
     def cpu(self) -> float:
         return float(sum(self.server.cpu_times()[:2]))
@@ -63,7 +70,7 @@ async def press_run(visitor: Visitor, _: int) -> float:
 
 
 async def move_slider(visitor: Visitor, number: int) -> float:
-    return await visitor.move("tool0-probability", number)
+    return await visitor.move("tool0-probability", number * 37 % 101)
 
 
 def p95(times: Sequence[float]) -> float:
@@ -89,6 +96,17 @@ async def p95_ratio(name: str, act: Action, ours: Room, bare: Room) -> float:
     print(f"{seats} {name}: p95 {click:.2f} s, against {bare_click:.2f} s for the bare page")
     if act is move_slider:
         print(f"  their marks have come after {with_marks:.2f} s (p95)")
+    return click / bare_click
+
+
+async def first_move_ratio(ours: Room, bare: Room) -> float:
+    times: tuple[list[float], list[float]] = [], []
+    for number in itertools.islice(_rounds, ROUNDS):
+        for room, waited in zip((ours, bare), times, strict=True):
+            await room.next_class()
+            waited += await asyncio.gather(*map(move_slider, room.visitors, itertools.count(number)))
+    click, bare_click = map(p95, times)
+    print(f"{ROOM} making their first move: p95 {click:.2f} s, against {bare_click:.2f} s for the bare page")
     return click / bare_click
 
 
@@ -139,12 +157,14 @@ async def main() -> bool:
         for name, act in actions.items():
             await p95_ratio(name, act, ours, bare)
         peak = max(*sizes, ours.server.memory_info().rss / MEGABYTE)
+        errors, mix_ups = sum(len(visitor.errors) for visitor in ours.visitors), mixed_up(ours.visitors)
+        ratios[f"{ROOM} making their first move, p95"] = await first_move_ratio(ours, bare)
     warm = sizes[WARM_UP_RUNS // ROOM]
     return all(
         [
             *(verdict(f"{name} over the bare page's", ratio, at_most=2) for name, ratio in ratios.items()),
-            verdict("errors", sum(len(visitor.errors) for visitor in ours.visitors), at_most=0),
-            verdict("visitors shown another's settings", mixed_up(ours.visitors), at_most=0),
+            verdict("errors", errors, at_most=0),
+            verdict("visitors shown another's settings", mix_ups, at_most=0),
             verdict("most memory, MB", peak, at_most=400),
             verdict(f"memory after {RUNS:,} runs over that after {WARM_UP_RUNS:,}", sizes[-1] / warm, at_most=1.05),
         ]

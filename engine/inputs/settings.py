@@ -45,6 +45,8 @@ def naming(place: Message | str) -> Iterator[None]:
 MOST_PROBLEMS_SHOWN = 5
 LONGEST_QUOTE = 60
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 Unit = Literal["seconds", "share", "percent"]
 
 
@@ -76,6 +78,8 @@ class SettingsTable(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: object, info: ValidationInfo) -> object:
+        if type(data) is cls:
+            return data
         if not isinstance(data, dict):
             raise InputError(say("input.not_a_table", value=quote(data)))
         table = {}
@@ -191,7 +195,7 @@ def choice(choices: object) -> BeforeValidator:
 
 
 def checked_text(value: object, longest: int) -> str:
-    if not isinstance(value, str) or any(unicodedata.category(letter) == "Cs" for letter in value[:longest]):
+    if not isinstance(value, str) or _SURROGATE.search(value):
         raise InputError(say("input.text", value=quote(value)))
     # macOS may store Korean letter by letter; composed, it has its ordinary length and matches as usual.
     composed = unicodedata.normalize("NFC", value).strip()

@@ -171,7 +171,10 @@ class Scenario(VersionedTable):
 
     def changed(self, changes: Mapping[Path, object]) -> "Scenario":
         """A validated copy. None puts a setting back to its default, or removes a table."""
-        data = self.model_dump(exclude_defaults=True)
+        # A tool that no change can reach stays the same object, which needs no checking and no comparing.
+        kept = {name for name in self.tools if not any(name in path or path[-1] in _TIMING for path in changes)}
+        data = self.model_dump(exclude_defaults=True, exclude={"tools": kept})
+        data["tools"] = self.tools | data.get("tools", {})
         for (*parents, key), value in changes.items():
             table = data
             for parent in parents:
@@ -198,7 +201,7 @@ class Scenario(VersionedTable):
                 raise InputError(say("text.sentences", parts=(unknown.message, say("input.own_tools")))) from None
             for name, tool in self.tools.items():
                 for key in CUSTOM_KEYS:
-                    if getattr(tool, key) != getattr(_DEFAULT_TOOL, key):
+                    if key in tool.model_fields_set and getattr(tool, key) != getattr(_DEFAULT_TOOL, key):
                         raise InputError(say("input.custom_only", key=f"tools.{name}.{key}"))
         for name, tool in self.tools.items():
             if tool.saved_copy and (tool.writes or (self.story != "custom" and name in WRITING_TOOLS)):

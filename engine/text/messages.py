@@ -74,13 +74,8 @@ _SPOKEN_DIGITS = dict(zip("0123456789", "영일이삼사오육칠팔구", strict
 def render(message: Message | None, language: Language) -> str:
     if message is None:
         return ""
-    templates = catalogue(language)
-    template = templates[message.key]
-    parts, values = _parts(template), message.values
-    if values.get("count") == 1:
-        parts = _parts(templates.get(message.key + "_one", template))
-    rendered = ""
-    for text, gap, style in parts:
+    rendered, values = "", message.values
+    for text, gap, style in _parts(message.key, language, values.get("count") == 1):
         rendered += text + _fill(values[gap], style, language) if gap else text
     return rendered
 
@@ -99,7 +94,9 @@ def shortened(text: str, longest: int) -> str:
 
 
 @cache
-def _parts(template: str) -> tuple[tuple[str, str | None, str], ...]:
+def _parts(key: str, language: Language, is_one: bool) -> tuple[tuple[str, str | None, str], ...]:
+    templates = catalogue(language)
+    template = templates.get(key + "_one", templates[key]) if is_one else templates[key]
     return tuple((text, gap, style or "") for text, gap, style, _ in Formatter().parse(template))
 
 

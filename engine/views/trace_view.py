@@ -6,7 +6,7 @@ The detailed view names errors and milliseconds. The plain view, for people who 
 import math
 import re
 from collections.abc import Collection, Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, get_args
 
 from ..resilience import Faults, Luck, Policy, kind_of
@@ -17,6 +17,12 @@ from ..trace import Layer, Moment, Row, Source, Trace, wait_ends
 
 SIGNS = {"running": "…", "ok": "✓", "empty": "∅", "failed": "✕"}
 STALE_SIGN = "◷"
+
+
+@lru_cache(maxsize=2048, typed=True)
+def _phrase(language: Language, key: str, /, **values: float | None) -> str:
+    """Run after run is drawn with the same few words and figures."""
+    return render(say(key, **values), language)
 
 
 def row_sign(row: Row) -> str:
@@ -36,15 +42,17 @@ def outcome_text(row: Row) -> Message:
 
 def result_text(row: Row, language: Language, *, live: bool = False) -> str:
     """The sign, the outcome and any note. In a `live` run, injected faults are told apart from real ones."""
-    notes = [outcome_text(row), row.note]
+    text = f"{row_sign(row)} {render(outcome_text(row), language)}"
+    if row.note:
+        text += f" · {render(row.note, language)}"
     failed_by_itself = row.outcome == "failed" and row.layer in ("tool", "model") and row.error != "CancelledError"
     if live and (row.injected or failed_by_itself):
-        notes.append(say("player.injected" if row.injected else "player.not_injected"))
-    return f"{row_sign(row)} " + " · ".join(render(note, language) for note in notes if note)
+        text += f" · {_phrase(language, 'player.injected' if row.injected else 'player.not_injected')}"
+    return text
 
 
 def what_follows(row: Row) -> Message | None:
-    if trouble_of(row) == "out_of_steps":
+    if row.error and trouble_of(row) == "out_of_steps":
         return say("player.not_asked")
     if row.gave_up:
         return say(f"names.gave_up.{row.gave_up}")
@@ -74,7 +82,7 @@ def _trouble_in(error: str) -> str | None:
     return _OWN_TROUBLES.get(error) or _TROUBLES.get(kind_of(error))
 
 
-def narrate(moment: Moment, who: Message) -> Message | None:
+def narrate(moment: Moment, who: Message | str) -> Message | None:
     """One line of the story. A worker's own start and success add nothing to its tools' lines."""
     row = moment.row
     if row.layer == "model":
@@ -159,23 +167,26 @@ class TraceView:
     def __init__(self, trace: Trace, language: Language, *, plain: bool = False, growing: bool = False) -> None:
         self.trace, self.rows, self.story = trace, trace.rows, story_of_trace(trace)
         self.language, self.plain, self.growing = language, plain, growing
-        self._names: dict[Callee, str] = {}
+        self.say = partial(_phrase, language)
+        self._names: dict[tuple[Layer, str, Source], str] = {}
 
     def words(self, message: Message | None) -> str:
-        return printable(render(message, self.language))
+        return printable(render(message, self.language)) if message else ""
 
     def name(self, layer: Layer, target: str, source: Source = "tool") -> str:
-        callee = Callee(layer, target, source)
-        if callee not in self._names:
-            self._names[callee] = self.words(self._who(callee))
+        if (callee := (layer, target, source)) not in self._names:
+            self._names[callee] = self.words(self._who(Callee(*callee)))
         return self._names[callee]
+
+    def name_of(self, row: Row) -> str:
+        return self.name(row.layer, row.target, row.source)
 
     def short_name(self, callee: Callee) -> str:
         """For a place right under its tool, where a backup or saved copy need not repeat the tool's name."""
         labelled = callee.source == "backup" and self.story and callee.target in self.story.backup_labels
         if callee.source == "tool" or labelled:
             return self.name(*callee)
-        return self.words(say(f"player.source.{callee.source}"))
+        return self.say(f"player.source.{callee.source}")
 
     def _who(self, callee: Callee) -> Message:
         name = friendly_name(self.story, *callee)
@@ -198,14 +209,14 @@ class TraceView:
 
     @cached_property
     def headings(self) -> list[str]:
-        return [self.words(say(f"names.column.{column}")) for column in COLUMNS]
+        return [self.say(f"names.column.{column}") for column in COLUMNS]
 
     def result(self, row: Row) -> str:
         if row.layer == "worker" and row.outcome == "ok":
             # No tick: its report may well be that its tool gave up.
-            return self.words(say("player.reported"))
+            return self.say("player.reported")
         if self.plain and row.source != "saved_copy":
-            return f"{SIGNS[row.outcome]} {self.words(say(f'plain.row.{row.outcome}'))}"
+            return f"{SIGNS[row.outcome]} {self.say(f'plain.row.{row.outcome}')}"
         return printable(result_text(row, self.language, live=self.trace.live))
 
     def cells(self, row: Row) -> list[str]:
@@ -213,7 +224,7 @@ class TraceView:
         return [
             str(row.step),
             self._caller(row),
-            self.name(*callee_of(row)) if is_call else "",
+            self.name_of(row) if is_call else "",
             printable(arguments_text(row.args)[:LONGEST_CELL]) if row.args else "",
             str(row.attempt),
             self.result(row),
@@ -237,10 +248,10 @@ class TraceView:
         if row.worker:
             return self.name("worker", row.worker)
         owner = self.owner(row)
-        return "" if owner.layer == "tool" else self.name(*callee_of(owner))
+        return "" if owner.layer == "tool" else self.name_of(owner)
 
     def narration(self, moment: Moment) -> str:
-        return self.words(narrate(moment, self._who(callee_of(moment.row))))
+        return self.words(narrate(moment, self.name_of(moment.row)))
 
 
 class Causes(NamedTuple):

@@ -11,6 +11,7 @@ import json
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 from urllib.parse import parse_qsl
@@ -214,6 +215,6 @@ def _exchange() -> _Exchange:
     return exchange
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def _component() -> Any:
     return st.components.v2.component("persistence", js=Path(__file__).with_suffix(".js").read_text("utf-8"))

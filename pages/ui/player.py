@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -14,12 +15,13 @@ from engine.trace import Row, Trace
 from engine.views.player import PLAYER_CSS, PLAYER_HTML, PLAYER_JS, player_data
 
 from .markup import asset
+from .server import one_way_component
 from .session import language
 
 EXAMPLES_KEPT = 64
 
 
-def play_trace(
+def draw_player(
     key: str,
     trace: Trace,
     *,
@@ -33,12 +35,11 @@ def play_trace(
     scroll_to_answer: bool = False,
     point_at: Collection[int] = (),
     drawing: bytes | None = None,
-) -> DeltaGenerator:
-    """Draw a player, and return its container. Whatever is added to that stays hidden until it has played to the end.
+) -> None:
+    """Whatever follows it in its container stays hidden until it has played to the end.
 
     `is_example` is for an `example_run`, whose id could not be looked up. `player_data` explains the other options.
     """
-    # Streamlit passes bytes on as they are. It would search a dict or a text for data frames first.
     payload = (_example_data if is_example and drawing is None else player_data)(
         trace,
         language(),
@@ -55,9 +56,14 @@ def play_trace(
         point_at=tuple(point_at),
         drawing=drawing,
     )
-    container = st.container(key=f"player-{key}")
+    one_way_component(f"player-{key}", asset("player.js"), payload)
+
+
+def play_trace(key: str, trace: Trace, **options: Any) -> DeltaGenerator:
+    """`draw_player` in a container of its own, which is returned."""
+    container = st.container()
     with container:
-        _component()(key=f"transport-{key}", data=payload)
+        draw_player(key, trace, **options)
     return container
 
 
@@ -80,15 +86,10 @@ _example_data = st.cache_resource(
 
 def send_player_code() -> None:
     """Apart from any player, or each move of a slider would send it all again: it is twice the size of a run."""
-    _code()(key="player_code")
+    one_way_component("player_code", _code())
 
 
-@st.cache_resource(show_spinner=False)
-def _code() -> Any:
+@cache
+def _code() -> str:
     looks = f"const PLAYER_HTML = {json.dumps(PLAYER_HTML)}, PLAYER_CSS = {json.dumps(PLAYER_CSS)};"
-    return st.components.v2.component("player_code", js="\n".join([looks, PLAYER_JS, asset("player_code.js")]))
-
-
-@st.cache_resource(show_spinner=False)
-def _component() -> Any:
-    return st.components.v2.component("trace_player", js=asset("player.js"))
+    return "\n".join([looks, PLAYER_JS, asset("player_code.js")])

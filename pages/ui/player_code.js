@@ -17,7 +17,7 @@ function showPlayer(root, source) {
   }
   const page = {
     scroller: root.host.closest('[data-testid="stMain"]'),
-    container: root.host.closest('[class*="st-key-player-"]'),
+    container: root.host.closest('[data-testid="stVerticalBlock"]'),
   };
   root.player = Object.assign(new Player(root, JSON.parse(source), page), { source });
   tellWhereTheStageEnds(root);

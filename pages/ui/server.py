@@ -1,18 +1,21 @@
 """What the pages need from the server's process, and Streamlit has no public way to give."""
 
 import gc
-import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import streamlit as st
 from streamlit import runtime
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.elements.lib.layout_utils import LayoutConfig
 from streamlit.errors import StreamlitAPIException
+from streamlit.proto.BidiComponent_pb2 import BidiComponent
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
@@ -23,10 +26,7 @@ NEW_OBJECTS_PER_COLLECTION = 5_000
 COLLECTIONS_PER_OLDER_ONE = 5
 # In seconds. When a class clicks at once, the server turns to one visitor after another more often than this.
 LULL = 0.15
-# A click that takes longer than this, such as a run of thousands of rows, holds nobody up any more.
-LONGEST_TURN = 0.25
 
-_turn = threading.Lock()
 _last_click = 0.0
 
 
@@ -41,25 +41,11 @@ def tune_garbage_collection() -> None:
     gc.set_threshold(NEW_OBJECTS_PER_COLLECTION, COLLECTIONS_PER_OLDER_ONE, COLLECTIONS_PER_OLDER_ONE)
 
 
-@contextmanager
-def taking_turns() -> Iterator[bool]:
-    """For work that a visitor waits for. Forty threads that all want the interpreter slow each other down.
-
-    It tells whether there is a rush.
-    """
+def note_click() -> bool:
+    """For work that a visitor waits for. It tells whether there is a rush."""
     global _last_click
-    is_rush, is_ours = not _is_lull(), False
-    while not is_ours:
-        is_ours = _turn.acquire(timeout=LONGEST_TURN)
-        if time.monotonic() > _last_click + LONGEST_TURN:
-            break
-    try:
-        _last_click = time.monotonic() if is_ours else _last_click
-        yield is_rush
-    finally:
-        if is_ours:
-            _last_click = time.monotonic()
-            _turn.release()
+    is_rush, _last_click = not _is_lull(), time.monotonic()
+    return is_rush
 
 
 def give_way_to_clicks(longest: float) -> None:
@@ -68,7 +54,7 @@ def give_way_to_clicks(longest: float) -> None:
 
 
 def _is_lull() -> bool:
-    return not _turn.locked() and time.monotonic() > _last_click + LULL
+    return time.monotonic() > _last_click + LULL
 
 
 def wait_until(is_done: Callable[[], bool], longest: float) -> None:
@@ -91,35 +77,67 @@ def app_session() -> AppSession | None:
     return session if isinstance(session, AppSession) else None
 
 
-def expect_to_rerun(*keys: str) -> None:
-    """For a fragment whose widgets' callbacks call `rerun_fragments(keys)`. A click in it then starts with those.
+def expect_to_rerun(key: str) -> None:
+    """For a fragment whose widgets' callbacks call `rerun_fragment(key)`. A click in it then starts with that one.
 
     Streamlit would start with this fragment, break off, and start anew, which adds a sixth to what the click costs.
     """
     if (session := app_session()) and (fragment := ThreadState.get().fragment_id):
         starter = vars(session).setdefault("_create_scriptrunner", _Starter(weakref.proxy(session), {}))
-        starter.keys_by_fragment[fragment] = keys
+        starter.key_by_fragment[fragment] = key
 
 
 class _Starter(NamedTuple):
     """Stands in for the method by which a session starts its script."""
 
     session: AppSession
-    keys_by_fragment: dict[str | None, tuple[str, ...]]
+    key_by_fragment: dict[str | None, str]
 
     def __call__(self, request: RerunData) -> None:
-        if keys := self.keys_by_fragment.get(request.fragment_id):
-            with suppress(StreamlitAPIException):  # They are not on the page.
-                expected = self.session._fragment_storage.resolve_target(keys)
+        if key := self.key_by_fragment.get(request.fragment_id):
+            with suppress(StreamlitAPIException):  # It is not on the page.
+                expected = self.session._fragment_storage.resolve_target(key)
                 request = replace(request, fragment_id=None, fragment_id_queue=expected)
         AppSession._create_scriptrunner(self.session, request)
 
 
-def rerun_fragments(keys: tuple[str, ...]) -> None:
-    """`st.rerun(keys)` for a callback, unless they are about to run anyway."""
+def rerun_fragment(key: str) -> None:
+    """`st.rerun(key)` for a callback, unless that fragment is about to run anyway."""
     context = get_script_run_ctx()
-    if context and not set(context.fragment_storage.resolve_target(keys)) <= set(context.fragment_ids_this_run or ()):
-        st.rerun(keys)
+    if context and not set(context.fragment_storage.resolve_target(key)) <= set(context.fragment_ids_this_run or ()):
+        st.rerun(key)
+
+
+class Place:
+    """The next element's place, which a fragment elsewhere may draw again. It must be filled before its neighbour is.
+
+    `st.empty()` would take what stood there off the screen for a moment, and a fragment of its own costs three times
+    as much as the element.
+    """
+
+    def __init__(self) -> None:
+        around = st._main._active_dg
+        self._element = DeltaGenerator(around._root_container, around._cursor and around._cursor.lock_element(), around)
+
+    def fill(self, draw: Callable[[], None]) -> None:
+        # The element belongs to the page, or the browser would drop it when the fragment next runs without it.
+        with ThreadState.scoped(fragment_id=None), self._element:
+            draw()
+
+    def html(self, body: str) -> None:
+        """As `fill` with `st.html`, but only the message is made."""
+        if (context := get_script_run_ctx()) and self._element._cursor:
+            message = ForwardMsg()
+            message.metadata.delta_path[:] = self._element._cursor.delta_path
+            message.delta.new_element.html.body = body
+            message.delta.new_element.width_config.use_stretch = True
+            context.enqueue(message)
+
+
+def one_way_component(key: str, js: str, data: bytes = b"") -> None:
+    """A v2 component that never answers. Streamlit's keeps two widgets for answers, which every click pays for."""
+    element = BidiComponent(id=f"$$ID-0-{key}", component_name=key, js_content=js, bytes=data, isolate_styles=True)
+    st._main._enqueue("bidi_component", element, layout_config=LayoutConfig(width="stretch", height="content"))
 
 
 def on_error(show: Callable[[], None]) -> None:

@@ -86,7 +86,8 @@ def scenario() -> Scenario:
 
 def change(changes: Mapping[Path, object]) -> None:
     """Change some settings, as `Scenario.changed` does. On InputError nothing has changed."""
-    current, new = visit(), masked(scenario().changed(changes))
+    current = visit()
+    new = masked(current.scenario.changed(changes))
     if changes.keys() == {("seed",)}:
         # Other luck is no other setting, so what is compared stays, on the new luck.
         current.before = current.before and current.before.model_copy(update={"seed": new.seed})
@@ -148,7 +149,7 @@ def set_plain(plain: bool) -> None:
 
 def are_current(settings: Scenario) -> bool:
     """Whether these are the visitor's settings, in whichever language."""
-    return _in_language(settings, language()) == scenario()
+    return _are_alike(settings, scenario())
 
 
 def is_preset(name: str) -> bool:
@@ -157,19 +158,20 @@ def is_preset(name: str) -> bool:
 
 def before() -> Scenario | None:
     """The settings before their latest change. With other tools or another question, a run is no earlier one."""
-    earlier, now = visit().before, scenario()
+    current = visit()
+    earlier, now = current.before, current.scenario
     is_twin = earlier and earlier != now and earlier.question == now.question and are_comparable(earlier, now)
     return earlier if is_twin else None
 
 
 def on_stage() -> Scenario:
     """What Run plays."""
-    scene = visit().scene
-    return _in_language(scene.scenario, language()) if scene and visit().plain else scenario()
+    current = visit()
+    return _in_language(current.scene.scenario, language()) if current.scene and current.plain else current.scenario
 
 
 def is_on_stage(settings: Scenario) -> bool:
-    return _in_language(settings, language()) == on_stage()
+    return _are_alike(settings, on_stage())
 
 
 def stage_situation(name: str) -> None:
@@ -187,6 +189,10 @@ def staged_situation() -> str:
 def open_in_playground(new: Scenario) -> None:
     start_from(new)
     st.switch_page("app.py")
+
+
+def _are_alike(settings: Scenario, others: Scenario) -> bool:
+    return _in_language(settings, others.language) == others
 
 
 def _in_language(settings: Scenario, wanted: Language) -> Scenario:

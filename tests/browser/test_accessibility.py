@@ -9,7 +9,7 @@ from tests.support.browser import press, run_to_the_end, settle, widget
 # Streamlit's own widgets are its to mend. These hold the HTML that we write.
 OUR_ELEMENTS = [
     '[data-testid="stHtml"]',
-    '[class*="st-key-transport-"]',
+    '[class*="st-key-player-"]',
     '[data-testid="stVegaLiteChart"]',
     ".st-key-marks",
     ".st-key-how-often",

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from engine.classroom import shared_classes
@@ -27,7 +26,6 @@ def open_lessons(**parameters):
 
 
 def run(app):
-    st.cache_resource.clear()  # Components are registered anew with each run of an AppTest.
     app.run()
     assert not app.exception
     return app

@@ -2,7 +2,6 @@ import re
 from pathlib import Path
 
 import pytest
-import streamlit as st
 from streamlit.testing.v1 import AppTest
 from typer.testing import CliRunner
 
@@ -141,7 +140,6 @@ def test_the_example_in_the_guide_has_no_flaw(tmp_path):
 
 @pytest.mark.parametrize("language", ["en", "ko"])
 def test_every_challenge_draws_its_hint_and_its_miss(language):
-    st.cache_resource.clear()  # The player is registered anew with each AppTest.
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120).switch_page("pages/lessons.py")
     app.query_params.update(lang=language, lesson="challenges")
     app.run()

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from engine.lessons.folders import BUNDLED
@@ -13,7 +12,6 @@ APP = Path(__file__).parents[2] / "app.py"
 
 @pytest.mark.parametrize("language", ["en", "ko"])
 def test_one_button_leads_through_every_lesson(language):
-    st.cache_resource.clear()  # The player is registered anew with each AppTest.
     app = AppTest.from_file(APP, default_timeout=120).switch_page("pages/lessons.py")
     app.query_params["lang"] = language
     app.run()

@@ -7,6 +7,5 @@ def test_a_click_on_the_heels_of_another_is_a_rush(monkeypatch):
     monkeypatch.setattr(server, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
     for pause in (2 * server.LULL, server.LULL / 2, 2 * server.LULL):
         now[0] += pause
-        with server.taking_turns() as is_rush:
-            rushes.append(is_rush)
+        rushes.append(server.note_click())
     assert rushes == [False, True, False]

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 
 from ...scenario import scenario_of
 from ...stories import assistant_name, story_of_trace
-from ...text import Language, Message, catalogue, say
+from ...text import Language, catalogue, say
 from ...trace import Row, Trace, moments
 from ..answers import item_sign
 from ..trace_view import (
@@ -174,7 +174,7 @@ class _Scene:
             "source": callee.source,
             # JSON has no infinity.
             "outages": [(start, min(end, duration + 1)) for start, end in outages],
-            "down": self._view.words(say(f"player.picture.{down}")),
+            "down": self._view.say(f"player.picture.{down}"),
             "tries": causes and causes.policy.attempts,
         }
 
@@ -188,7 +188,7 @@ class _Scene:
             "attempt": row.attempt,
             "motion": MOTIONS.get(trouble, "reply"),
             "wrote": self._writes.get(row.id),
-            "status": self._view.words(_status(row, trouble)),
+            "status": self._view.say(_status_key(row, trouble), count=row.attempt),
         }
 
 
@@ -211,9 +211,9 @@ def _trouble(row: Row) -> str:
     return "lost" if row.fault == "lost_reply" and trouble != "interrupted" else trouble
 
 
-def _status(row: Row, trouble: str) -> Message:
+def _status_key(row: Row, trouble: str) -> str:
     if not trouble:
-        return say(f"player.picture.{look_of(row)}", count=row.attempt)
+        return f"player.picture.{look_of(row)}"
     if row.gave_up in (None, "permanent"):
-        return say(f"player.picture.trouble.{trouble}")
-    return say(f"player.picture.gave_up.{row.gave_up}", count=row.attempt)
+        return f"player.picture.trouble.{trouble}"
+    return f"player.picture.gave_up.{row.gave_up}"

@@ -72,7 +72,7 @@ def _lanes(view: TraceView, before: TraceView | None, horizon: float) -> Iterato
         name, label = knows_it.name(*callee), "↳ " * (callee.source != "tool") + knows_it.short_name(callee)
         yield _with_causes(_Lane(view, name, label, now), callee, horizon)
         if before and _course(now) != _course(earlier):
-            name, label = view.words(say("player.before_tip", name=name)), view.words(say("player.before"))
+            name, label = view.words(say("player.before_tip", name=name)), view.say("player.before")
             yield _with_causes(_Lane(before, name, label, earlier, is_ghost=True), callee, horizon)
 
 
@@ -149,7 +149,6 @@ class _Drawing:
         )
 
     def _lane(self, lane: _Lane) -> str:
-        name = escape(lane.name)
         marks = [self._outage(start, end) for start, end in lane.outages if start < self._end]
         asking = {row.parent for row in lane.rows if row.layer == "model"}
         calls = [row for row in lane.rows if row.layer != "model"]
@@ -157,7 +156,7 @@ class _Drawing:
         for row in lane.rows:
             look = "injected" if lane.view.trace.live and row.injected else look_of(row)
             self._needs_key |= {look} & {"injected"}
-            parts = [*self._bar(lane.view, row, name, signed=row.id not in asking), *self._sequel(lane.view, row)]
+            parts = [*self._bar(lane.view, row, lane.name, signed=row.id not in asking), *self._sequel(lane.view, row)]
             parts.append(self._ending(row, next_starts.get(row.id, math.inf)))
             if lane.deadlines.get(row.id, math.inf) <= self._end:
                 parts.insert(1, self._deadline(lane.deadlines[row.id]))
@@ -166,15 +165,16 @@ class _Drawing:
             marks.append(f'<g class="attempt {look} of-{row.layer}"{names_row}>{"".join(parts)}</g>')
         if not lane.rows:
             marks.append(f'<text class="not-asked" x="6" y="50%">{self._say("player.not_asked")}</text>')
-        kind = "lane ghost" if lane.is_ghost else "lane"
+        kind, name = "lane ghost" if lane.is_ghost else "lane", escape(lane.name)
         return f'<div class="{kind}"><span title="{name}">{escape(lane.label)}</span><svg>{"".join(marks)}</svg></div>'
 
     def _bar(self, view: TraceView, row: Row, name: str, *, signed: bool) -> Iterator[str]:
         end = view.end(row)
-        tip = self._say("player.tip", attempt=row.attempt, start=row.start)
-        yield f"<title>{name}\n{tip}\n{escape(view.result(row))}\n{escape(view.words(what_follows(row)))}</title>"
-        width = max(THINNEST, self._percent(end) - self._percent(row.start))
-        yield f'<rect class="bar" x="{self._x(row.start)}" width="{width:.2f}%"/>'
+        when = view.say("player.tip", attempt=row.attempt, start=row.start)
+        tip = escape(f"{name}\n{when}\n{view.result(row)}\n{view.words(what_follows(row))}")
+        left = self._percent(row.start)
+        width = max(THINNEST, self._percent(end) - left)
+        yield f'<title>{tip}</title><rect class="bar" x="{left:.2f}%" width="{width:.2f}%"/>'
         if signed and (row.outcome == "failed" or (row.outcome != "running" and row.layer in ("tool", "model"))):
             yield self._label("sign", row_sign(row), row.start, end, PIXELS_A_SIGN)
 
@@ -232,4 +232,4 @@ class _Drawing:
         return self._say(f"player.{'plain_key' if self._view.plain else 'key'}.{name}")
 
     def _say(self, key: str, **values: float | None) -> str:
-        return escape(self._view.words(say(key, **values)))
+        return escape(self._view.say(key, **values))

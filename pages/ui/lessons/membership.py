@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any, Literal
 
 import streamlit as st
@@ -113,7 +113,7 @@ def record_pass(challenge: str) -> None:
             notice(words(problem_of(error)), "warning")
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def _connection_notice() -> Any:
     return st.components.v2.component("connection", js=asset("lessons/connection.js"), isolate_styles=False)
 

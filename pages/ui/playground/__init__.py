@@ -5,12 +5,14 @@ from .assistant_form import show_assistant_form
 from .controls import detailed_controls, plain_controls
 from .fields import Fields, fault_fields, probability_slider
 from .odds import show_how_often, show_marks
+from .redrawing import begin_surroundings
 from .sidebar import places_in_sight, scenario_file_form, settings_sidebar
 from .stage import details_section, show_stage
 from .starting_points import preset_picker, undo_button
 
 __all__ = [
     "Fields",
+    "begin_surroundings",
     "detailed_controls",
     "details_section",
     "fault_fields",

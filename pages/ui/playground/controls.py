@@ -12,25 +12,35 @@ from ..downloads import pack_download
 from ..links import scenario_url
 from ..live import live_choice
 from ..markup import caption, fill, notice
+from ..server import Place
 from ..session import language, t, words
 from ..widgets import mirror, show_refusal
 from .assistant_form import form_button
+from .redrawing import follow, need_whole_drawings
 from .sidebar import scenario_file_form
 from .stage import Status, run_button, run_now
-from .starting_points import choose_preset, choose_situation, preset_description, undo_button
+from .starting_points import (
+    can_undo,
+    choose_preset,
+    choose_situation,
+    preset_description,
+    undo_button,
+    untouched_preset,
+)
 
 
 def detailed_controls() -> Status:
     with _row("ask"):
-        choose_preset()
+        follow(untouched_preset, lambda place: place.fill(choose_preset))
         _question()
         _run_button()
         st.button(t("playground.random_run"), key="new_luck", on_click=_random_run)
         _share()
     show_refusal("question")
     with _row("status"):
-        status = st.container()
-        undo_button()
+        with st.container():
+            status = Place()
+        follow(can_undo, lambda place: place.fill(undo_button))
     is_opening = session.is_preset(session.OPENING_PRESET)
     return Status(status, preset_description(), t("playground.purpose.detailed") if is_opening else "")
 
@@ -39,7 +49,8 @@ def plain_controls() -> Status:
     st.html(fill("playground/introduction.html", language(), story=session.scenario().story))
     description = choose_situation()
     with _row("status"):
-        status = st.container(key="situation-status")
+        with st.container(key="situation-status"):
+            status = Place()
         undo_button()
         _run_button()
         form_button()
@@ -93,6 +104,7 @@ def _random_run() -> None:
 def _share() -> None:
     popover = st.popover(t("share.title"), key="share", on_change="rerun")
     if popover.open:
+        need_whole_drawings()
         with popover:
             if refusal := session.visit().refusals.get("question"):
                 notice(words(refusal), "warning")

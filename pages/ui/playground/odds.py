@@ -8,7 +8,7 @@ import json
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from html import escape
 from typing import Any
 
@@ -36,7 +36,8 @@ from ..persistence import save
 from ..server import give_way_to_clicks, wait_until
 from ..session import language, t, words
 from ..widgets import mirror
-from .stage import MARKS_HIDDEN, is_partial_run, run_now, waits_for_run
+from .redrawing import is_partial_run, need_whole_drawings
+from .stage import run_now, waits_for_run
 
 # How long a count waits for other visitors' clicks, and the browser's question for a count. Asking again is costly.
 PATIENCE = 3
@@ -56,8 +57,9 @@ def show_marks() -> None:
         # A slider's own click leaves the address to this, which follows it.
         save("persistence-slider")
     result = session.visit().result
-    st.session_state[MARKS_HIDDEN] = waits_for_run() or bool(result and result.live)
-    if st.session_state[MARKS_HIDDEN]:
+    if waits_for_run() or (result and result.live):
+        # With no marks on the page, nothing would ask for them to come back.
+        need_whole_drawings()
         return
     now, before = session.scenario(), session.before()
 
@@ -185,7 +187,7 @@ def _count_of(scenarios: list[Scenario]) -> _Count:
     return count
 
 
-@st.cache_resource(show_spinner=False)
+@cache
 def _component() -> Any:
     styles = ODDS_CSS + asset("playground/odds.css")
     return st.components.v2.component(

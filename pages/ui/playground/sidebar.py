@@ -1,7 +1,6 @@
 """The Playground's settings, and saving and loading them as TOML."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import get_args
 
 import streamlit as st
@@ -18,36 +17,22 @@ from ..downloads import download
 from ..file_box import toml_box
 from ..markup import caption, fill, notice, tool_heading
 from ..server import expect_to_rerun
-from ..session import language, t, words
+from ..session import t, words
 from ..widgets import expander, mirror_choice, remembered, show_refusal
 from .fields import Fields, custom_tool_fields, fault_fields, main_sliders, retry_fields, source_fields
-from .stage import STAGE, redraw
-from .starting_points import starting_point
+from .redrawing import STAGE, follow, need_whole_drawings, redraw_stage
 
 TOOLS_A_PAGE = 6
-
-
-@dataclass
-class _Drawn:
-    """What the page showed of the settings, outside its fragments, when it was last drawn whole."""
-
-    starting_point: object
-    shows_more: bool = False
 
 
 def settings_sidebar(*, beside_stage: bool = False) -> None:
     """Beside the stage, a tool's slider redraws only what it changes."""
     scenario = session.scenario()
-    drawn = _Drawn(starting_point()) if beside_stage else None
-    sidebar = st.sidebar.container(gap="xsmall")
-    with sidebar:
+    with st.sidebar.container(gap="xsmall"):
         st.subheader(t("settings.tools"), anchor=False)
-        places = places_in_sight(len(scenario.tool_names))
-    for place in places:
-        # Not inside `with sidebar`: a fragment's rerun copies every container that was open around it.
-        with sidebar.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
-            _tool_card(scenario, scenario.tool_names[place], place, drawn)
-    with sidebar:
+        for place in places_in_sight(len(scenario.tool_names)):
+            with st.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
+                _tool_card(scenario, scenario.tool_names[place], place, beside_stage=beside_stage)
         sections = {
             "defences": (_defences, "shield"),
             "roles": (_roles, "groups"),
@@ -61,8 +46,8 @@ def settings_sidebar(*, beside_stage: bool = False) -> None:
         for name, (draw, icon) in sections.items():
             section = expander(t(f"settings.section.{name}"), f"section-{name}", icon=f":material/{icon}:")
             if section.open:
-                if drawn and name == "file":
-                    drawn.shows_more = True
+                if beside_stage and name == "file":
+                    need_whole_drawings()
                 with section:
                     draw(scenario)
             show_refusal(name)
@@ -83,22 +68,22 @@ def places_in_sight(tools: int) -> range:
     return pages[chosen]
 
 
-def _tool_card(scenario: Scenario, name: str, place: int, drawn: _Drawn | None) -> None:
+def _tool_card(scenario: Scenario, name: str, place: int, *, beside_stage: bool) -> None:
     fields, settings = Fields(f"tool{place}", ("tools", name)), scenario.tool(name)
     inherited = scenario.retry.over(TOOL_POLICY)
     label = words(story_of(scenario).tools[name].label)
     tool_heading(label)
-    if drawn:
+    if beside_stage:
         # A click in a fragment waits for a drawing of the whole page to finish, where any other would cut it short.
-        _sliders(replace(fields, redraw=partial(_redraw, fields.key, drawn)), settings, inherited)
-        st.fragment(_forecast, key=fields.key)(name)
+        _sliders(replace(fields, redraw=redraw_stage), settings, inherited)
+        follow(lambda: session.scenario().tool(name), lambda place: place.html(_forecast(name)))
     else:
         main_sliders(fields, settings, inherited)
-        _forecast(name)
+        st.html(_forecast(name))
     more = expander(t("settings.more"), f"more-{place}", type="compact")
     if more.open:
-        if drawn:
-            drawn.shows_more = True
+        if beside_stage:
+            need_whole_drawings()
         with more:
             fault_fields(fields, settings)
             retry_fields(fields.under("retry"), scenario.tool_policy(name), inherited)
@@ -111,17 +96,13 @@ def _tool_card(scenario: Scenario, name: str, place: int, drawn: _Drawn | None) 
 
 @st.fragment
 def _sliders(fields: Fields, settings: ToolSettings, inherited: Policy) -> None:
-    expect_to_rerun(fields.key, STAGE)
+    expect_to_rerun(STAGE)
     main_sliders(fields, settings, inherited)
 
 
-def _forecast(tool: str) -> None:
-    st.html(fill("playground/forecast.html", language(), forecast=forecast(session.scenario(), tool)))
-
-
-def _redraw(forecast_key: str, drawn: _Drawn) -> None:
-    """The marks see for themselves that they are out of date, and follow."""
-    redraw(forecast_key, STAGE, whole_page=drawn.shows_more or drawn.starting_point != starting_point())
+def _forecast(tool: str) -> str:
+    scenario = session.scenario()
+    return fill("playground/forecast.html", scenario.language, forecast=forecast(scenario, tool))
 
 
 def _defences(scenario: Scenario) -> None:

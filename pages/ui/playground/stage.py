@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from engine.agent import run
 from engine.lab import what_changed
 from engine.scenario import ScenarioTrace
+from engine.text import Language
 from engine.trace import Row
 from engine.views import change_line
 from engine.views.player import drawing_of
@@ -19,20 +18,18 @@ from ..details import show_details
 from ..downloads import run_downloads
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
-from ..player import example_run, play_trace
-from ..server import app_session, expect_to_rerun, rerun_fragments, taking_turns
-from ..session import language, t
+from ..player import draw_player, example_run
+from ..server import Place, expect_to_rerun, note_click
+from ..session import Visit, t
 from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
-
-STAGE = "stage"
-DETAILS_OPEN, MARKS_HIDDEN = "details-open", "marks-hidden"
+from .redrawing import STAGE, need_whole_drawings, redraw_stage, update_followers
 
 
 class Status(NamedTuple):
     """Where among the controls the line about the run goes, and what it says until a setting changes."""
 
-    place: DeltaGenerator
+    place: Place
     description: str
     lead: str = ""
 
@@ -47,38 +44,20 @@ def _on_run() -> None:
     # A run would answer the last good question, and not the one in the box.
     if session.visit().plain or "question" not in session.visit().refusals:
         run_now()
-        redraw(STAGE)
-
-
-def redraw(*fragments: str, whole_page: bool = False) -> None:
-    """For the callback of a widget in a fragment. The whole page costs several times as much as the stage."""
-    if is_partial_run():
-        # Only a whole drawing updates what is unfolded, or brings back the marks after a live run.
-        shows_more = any(st.session_state.get(key) for key in ("share", DETAILS_OPEN, MARKS_HIDDEN))
-        # Without a server there is no browser to keep the rest of the page.
-        if whole_page or shows_more or session.visit().refusals or app_session() is None:
-            st.rerun()
-        rerun_fragments(fragments)
-
-
-def is_partial_run() -> bool:
-    context = get_script_run_ctx()
-    return bool(context and context.fragment_ids_this_run)
+        redraw_stage()
 
 
 @st.fragment(key=STAGE)
 def show_stage(status: Status) -> None:
-    visit = session.visit()
     if watch_live_run():
-        with status.place:
-            caption(t("playground.live_run"))
+        status.place.fill(_say_that_it_is_live)
         return
-    with taking_turns() as is_rush:
-        trace = _run_on_show()
-        before = None if trace.live or visit.plain or waits_for_run() else _run_before()
-        with status.place:
-            _status(status, trace, before, is_rush=is_rush)
-        _show(trace, before)
+    visit, waits = session.visit(), waits_for_run()
+    trace = _run_on_show(visit, waits=waits)
+    before = None if trace.live or visit.plain or waits else _run_before(visit)
+    _status(visit, status, trace, before, waits=waits)
+    _show(visit, trace, before)
+    update_followers()
 
 
 def waits_for_run() -> bool:
@@ -99,20 +78,19 @@ def run_now() -> None:
         set_result(run(scenario, listener=None))
 
 
-def _run_on_show() -> ScenarioTrace:
+def _run_on_show(visit: Visit, *, waits: bool) -> ScenarioTrace:
     """The visitor's own while it has these settings, and otherwise one that is not stored."""
-    visit = session.visit()
-    shown = visit.result or visit.example
-    if shown and (session.is_on_stage(shown.scenario) or waits_for_run()):
+    shown, scenario = visit.result or visit.example, session.on_stage()
+    if shown and (waits or session.is_on_stage(shown.scenario)):
         return shown
     visit.earlier_run, visit.result = shown, None
     # Many visitors have a preset's settings, and hardly two the same edits.
-    visit.example = run(session.on_stage(), listener=None) if visit.edits else example_run(session.on_stage())
+    visit.example = run(scenario, listener=None) if visit.edits else example_run(scenario)
     return visit.example
 
 
-def _run_before() -> ScenarioTrace | None:
-    visit, before = session.visit(), session.before()
+def _run_before(visit: Visit) -> ScenarioTrace | None:
+    before = session.before()
     if before is None:
         return None
     # It is usually the run that was just on show. On other luck it must be made anew.
@@ -121,41 +99,45 @@ def _run_before() -> ScenarioTrace | None:
     return visit.earlier_run
 
 
-def _status(status: Status, trace: ScenarioTrace, before: ScenarioTrace | None, *, is_rush: bool) -> None:
-    # The marks read these off the line, to know whether to ask for a new count, and how soon.
-    for_marks = {"edits": session.visit().edits, "is_rush": is_rush}
-    if not session.is_on_stage(trace.scenario):
-        notice(t("playground.stale"), "warning")
+def _status(visit: Visit, status: Status, trace: ScenarioTrace, before: ScenarioTrace | None, *, waits: bool) -> None:
+    def line(kind: str, **values: object) -> None:
+        # The marks read these two off the line, to know whether to ask for a new count, and how soon.
+        values |= {"edits": visit.edits, "is_rush": note_click()}
+        status.place.html(fill(f"playground/status.html#{kind}", visit.scenario.language, **values))
+
+    if waits and not session.is_on_stage(trace.scenario):
+        status.place.fill(lambda: notice(t("playground.stale"), "warning"))
     elif trace.live:
-        caption(t("playground.live_run"))
+        status.place.fill(_say_that_it_is_live)
     elif before:
-        changed, effect = what_changed(before.scenario, session.scenario()), change_line(before, trace)
-        st.html(fill("playground/status.html#change", language(), changed=changed, effect=effect, **for_marks))
+        line("change", changed=what_changed(before.scenario, visit.scenario), effect=change_line(before, trace))
     else:
-        hint = t("playground.live_waits" if waits_for_run() else "playground.same_failures")
-        text = status.description or hint
-        st.html(fill("playground/status.html#about", language(), lead=status.lead, text=text, **for_marks))
+        hint = t("playground.live_waits" if waits else "playground.same_failures")
+        line("about", lead=status.lead, text=status.description or hint)
 
 
-def _show(trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
-    visit = session.visit()
+def _say_that_it_is_live() -> None:
+    caption(t("playground.live_run"))
+
+
+def _show(visit: Visit, trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
     is_example = trace is visit.example
-    with play_trace(
+    draw_player(
         "main",
         trace,
         plain=visit.plain,
-        link=trace_link(trace),
+        link=None if is_example else trace_link(trace),
         is_example=is_example,
         note=t("playground.example"),
-        drawing=_drawing(trace, before),
+        drawing=_drawing(trace, before, visit.scenario.language, plain=visit.plain),
         # What a changed setting does is shown at once. Any other run is a story, told from the start.
         autoplay=not (is_example and visit.edits),
         scroll_to_answer=True,
-    ):
-        # An example's id could not be looked up, so it is not handed out in a file.
-        if not is_example:
-            show_storing_problem(trace)
-            _downloads(trace, plain=visit.plain)
+    )
+    # An example's id could not be looked up, so it is not handed out in a file.
+    if not is_example:
+        show_storing_problem(trace)
+        _downloads(trace, plain=visit.plain)
 
 
 @dataclass
@@ -166,13 +148,12 @@ class _Drawing:
     data: bytes
 
 
-def _drawing(trace: ScenarioTrace, before: ScenarioTrace | None) -> bytes:
+def _drawing(trace: ScenarioTrace, before: ScenarioTrace | None, language: Language, *, plain: bool) -> bytes:
     """The last one is kept, since Run and most other clicks leave it as it is."""
-    plain = session.visit().plain
     last: _Drawing | None = st.session_state.get("drawing")
-    if not (last and last.rows is trace.rows and last.before is before and last.view == (language(), plain)):
-        data = drawing_of(trace, language(), plain=plain, before=before)
-        last = st.session_state["drawing"] = _Drawing(trace.rows, before, (language(), plain), data)
+    if not (last and last.rows is trace.rows and last.before is before and last.view == (language, plain)):
+        data = drawing_of(trace, language, plain=plain, before=before)
+        last = st.session_state["drawing"] = _Drawing(trace.rows, before, (language, plain), data)
     return last.data
 
 
@@ -184,8 +165,8 @@ def details_section() -> None:
         return  # A live run is under way.
     with st.container(key="closer-look"):
         details = expander(t("playground.details"), "run-details", type="compact")
-        st.session_state[DETAILS_OPEN] = details.open
         if details.open:
+            need_whole_drawings()
             with details:
                 show_details("main", trace)
 

@@ -22,31 +22,28 @@ def choose_preset() -> None:
     name = session.visit().preset
     titles = {name: words(preset.title) for name, preset in presets().items()}
     changed = t("playground.changed", title=presets()[name].title) if name else None
-    preset_box("preset", titles, _untouched(), lambda name: session.start_from(presets()[name].scenario), changed)
+    preset_box("preset", titles, untouched_preset(), lambda name: session.start_from(presets()[name].scenario), changed)
 
 
 def preset_description() -> str:
     """It tells how the preset's own run goes, which another seed or question may change."""
-    name = _untouched()
+    name = untouched_preset()
     return words(presets()[name].description) if name else ""
 
 
 def undo_button() -> None:
-    if _can_undo():
+    if can_undo():
         st.button(t("playground.undo"), key="undo", type="tertiary", icon=":material/undo:", on_click=session.undo)
+    else:
+        st.empty()
 
 
-def _can_undo() -> bool:
+def can_undo() -> bool:
     replaced = session.visit().replaced
     return replaced is not None and not session.are_current(replaced)
 
 
-def starting_point() -> tuple[str | None, bool]:
-    """All that the preset box and Undo show of the settings."""
-    return _untouched(), _can_undo()
-
-
-def _untouched() -> str | None:
+def untouched_preset() -> str | None:
     name = session.visit().preset
     return name if name and session.is_preset(name) else None
 
