@@ -7,7 +7,7 @@ import math
 from typing import Any
 
 from ..resilience import JUST_OVER, Faults
-from ..scenario import ENOUGH_CALLS, GRAVE_DOUBTS, Scenario, ToolSettings, may_write
+from ..scenario import GRAVE_DOUBTS, Scenario, ToolSettings, may_write
 from ..simulation import NOTICEABLE, SimulatedCall, chance_too_slow, limit_sentence
 from ..text import Language, Message, redact, render, say
 from .wording import percent
@@ -57,15 +57,13 @@ def doubt_sentences(tool: ToolSettings) -> list[Message]:
     """The weightiest first."""
     if (sample := tool.sample) is None:
         return []
-    told = [say("fitting.few_calls", enough=ENOUGH_CALLS)] if sample.calls < ENOUGH_CALLS else []
-    if 0 < sample.outages < FEW_OUTAGES:
-        told.append(say("fitting.few_outages", count=sample.outages))
+    told = [say("fitting.few_outages", count=sample.outages)] if 0 < sample.outages < FEW_OUTAGES else []
     left_out = ("may_write", *(() if tool.is_as_fitted else GRAVE_DOUBTS))
     return told + [say(f"fitting.doubt.{doubt}") for doubt in sample.doubts if doubt not in left_out]
 
 
 def is_shaky(tool: ToolSettings) -> bool:
-    return bool(tool.sample and (tool.sample.calls < ENOUGH_CALLS or "disagrees" in tool.sample.doubts))
+    return bool(tool.sample and "disagrees" in tool.sample.doubts)
 
 
 def terminal_notes(tool: ToolSettings) -> list[Message]:

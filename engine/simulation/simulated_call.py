@@ -27,7 +27,7 @@ from ..resilience import (
     varies,
     wait_ranges,
 )
-from ..scenario import GRAVE_DOUBTS, Scenario
+from ..scenario import ENOUGH_CALLS, GRAVE_DOUBTS, Scenario
 from ..text import Message, redact, say
 from ..trace import Row, Source
 
@@ -203,6 +203,8 @@ def why_no_figures(scenario: Scenario, name: str, policy: Policy | None = None) 
     """Why any success rate for this tool's calls, under this policy or else its own, would be a guess."""
     tool, policy = scenario.tool(name), policy or scenario.tool_policy(name)
     retries, timeout = policy.attempts > 1, policy.timeout or math.inf
+    if tool.sample and tool.sample.calls < ENOUGH_CALLS and tool.is_as_fitted:
+        return say("fitting.needs_calls", enough=ENOUGH_CALLS)
     doubts = tool.sample.doubts if tool.sample and tool.is_as_fitted else ()
     for doubt in GRAVE_DOUBTS:
         # Without times, a log still shows what a single attempt gets.

@@ -7,7 +7,8 @@ from streamlit.testing.v1 import AppTest
 
 from engine.fitting import fit_scenario
 from engine.importing import ImportedCall, summarise
-from engine.lab import Goal, advice_as_json, advise, terminal_notes
+from engine.inputs import InputError
+from engine.lab import Goal, advice_as_json, advise, run_agents, terminal_notes
 from engine.scenario import dump_scenario, make_scenario, may_write, parse_scenario, with_writers
 from engine.text import render
 
@@ -21,9 +22,11 @@ def told(messages):
     return " ".join(render(message, "en") for message in messages)
 
 
-def test_five_calls_get_no_advice_until_the_user_sets_the_faults():
+def test_five_calls_get_no_odds_or_advice_until_the_user_sets_the_faults():
     scenario = saved_fit(*[100] * 5)
-    assert "a log of 5 calls, of which 0 failed. Too few calls" in told(terminal_notes(scenario.tool("api")))
+    assert "a log of 5 calls, of which 0 failed." in told(terminal_notes(scenario.tool("api")))
+    with pytest.raises(InputError, match="api: Its log has too few calls"):
+        run_agents([scenario], 10)
     answer = advice_as_json(advise(scenario, "api", Goal(0.99, 5)), "en")
     assert (answer["feasible"], answer["nearest"]) == (None, []) and "at least 30" in answer["why"]
     assert advise(scenario.changed({("tools", "api", "failure_probability"): 0.2}), "api", Goal(0.99, 5)).policy

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...inputs import InputError
 from ...resilience import Pace, Policy, RateLimit
-from ...scenario import ENOUGH_CALLS, MAX_ATTEMPTS, MAX_SECONDS, Scenario
+from ...scenario import MAX_ATTEMPTS, MAX_SECONDS, Scenario
 from ...simulation import (
     MAX_CALLS,
     CallSummary,
@@ -87,9 +87,6 @@ Answer = Advice | Impossible | Withheld
 
 def advise(scenario: Scenario, tool: str, target: Goal, progress: Progress = unwatched) -> Answer:
     tool = scenario.tool_named(tool)
-    settings = scenario.tool(tool)
-    if settings.sample and settings.is_as_fitted and settings.sample.calls < ENOUGH_CALLS:
-        return Withheld(say("fitting.needs_calls", enough=ENOUGH_CALLS))
     if why := why_no_figures(scenario, tool, Policy(timeout=None)):
         return Withheld(why)
     return _Adviser(scenario, tool, target, progress).answer(target)
