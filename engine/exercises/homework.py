@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..inputs import InputError
+from ..inputs import InputError, decoded
 from ..text import Language, Message, redact, render, say, to_csv
 from .definitions import Exercise
 from .marking import mark_code
-from .student_files import SHOP, SUFFIXES, decoded, read_solution
+from .student_files import SHOP, SUFFIXES, read_solution
 
 MOST_FILES = 2_000
 LONGEST_REASON = 1_000
@@ -87,7 +87,9 @@ def _is_handed_in(name: str) -> bool:
 def _readable_name(path: Path) -> str:
     """A zip from Korean Windows keeps its names in that encoding, and a Mac takes Korean syllables apart."""
     name = path.as_posix()
-    return unicodedata.normalize("NFC", name if name.isprintable() else decoded(os.fsencode(name)) or name)
+    if not name.isprintable() and (found := decoded(os.fsencode(name))):
+        name, _ = found
+    return unicodedata.normalize("NFC", name)
 
 
 def _code_in(exercise: Exercise, file: Path) -> str | Message:

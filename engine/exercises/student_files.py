@@ -5,7 +5,7 @@ import json
 import textwrap
 from pathlib import Path
 
-from ..inputs import InputError, read_file
+from ..inputs import InputError, decoded, read_file
 from ..text import Language, render, say
 from .definitions import Exercise, exercise_named
 
@@ -18,8 +18,6 @@ MOST_MEGABYTES = 20
 
 # Korean letters are twice as wide.
 _WIDTHS = {"en": 98, "ko": 58}
-# What editors save: UTF-8, "ANSI" on Korean and on Western Windows, and Notepad's "Unicode".
-_ENCODINGS = ["utf_8", "cp949", "cp1252", "utf_16"]
 
 
 def starter_code(exercise: Exercise) -> str:
@@ -61,20 +59,10 @@ def read_solution(exercise: Exercise, file: Path) -> str:
     content = read_file(file, MOST_MEGABYTES * 2**20)
     if len(content) > MOST_MEGABYTES * 2**20:
         raise InputError(say("exercises.problem.too_large", file=file.name, megabytes=MOST_MEGABYTES))
-    text = decoded(content)
-    if text is None or "\0" in text:
+    text, encoding = decoded(content) or ("", None)
+    if encoding is None or "\0" in text:
         raise InputError(say("exercises.problem.not_text", file=file.name))
     return _cell_of(exercise, text, file.name) if file.suffix.lower() == ".ipynb" else text
-
-
-def decoded(content: bytes) -> str | None:
-    """In the first of the encodings that is valid for it. None if it is not text."""
-    import charset_normalizer  # Only marking pays for the import.
-
-    found = charset_normalizer.from_bytes(
-        content, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    return None if found is None else str(found)
 
 
 def _cell_of(exercise: Exercise, notebook: str, name: str) -> str:

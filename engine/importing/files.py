@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 from charset_normalizer.utils import iana_name
 
-from ..inputs import InputError, check_version, quote, read_file
+from ..inputs import InputError, check_version, decoded, quote, read_file
 from ..text import Message, say
 from ..views import JSON_VERSION
 from .calls import MAX_BYTES, MAX_DEPTH, MAX_MEGABYTES, Imported, is_call, own_call, tidy_names
@@ -29,9 +28,7 @@ _OTHER_FORMS = {
     "document": (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"<?xml", b"<!DOCTYPE", b"<!doctype", b"<html"),
 }
 
-# What Excel saves: "CSV UTF-8", "CSV" on Korean and on Western Windows, and "Unicode text".
-USUAL = ["utf_8", "cp949", "cp1252", "utf_16"]
-# Those that the page offers, under the names that people know. The command line takes any that Python has.
+# The encodings that the page offers, under the names that people know. The command line takes any of Python's.
 ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
@@ -93,20 +90,13 @@ def import_bytes(content: bytes, options: ReadOptions | None = None) -> Imported
 
 def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding. Raises InputError."""
-    # A sample of one character leaves only the question of which encoding is valid, UTF-8 first. With more, the
-    # library takes a trace's punctuation for noise, and prefers to read a clean "×" or "検索" as Korean.
-    decoded = charset_normalizer.from_bytes(
-        content,
-        steps=1,
-        chunk_size=1,
-        cp_isolation=[_known(encoding)] if encoding else USUAL,
-        preemptive_behaviour=False,
-    ).best()
-    if decoded is None:
+    found = decoded(content, _known(encoding) if encoding else None)
+    if found is None:
         raise InputError(
             say("importing.file.not_in", name=_name(encoding)) if encoding else say("importing.file.not_text")
         )
-    return str(decoded), _name(decoded.encoding)
+    text, name = found
+    return text, _name(name)
 
 
 def _encoding_note(name: str, words: Iterable[str]) -> list[Message]:

@@ -235,6 +235,19 @@ def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         raise InputError(say("input.unreadable", path=str(path), reason=error.strerror)) from None
 
 
+def decoded(content: bytes, encoding: str | None = None) -> tuple[str, str] | None:
+    """The text and its encoding: the given one, or the first valid one of those that Excel and editors save in."""
+    import charset_normalizer  # Most commands read no such file, and do not wait for the import.
+
+    # A sample of one character leaves only the question of which encoding is valid, UTF-8 first. With more, the
+    # library takes a trace's punctuation for noise, and prefers to read a clean "×" or "検索" as Korean.
+    encodings = [encoding] if encoding else ["utf_8", "cp949", "cp1252", "utf_16"]
+    found = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
+    return None if found is None else (str(found), found.encoding)
+
+
 def parse_toml(content: bytes | str) -> dict[str, Any]:
     raw = content.encode(errors="surrogatepass") if isinstance(content, str) else content
     if len(raw) > MAX_FILE_BYTES:
