@@ -1,3 +1,4 @@
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -9,7 +10,7 @@ from engine.agent import run
 from engine.lab import hundred
 from engine.presets import presets
 from engine.scenario import make_scenario, scenario_from_token, scenario_token
-from engine.text import render
+from engine.text import render, say
 from engine.views import change_line
 from tests.support.browser import PHONE, choose, go_to, press, run_to_the_end, settle, switch_language, widget
 
@@ -49,7 +50,6 @@ def test_the_line_the_ghost_and_the_marks_are_the_engines(visit):
     page, before = visit(), FIRST
     expect_marks(page, "now", FIRST)
     table_top = page.locator(".entries").bounding_box()["y"]
-    # The first move redraws the whole page, and later ones only what they change.
     for place, tool, label, key, attempts in [
         (0, "search_web", "Web search", "ArrowRight", 4),
         (1, "run_pandas", "Stock data", "ArrowLeft", 2),
@@ -75,6 +75,36 @@ def test_the_line_the_ghost_and_the_marks_are_the_engines(visit):
     go_to(page, "Lab")
     widget(page, "lab-section").get_by_role("radio").nth(1).click()
     expect(page.get_by_role("row", name="Stock data: Retries")).to_contain_text("Retries 2 1", use_inner_text=True)
+
+
+def test_a_slider_keeps_the_preset_box_undo_and_the_forecasts_true_without_drawing_the_page(visit):
+    page, frames = visit(), []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+    page.reload()
+    expect_marks(page, "now", FIRST)
+    box, title = widget(page, "preset").get_by_role("combobox"), render(presets()["first-look"].title, "en")
+    changed, undo = render(say("playground.changed", title=title), "en"), page.locator(".st-key-undo")
+
+    def move(keystroke, shown, retries):
+        frames.clear()
+        nudge(page, "tool0-retries", keystroke)
+        expect(box).to_have_value(shown)
+        expect(page.locator(".forecast")).to_contain_text([f"{retries} retries", "2 retries", "2 retries", "2 retries"])
+        assert not any(ForwardMsg.FromString(frame).HasField("page_config_changed") for frame in frames)
+
+    move("ArrowRight", changed, 3)
+    move("ArrowLeft", title, 2)
+    move("ArrowRight", changed, 3)
+    choose(page, "preset", re.compile(f"^{title}"))
+    expect(page.locator(".forecast").first).to_contain_text("2 retries")
+    expect(undo).to_be_visible()
+    assert any(ForwardMsg.FromString(frame).HasField("page_config_changed") for frame in frames)
+    # These are the very settings that Undo would bring back.
+    nudge(page, "tool0-retries")
+    expect(undo).to_have_count(0)
+    nudge(page, "tool0-retries")
+    undo.get_by_role("button").click()
+    expect(page.locator(".forecast").first).to_contain_text("3 retries")
 
 
 def test_a_mark_plays_a_run_that_ended_that_way_by_touch_mouse_or_keyboard(visit):

@@ -156,6 +156,15 @@ def test_a_changed_copy_is_validated_and_none_restores_a_default():
     assert before == scenario(attempts=5)
 
 
+def test_a_change_leaves_other_tools_as_they_are_unless_they_share_its_outage():
+    down = {"outages": {"shared": "gateway"}}
+    before = scenario(story="custom", tools={"first": down, "second": {"latency": 2}, "third": down})
+    after = before.changed({("tools", "second", "latency"): None})
+    assert after == scenario(story="custom", tools={"first": down, "second": {}, "third": down})
+    assert after.tool_names == before.tool_names and after.tool("first") is before.tool("first")
+    assert before.changed({("tools", "first", "outages", "lasting"): 9}).tool("third").outages.lasting == 9
+
+
 def test_a_change_can_reach_one_language_of_a_text_and_never_adds_a_tool_by_removing_a_key():
     before = scenario(story="custom", tools={"api": {"label": "Orders"}})
     after = before.changed({("tools", "api", "label", "ko"): "주문", ("tools", "gone", "latency"): None})

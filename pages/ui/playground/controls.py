@@ -16,7 +16,7 @@ from ..server import Place
 from ..session import language, t, words
 from ..widgets import mirror, show_refusal
 from .assistant_form import form_button
-from .redrawing import follow, need_whole_drawings
+from .redrawing import depend_on, follow, need_whole_drawings
 from .sidebar import scenario_file_form
 from .stage import Status, run_button, run_now
 from .starting_points import (
@@ -40,7 +40,8 @@ def detailed_controls() -> Status:
     with _row("status"):
         with st.container():
             status = Place()
-        follow(can_undo, lambda place: place.fill(undo_button))
+        undo_button()
+    depend_on(can_undo)
     is_opening = session.is_preset(session.OPENING_PRESET)
     return Status(status, preset_description(), t("playground.purpose.detailed") if is_opening else "")
 

@@ -31,7 +31,8 @@ class _Surroundings:
 
     scenario: Scenario
     followers: list[_Follower] = field(default_factory=list)
-    shows_more: bool = False
+    # While these all hold, the rest of the page is still right.
+    conditions: list[Callable[[], bool]] = field(default_factory=list)
 
 
 def begin_surroundings() -> None:
@@ -61,16 +62,23 @@ def update_followers() -> None:
             follower.draw(follower.place)
 
 
+def depend_on(subject: Callable[[], object]) -> None:
+    """The whole page is drawn once this has changed."""
+    shown = subject()
+    _surroundings().conditions.append(lambda: subject() == shown)
+
+
 def need_whole_drawings() -> None:
-    """For a part that only a drawing of the whole page keeps up to date, such as one that is unfolded."""
-    _surroundings().shows_more = True
+    """For a part that any click may outdate, such as one that is unfolded."""
+    _surroundings().conditions.append(lambda: False)
 
 
 def redraw_stage() -> None:
     """For the callback of a widget in a fragment. The marks see for themselves that they are out of date."""
     if is_partial_run():
+        is_right = all(holds() for holds in _surroundings().conditions)
         # Without a server there is no browser to keep the rest of the page.
-        if _surroundings().shows_more or session.visit().refusals or app_session() is None:
+        if not is_right or session.visit().refusals or app_session() is None:
             st.rerun()
         rerun_fragment(STAGE)
 

@@ -34,8 +34,6 @@ def preset_description() -> str:
 def undo_button() -> None:
     if can_undo():
         st.button(t("playground.undo"), key="undo", type="tertiary", icon=":material/undo:", on_click=session.undo)
-    else:
-        st.empty()
 
 
 def can_undo() -> bool:
