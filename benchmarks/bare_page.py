@@ -12,9 +12,10 @@ import streamlit as st
 if (root := str(Path(__file__).parents[1])) not in sys.path:
     sys.path.append(root)
 
-from pages.ui.server import tune_garbage_collection
+from pages.ui.rush import note_click, tune_garbage_collection
 
 tune_garbage_collection()
+note_click()
 values = [st.slider(f"Slider {number}", 0, 100, 50, key=f"tool{number}-probability") for number in range(12)]
 st.button("Run", key="run")
 st.text(str(sum(values)))

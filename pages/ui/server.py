@@ -1,12 +1,10 @@
 """What the pages need from the server's process, and Streamlit has no public way to give."""
 
-import gc
 import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 import streamlit as st
@@ -21,47 +19,14 @@ from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
-# One Run leaves some hundreds of objects, so with Python's 700 nearly every click would start a collection.
-NEW_OBJECTS_PER_COLLECTION = 5_000
-COLLECTIONS_PER_OLDER_ONE = 5
-# In seconds. When a class clicks at once, the server turns to one visitor after another more often than this.
-LULL = 0.15
-
-_last_click = 0.0
-
-
-@cache
-def tune_garbage_collection() -> None:
-    """A full collection stops every visitor for a fifth of a second, to walk imported modules that are never garbage.
-
-    Frozen objects are not walked. Call it before the first page is drawn: a visitor's frozen data might never be freed.
-    """
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION, COLLECTIONS_PER_OLDER_ONE, COLLECTIONS_PER_OLDER_ONE)
-
-
-def note_click() -> bool:
-    """For work that a visitor waits for. It tells whether there is a rush."""
-    global _last_click
-    is_rush, _last_click = not _is_lull(), time.monotonic()
-    return is_rush
-
-
-def give_way_to_clicks(longest: float) -> None:
-    """For work that can wait some seconds. Python runs one thread at a time, and has no priorities for them."""
-    wait_until(_is_lull, longest)
-
-
-def _is_lull() -> bool:
-    return time.monotonic() > _last_click + LULL
+POLL_SECONDS = 0.05
 
 
 def wait_until(is_done: Callable[[], bool], longest: float) -> None:
     """It also ends when this visitor clicks again."""
     until = time.monotonic() + longest
     while not is_done() and time.monotonic() < until and not _has_clicked_again():
-        time.sleep(LULL / 3)
+        time.sleep(POLL_SECONDS)
 
 
 def _has_clicked_again() -> bool:

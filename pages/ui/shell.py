@@ -14,7 +14,8 @@ from .links import page_url
 from .markup import asset, fill, notice
 from .persistence import Page, restore, save
 from .player import send_player_code
-from .server import on_error, tune_garbage_collection
+from .rush import tune_garbage_collection
+from .server import on_error
 from .session import t
 from .widgets import begin_drawing, finish_drawing, mirror, mirror_choice
 

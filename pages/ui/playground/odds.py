@@ -33,7 +33,8 @@ from engine.simulation import Progress, Stopped
 from .. import session
 from ..markup import asset
 from ..persistence import save
-from ..server import give_way_to_clicks, wait_until
+from ..rush import give_way_to_clicks
+from ..server import wait_until
 from ..session import language, t, words
 from ..widgets import mirror
 from .redrawing import is_partial_run, need_whole_drawings

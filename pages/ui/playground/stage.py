@@ -19,7 +19,8 @@ from ..downloads import run_downloads
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
 from ..player import draw_player, example_run
-from ..server import Place, expect_to_rerun, note_click
+from ..rush import note_click
+from ..server import Place, expect_to_rerun
 from ..session import Visit, t
 from ..stored_runs import set_result, show_storing_problem, trace_link
 from ..widgets import expander
