@@ -97,7 +97,7 @@ def measure(name: str, call: SimulatedCall) -> bool:
     print(f"{name}: {ours / CALLS * 1e9:.0f} ns a call, tenacity {theirs / TENACITY_CALLS * 1e6:.1f} µs")
     return all(
         [
-            verdict("calls a second over tenacity's", (CALLS / ours) / (TENACITY_CALLS / theirs), at_least=100),
+            verdict("calls a second over tenacity's", (CALLS / ours) / (TENACITY_CALLS / theirs), at_least=200),
             verdict("time for ten times the calls", tenfold / ours, at_most=11),
             verdict("MB allocated at the peak of ten million calls", peak_megabytes(call), at_most=500),
             verdict("CPU of a 10 × 10 map over 20,000 tenacity calls", a_map / theirs, at_most=1),

@@ -28,10 +28,10 @@ from .simulated_call import SimulatedCall
 from .workload import Progress, unwatched
 
 # Enough calls that even the last attempts' arrays outweigh the cost of calling NumPy. More gains nothing.
-CHUNK = 125_000
+CHUNK = 250_000
 # glibc hands freed memory back to the system until it has once freed a block this large. Without this, asking for it
 # again in every round takes a third of the time. A block over 32 MiB would not count.
-np.empty(32 * CHUNK)
+np.empty(16 * CHUNK)
 # A refusal and "found nothing" are answers too, so no backup is asked after them.
 _ANSWERS = {"ok", "refusal", "empty"}
 
