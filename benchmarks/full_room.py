@@ -37,6 +37,7 @@ class Room:
     address: str
     server: psutil.Process
     visitors: list[Visitor] = field(default_factory=list)
+    errors_of_those_gone: int = 0
 
     async def fill(self, seats: int, *, by_link: bool = True) -> None:
         for seat in range(len(self.visitors), seats):
@@ -45,8 +46,12 @@ class Room:
 
     async def next_class(self) -> None:
         await asyncio.gather(*(visitor.socket.close() for visitor in self.visitors))
+        self.errors_of_those_gone = self.errors()
         self.visitors.clear()
         await self.fill(ROOM, by_link=False)
+
+    def errors(self) -> int:
+        return self.errors_of_those_gone + sum(len(visitor.errors) for visitor in self.visitors)
 
     def cpu(self) -> float:
         return float(sum(self.server.cpu_times()[:2]))
@@ -73,6 +78,10 @@ async def move_slider(visitor: Visitor, number: int) -> float:
     return await visitor.move("tool0-probability", number * 37 % 101)
 
 
+async def first_move(visitor: Visitor, _: int) -> float:
+    return await move_slider(visitor, next(_rounds))
+
+
 def p95(times: Sequence[float]) -> float:
     return statistics.quantiles(times, n=20)[-1]
 
@@ -88,25 +97,17 @@ async def p95_ratio(name: str, act: Action, ours: Room, bare: Room) -> float:
 
     our_times, bare_times = [], []
     for number in itertools.islice(_rounds, ROUNDS + 1):
+        if act is first_move:
+            await ours.next_class()
+            await bare.next_class()
         our_times += await asyncio.gather(*(timed(visitor, number) for visitor in ours.visitors))
         bare_times += await asyncio.gather(*(timed(visitor, number) for visitor in bare.visitors))
     seats = len(ours.visitors)
     click, with_marks = map(p95, zip(*our_times[seats:], strict=True))
     bare_click = p95([waited for waited, _ in bare_times[seats:]])
     print(f"{seats} {name}: p95 {click:.2f} s, against {bare_click:.2f} s for the bare page")
-    if act is move_slider:
+    if act is not press_run:
         print(f"  their marks have come after {with_marks:.2f} s (p95)")
-    return click / bare_click
-
-
-async def first_move_ratio(ours: Room, bare: Room) -> float:
-    times: tuple[list[float], list[float]] = [], []
-    for number in itertools.islice(_rounds, ROUNDS):
-        for room, waited in zip((ours, bare), times, strict=True):
-            await room.next_class()
-            waited += await asyncio.gather(*map(move_slider, room.visitors, itertools.count(number)))
-    click, bare_click = map(p95, times)
-    print(f"{ROOM} making their first move: p95 {click:.2f} s, against {bare_click:.2f} s for the bare page")
     return click / bare_click
 
 
@@ -157,13 +158,14 @@ async def main() -> bool:
         for name, act in actions.items():
             await p95_ratio(name, act, ours, bare)
         peak = max(*sizes, ours.server.memory_info().rss / MEGABYTE)
-        errors, mix_ups = sum(len(visitor.errors) for visitor in ours.visitors), mixed_up(ours.visitors)
-        ratios[f"{ROOM} making their first move, p95"] = await first_move_ratio(ours, bare)
+        mix_ups = mixed_up(ours.visitors)
+        name = "making their first move"
+        ratios[f"{ROOM} {name}, p95"] = await p95_ratio(name, first_move, ours, bare)
     warm = sizes[WARM_UP_RUNS // ROOM]
     return all(
         [
             *(verdict(f"{name} over the bare page's", ratio, at_most=2) for name, ratio in ratios.items()),
-            verdict("errors", errors, at_most=0),
+            verdict("errors", ours.errors(), at_most=0),
             verdict("visitors shown another's settings", mix_ups, at_most=0),
             verdict("most memory, MB", peak, at_most=400),
             verdict(f"memory after {RUNS:,} runs over that after {WARM_UP_RUNS:,}", sizes[-1] / warm, at_most=1.05),

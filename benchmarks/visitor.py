@@ -107,8 +107,9 @@ class Visitor:
             self._page = message.new_session.page_script_hash
         if message.HasField("navigation"):
             self._page = message.navigation.page_script_hash
-        if element.HasField("exception"):
-            self.errors.append(element.exception.message)
+        # Our pages turn an error into a sentence.
+        if element.HasField("exception") or 'class="notice error unexpected"' in element.html.body:
+            self.errors.append(element.exception.message or element.html.body)
         slider, component = element.slider, element.bidi_component
         if slider.id and (slider.set_value or slider.id not in self._sliders):
             self._sliders[slider.id] = (slider.value or slider.default)[0]
