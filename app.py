@@ -11,6 +11,7 @@ from pages.ui.playground import (
     detailed_controls,
     details_section,
     is_form_open,
+    need_whole_drawings,
     plain_controls,
     settings_sidebar,
     show_assistant_form,
@@ -21,9 +22,11 @@ from pages.ui.playground import (
 from pages.ui.shell import shell
 
 
-def built_in_playground() -> None:
+def built_in_playground(*, has_notice: bool) -> None:
     st.html(f"<style>{asset('playground/playground.css')}</style>")
     begin_surroundings()
+    if has_notice:
+        need_whole_drawings()
     plain = session.visit().plain
     if not plain:
         settings_sidebar(beside_stage=True)
@@ -45,9 +48,9 @@ def built_in_playground() -> None:
                 details_section()
 
 
-with shell("playground"):
+with shell("playground") as has_notice:
     if served := agent_to_play():
         own_playground(served)
     else:
         way_back()
-        built_in_playground()
+        built_in_playground(has_notice=has_notice)

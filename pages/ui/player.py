@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from engine.agent import run
 from engine.scenario import Scenario, ScenarioTrace
@@ -21,7 +20,7 @@ from .session import language
 EXAMPLES_KEPT = 64
 
 
-def draw_player(
+def play_trace(
     key: str,
     trace: Trace,
     *,
@@ -59,18 +58,10 @@ def draw_player(
     one_way_component(f"player-{key}", asset("player.js"), payload)
 
 
-def play_trace(key: str, trace: Trace, **options: Any) -> DeltaGenerator:
-    """`draw_player` in a container of its own, which is returned."""
-    container = st.container()
-    with container:
-        draw_player(key, trace, **options)
-    return container
-
-
-def play(key: str, rows: Sequence[Row], *, run_id: str, **options: Any) -> DeltaGenerator:
+def play(key: str, rows: Sequence[Row], *, run_id: str, **options: Any) -> None:
     """`play_trace` for calls that belong to no trace."""
     duration = max((row.end for row in rows), default=0.0)
-    return play_trace(key, Trace(say("text.nothing"), run_id, duration=duration, rows=list(rows)), **options)
+    play_trace(key, Trace(say("text.nothing"), run_id, duration=duration, rows=list(rows)), **options)
 
 
 @st.cache_resource(max_entries=EXAMPLES_KEPT, show_spinner=False, hash_funcs={Scenario: Scenario.model_dump_json})

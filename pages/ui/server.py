@@ -101,6 +101,7 @@ class Place:
 
 def one_way_component(key: str, js: str, data: bytes = b"") -> None:
     """A v2 component that never answers. Streamlit's keeps two widgets for answers, which every click pays for."""
+    # The browser takes an element's `st-key-` class from the end of an id of this form.
     element = BidiComponent(id=f"$$ID-0-{key}", component_name=key, js_content=js, bytes=data, isolate_styles=True)
     st._main._enqueue("bidi_component", element, layout_config=LayoutConfig(width="stretch", height="content"))
 

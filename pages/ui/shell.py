@@ -34,18 +34,17 @@ SIDEBAR_WIDTH = 345
 
 
 @contextmanager
-def shell(page: Page) -> Iterator[None]:
-    """A page's whole script goes inside this."""
+def shell(page: Page) -> Iterator[bool]:
+    """A page's whole script goes inside this. It tells whether a notice stands above the page."""
     tune_garbage_collection()
     on_error(partial(_apologise, page))
     begin_drawing(page)
-    _head(page)
-    yield
+    yield _head(page)
     save("persistence-end")
     finish_drawing()
 
 
-def _head(page: Page) -> None:
+def _head(page: Page) -> bool:
     link_problem = restore(page)
     st.set_page_config(
         page_title=f"{t(f'shell.page.{page}')} · {NAME}",
@@ -60,6 +59,7 @@ def _head(page: Page) -> None:
     _navigation(page)
     if link_problem:
         notice(t("share.link_ignored", problem=link_problem), "error")
+    return link_problem is not None
 
 
 def _styles() -> None:

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from tests.support.browser import PATIENCE_MS, go_to, settle, widget
+from tests.support.browser import PATIENCE_MS, choose, go_to, settle, widget
 
 
 class SlowLine:
@@ -56,6 +56,35 @@ def test_sliders_moved_just_before_run_count(page):
     SlowLine(page).unanswered(one_more_retry(page, 0), one_more_retry(page, 1), run(page))
     expect(page.locator(".answer")).to_contain_text("4 of 4 confirmed")
     expect(page.locator(".forecast")).to_contain_text(["3 retries", "3 retries", "2 retries", "2 retries"])
+
+
+def test_a_click_that_queues_behind_another_leaves_the_slider_where_it_was_put(page):
+    def send_twice(socket):
+        server = socket.connect_to_server()
+        socket.on_message(lambda message: [server.send(message) for _ in range(2)])
+
+    page.route_web_socket("**/stream", send_twice)
+    page.reload()
+    page.locator('.counted[aria-busy="false"]').wait_for()
+    for retries in (3, 4, 5):
+        one_more_retry(page, 0)()
+        expect(page.locator(".forecast").first).to_contain_text(f"{retries} retries")
+        page.locator('.counted[aria-busy="false"]').wait_for()
+        settle(page)
+        expect(widget(page, "tool0-retries").get_by_role("slider")).to_have_value(str(retries))
+
+
+def test_a_stalled_line_does_not_lose_a_run_that_the_browser_has_seen(page):
+    def preset(title):
+        widget(page, "preset").get_by_role("combobox").click()
+        page.get_by_role("option", name=title, exact=True).click()
+
+    line = SlowLine(page)
+    for title in ("The agent guesses", "Everything works"):
+        choose(page, "preset", title)
+    line.unanswered(one_more_retry(page, 0), lambda: preset("The agent guesses"))
+    expect(page.locator(".answer.misleading")).to_be_visible()
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
 
 def test_a_preset_chosen_just_before_run_is_the_one_that_runs(page):

@@ -182,7 +182,8 @@ def _result(challenge: Challenge, picks: Picks) -> None:
         storm_lesson_side(challenge.settings(picks, verdict.shown_seed), "challenge")
     else:
         scenario = challenge.scenario(picks, language()).changed({("seed",): verdict.shown_seed})
-        play_trace("challenge", example_run(scenario), is_example=True)
+        with st.container():
+            play_trace("challenge", example_run(scenario), is_example=True)
 
 
 def _show_controls(challenge: Challenge) -> None:

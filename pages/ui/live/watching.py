@@ -115,7 +115,8 @@ def _progress() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.button(t("live.page.stop"), key="live-stop", icon=":material/stop:", on_click=_stop, args=(run,))
         caption(t("live.page.running", seconds=int(trace.duration), most=run.time_limit))
-    play_trace("main", trace, plain=session.visit().plain, growing=True)
+    with st.container():
+        play_trace("main", trace, plain=session.visit().plain, growing=True)
 
 
 def _stop(run: LiveRun) -> None:

@@ -80,7 +80,8 @@ def _random_run(served: ServedAgent) -> None:
 
 def _show(trace: Trace, *, is_own: bool) -> None:
     plain = session.visit().plain
-    with play("main", trace.rows, run_id=trace.trace_id, plain=plain):
+    with st.container():
+        play("main", trace.rows, run_id=trace.trace_id, plain=plain)
         told = {"steps": failed_steps(trace, None), "most": MOST_STEPS_TOLD, "plain": plain, "recorded": True}
         st.html(fill("traces/failed_steps.html", language(), trace=trace, **told))
         if is_own:

@@ -7,8 +7,7 @@ import streamlit as st
 
 from engine.inputs import InputError
 from engine.lab import forecast
-from engine.resilience import Policy
-from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName, ToolSettings, dump_scenario, parse_scenario
+from engine.scenario import ROLE_POLICY, TOOL_POLICY, Scenario, StoryName, dump_scenario, parse_scenario
 from engine.stories import story_of, with_story
 from engine.text import say
 
@@ -30,9 +29,9 @@ def settings_sidebar(*, beside_stage: bool = False) -> None:
     scenario = session.scenario()
     with st.sidebar.container(gap="xsmall"):
         st.subheader(t("settings.tools"), anchor=False)
-        for place in places_in_sight(len(scenario.tool_names)):
-            with st.container(border=True, gap="xxsmall", key=f"tool-card-{place}"):
-                _tool_card(scenario, scenario.tool_names[place], place, beside_stage=beside_stage)
+        for number in places_in_sight(len(scenario.tool_names)):
+            with st.container(border=True, gap="xxsmall", key=f"tool-card-{number}"):
+                _tool_card(scenario, scenario.tool_names[number], number, beside_stage=beside_stage)
         sections = {
             "defences": (_defences, "shield"),
             "roles": (_roles, "groups"),
@@ -68,25 +67,23 @@ def places_in_sight(tools: int) -> range:
     return pages[chosen]
 
 
-def _tool_card(scenario: Scenario, name: str, place: int, *, beside_stage: bool) -> None:
-    fields, settings = Fields(f"tool{place}", ("tools", name)), scenario.tool(name)
-    inherited = scenario.retry.over(TOOL_POLICY)
-    label = words(story_of(scenario).tools[name].label)
-    tool_heading(label)
+def _tool_card(scenario: Scenario, name: str, number: int, *, beside_stage: bool) -> None:
+    fields, settings = Fields(f"tool{number}", ("tools", name)), scenario.tool(name)
+    tool_heading(words(story_of(scenario).tools[name].label))
     if beside_stage:
         # A click in a fragment waits for a drawing of the whole page to finish, where any other would cut it short.
-        _sliders(replace(fields, redraw=redraw_stage), settings, inherited)
+        _sliders_of_the_stage(fields, name)
         follow(lambda: session.scenario().tool(name), lambda place: place.html(_forecast(name)))
     else:
-        main_sliders(fields, settings, inherited)
+        _sliders(fields, name)
         st.html(_forecast(name))
-    more = expander(t("settings.more"), f"more-{place}", type="compact")
+    more = expander(t("settings.more"), f"more-{number}", type="compact")
     if more.open:
         if beside_stage:
             need_whole_drawings()
         with more:
             fault_fields(fields, settings)
-            retry_fields(fields.under("retry"), scenario.tool_policy(name), inherited)
+            retry_fields(fields.under("retry"), scenario.tool_policy(name), scenario.retry.over(TOOL_POLICY))
             if scenario.story == "custom":
                 custom_tool_fields(fields, settings)
             source_fields(fields, scenario, name)
@@ -95,9 +92,15 @@ def _tool_card(scenario: Scenario, name: str, place: int, *, beside_stage: bool)
 
 
 @st.fragment
-def _sliders(fields: Fields, settings: ToolSettings, inherited: Policy) -> None:
+def _sliders_of_the_stage(fields: Fields, tool: str) -> None:
+    """A fragment reruns with its first arguments, so the settings must not be among them."""
     expect_to_rerun(STAGE)
-    main_sliders(fields, settings, inherited)
+    _sliders(replace(fields, redraw=redraw_stage), tool)
+
+
+def _sliders(fields: Fields, tool: str) -> None:
+    scenario = session.scenario()
+    main_sliders(fields, scenario.tool(tool), scenario.retry.over(TOOL_POLICY))
 
 
 def _forecast(tool: str) -> str:

@@ -1,6 +1,7 @@
 """Run, the run on show, and the line above it. They are a fragment, so that a click need redraw nothing else."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
@@ -18,7 +19,7 @@ from ..details import show_details
 from ..downloads import run_downloads
 from ..live import live_choice, start_live_run, watch_live_run
 from ..markup import caption, fill, notice
-from ..player import draw_player, example_run
+from ..player import example_run, play_trace
 from ..rush import note_click
 from ..server import Place, expect_to_rerun
 from ..session import Visit, t
@@ -53,10 +54,10 @@ def show_stage(status: Status) -> None:
     if watch_live_run():
         status.place.fill(_say_that_it_is_live)
         return
-    visit, waits = session.visit(), waits_for_run()
+    visit, waits, is_rush = session.visit(), waits_for_run(), note_click()
     trace = _run_on_show(visit, waits=waits)
     before = None if trace.live or visit.plain or waits else _run_before(visit)
-    _status(visit, status, trace, before, waits=waits)
+    _status(status, trace, before, waits=waits, is_rush=is_rush)
     _show(visit, trace, before)
     update_followers()
 
@@ -100,21 +101,20 @@ def _run_before(visit: Visit) -> ScenarioTrace | None:
     return visit.earlier_run
 
 
-def _status(visit: Visit, status: Status, trace: ScenarioTrace, before: ScenarioTrace | None, *, waits: bool) -> None:
-    def line(kind: str, **values: object) -> None:
-        # The marks read these two off the line, to know whether to ask for a new count, and how soon.
-        values |= {"edits": visit.edits, "is_rush": note_click()}
-        status.place.html(fill(f"playground/status.html#{kind}", visit.scenario.language, **values))
-
+def _status(status: Status, trace: ScenarioTrace, before: ScenarioTrace | None, *, waits: bool, is_rush: bool) -> None:
+    visit = session.visit()
+    # The marks read these off the line, to know whether to ask for a new count, and how soon.
+    line = partial(fill, language=visit.scenario.language, edits=visit.edits, is_rush=is_rush)
     if waits and not session.is_on_stage(trace.scenario):
         status.place.fill(lambda: notice(t("playground.stale"), "warning"))
     elif trace.live:
         status.place.fill(_say_that_it_is_live)
     elif before:
-        line("change", changed=what_changed(before.scenario, visit.scenario), effect=change_line(before, trace))
+        changed, effect = what_changed(before.scenario, visit.scenario), change_line(before, trace)
+        status.place.html(line("playground/status.html#change", changed=changed, effect=effect))
     else:
         hint = t("playground.live_waits" if waits else "playground.same_failures")
-        line("about", lead=status.lead, text=status.description or hint)
+        status.place.html(line("playground/status.html#about", lead=status.lead, text=status.description or hint))
 
 
 def _say_that_it_is_live() -> None:
@@ -123,7 +123,7 @@ def _say_that_it_is_live() -> None:
 
 def _show(visit: Visit, trace: ScenarioTrace, before: ScenarioTrace | None) -> None:
     is_example = trace is visit.example
-    draw_player(
+    play_trace(
         "main",
         trace,
         plain=visit.plain,

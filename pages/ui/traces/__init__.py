@@ -222,7 +222,8 @@ def _actions(run: StoredRun) -> None:
 
 
 def _replay_run(trace: Trace, point_at: list[int], *, plain: bool) -> None:
-    with play_trace(PLAYER, trace, plain=plain, link=link_to(trace.trace_id), point_at=point_at):
+    with st.container():
+        play_trace(PLAYER, trace, plain=plain, link=link_to(trace.trace_id), point_at=point_at)
         with st.container(horizontal=True, gap="xsmall"):
             run_downloads(PLAYER, trace, plain=plain)
             if not plain:
@@ -235,7 +236,8 @@ def _replay_recording(trace: Trace, point_at: list[int]) -> None:
     if not trace.rows:
         caption(t("traces.run.no_calls"))
         return
-    with play_trace(PLAYER, trace, point_at=point_at, autoplay=False):
+    with st.container():
+        play_trace(PLAYER, trace, point_at=point_at, autoplay=False)
         with st.container(horizontal=True, gap="xsmall"):
             table = partial(trace_as_csv, trace, language())
             download(t("share.download.csv"), table, f"run-{trace.trace_id[:8]}.csv", "download-csv-recorded")

@@ -247,7 +247,8 @@ def _show_calls(upload: Upload) -> None:
         rows = compact
         told.append(t("importing.page.idle_skipped"))
     caption(" ".join(told))
-    play("upload", rows, run_id=f"{selection}-{first}-{rows is compact}", autoplay=False)
+    with st.container():
+        play("upload", rows, run_id=f"{selection}-{first}-{rows is compact}", autoplay=False)
 
 
 def _choose_run(upload: Upload) -> int:
