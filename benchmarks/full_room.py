@@ -1,9 +1,9 @@
 """A class moves a slider or presses Run at the same moment: our page beside a bare one, and our server's memory.
 
-A slider is timed until its run, ghost, line and forecast have come. The 100 marks and the page's address follow, and
-compete with the others' clicks as they would in a classroom; their time is printed too. Each visitor comes by a link of
-their own, and the slider jumps about its whole range, so nothing is in a cache. A first move, which leaves the opening
-preset and changes its box too, is timed apart, with new visitors in every round.
+A slider is timed until its run, ghost, line and forecast have come. The 100 marks, the page's address and the name in
+the preset box follow, and compete with the others' clicks as they would in a classroom; their time is printed too. Each
+visitor comes by a link of their own, and the slider jumps about its whole range, so nothing is in a cache. A first
+move, which leaves the opening preset, is timed apart, with new visitors in every round.
 """
 
 import asyncio

@@ -31,7 +31,7 @@ from .starting_points import (
 
 def detailed_controls() -> Status:
     with _row("ask"):
-        follow(untouched_preset, lambda place: place.fill(choose_preset))
+        follow(untouched_preset, lambda place: place.fill(choose_preset), "marks")
         _question()
         _run_button()
         st.button(t("playground.random_run"), key="new_luck", on_click=_random_run)

@@ -37,7 +37,7 @@ from ..rush import give_way_to_clicks
 from ..server import wait_until
 from ..session import language, t, words
 from ..widgets import mirror
-from .redrawing import is_partial_run, need_whole_drawings
+from .redrawing import is_partial_run, need_whole_drawings, update_followers
 from .stage import run_now, waits_for_run
 
 # How long a count waits for other visitors' clicks, and the browser's question for a count. Asking again is costly.
@@ -55,7 +55,8 @@ _QUICK_QUEUE, _THOROUGH_QUEUE = threading.Lock(), threading.Lock()
 def show_marks() -> None:
     if is_partial_run():
         give_way_to_clicks(PATIENCE)
-        # A slider's own click leaves the address to this, which follows it.
+        # A slider's own click leaves the preset box and the address to this, which follows it.
+        update_followers("marks")
         save("persistence-slider")
     result = session.visit().result
     if waits_for_run() or (result and result.live):

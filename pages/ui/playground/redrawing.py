@@ -5,20 +5,22 @@ The whole page costs several times as much, so it is drawn only while it shows m
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
-
-from engine.scenario import Scenario
 
 from .. import session
 from ..server import Place, app_session, rerun_fragment
 
 STAGE = "stage"
+# The marks come a moment after the stage, and in a rush they wait for the others' clicks.
+Leader = Literal["stage", "marks"]
 
 
 @dataclass
 class _Follower:
+    leader: Leader
     draw: Callable[[Place], None]
     subject: Callable[[], object]
     shown: object
@@ -27,16 +29,15 @@ class _Follower:
 
 @dataclass
 class _Surroundings:
-    """The page outside the stage. `scenario` is the one that its followers show."""
+    """The page outside the stage."""
 
-    scenario: Scenario
     followers: list[_Follower] = field(default_factory=list)
     # While these all hold, the rest of the page is still right.
     conditions: list[Callable[[], bool]] = field(default_factory=list)
 
 
 def begin_surroundings() -> None:
-    st.session_state["surroundings"] = _Surroundings(session.scenario())
+    st.session_state["surroundings"] = _Surroundings()
 
 
 def _surroundings() -> _Surroundings:
@@ -44,20 +45,16 @@ def _surroundings() -> _Surroundings:
     return current
 
 
-def follow(subject: Callable[[], object], draw: Callable[[Place], None]) -> None:
-    """Draws one element here, and again with the stage whenever its `subject` has changed."""
-    follower = _Follower(draw, subject, subject())
+def follow(subject: Callable[[], object], draw: Callable[[Place], None], leader: Leader = "stage") -> None:
+    """Draws one element here, and again with its `leader` whenever its `subject` has changed."""
+    follower = _Follower(leader, draw, subject, subject())
     _surroundings().followers.append(follower)
     draw(follower.place)
 
 
-def update_followers() -> None:
-    around, scenario = _surroundings(), session.scenario()
-    if around.scenario is scenario:
-        return
-    around.scenario = scenario
-    for follower in around.followers:
-        if (subject := follower.subject()) != follower.shown:
+def update_followers(leader: Leader) -> None:
+    for follower in _surroundings().followers:
+        if follower.leader == leader and (subject := follower.subject()) != follower.shown:
             follower.shown = subject
             follower.draw(follower.place)
 

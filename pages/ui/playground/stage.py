@@ -59,7 +59,7 @@ def show_stage(status: Status) -> None:
     before = None if trace.live or visit.plain or waits else _run_before(visit)
     _status(status, trace, before, waits=waits, is_rush=is_rush)
     _show(visit, trace, before)
-    update_followers()
+    update_followers("stage")
 
 
 def waits_for_run() -> bool:
