@@ -169,6 +169,6 @@ def test_the_calls_are_said_first_and_cells_past_the_cap_are_not_tested(agents, 
     flags = "--tools", f"{STOCK},refund", "--writes", "refund", "--max-model-calls", "2", "--skip", "refund"
     done = command("check", f"{agents.write(TEAM)}:answer", "--question", "Well?", "--json", *flags)
     printed = json.loads(done.stdout)
-    assert "use all 2 real calls" in done.stderr and printed["model_calls"] == agents.reached("/v1/chat") == 2
+    assert "reach the cap of 2" in done.stderr and printed["model_calls"] == agents.reached("/v1/chat") == 2
     untested = {(each["tool"], each["fault"]) for each in printed["findings"] if each["rule"] == "not_tested"}
     assert (STOCK, "hang") in untested and untested.isdisjoint({(STOCK, "down"), ("model", "down")})
