@@ -18,12 +18,6 @@ RUNS = 100_000
 ROUNDS = 5
 # A slider can wait for about this many runs of the agent.
 RUNS_A_SLIDER_WAITS_FOR = 50
-# A slider's settings in turn, for one tool of the first preset.
-SLIDERS: dict[tuple[str, ...], list[float]] = {
-    ("failure_probability",): [step / 10 for step in range(1, 10)],
-    ("retry", "attempts"): [1, 2, 3, 4, 5, 6],
-    ("retry", "base_delay"): [step / 5 for step in range(1, 10)],
-}
 
 
 def command_cpu(runs: int) -> float:
@@ -65,21 +59,6 @@ def marks_against_single_runs(first: Scenario) -> bool:
     return verdict(f"the slowest's CPU over {RUNS_A_SLIDER_WAITS_FOR} runs", max(counts) / single_runs, at_most=1)
 
 
-def after_a_slider(first: Scenario) -> None:
-    """Each count follows that of the settings before the move."""
-
-    def count_each(scenarios: list[Scenario]) -> None:
-        marks._remembered.clear()
-        for scenario in scenarios:
-            marks.hundred(scenario)
-
-    for path, values in SLIDERS.items():
-        moved = [first.changed({("tools", "search_web", *path): value}) for value in values]
-        (cpu,) = least_cpu(partial(count_each, moved), rounds=3)
-        print(f"100 marks after a move of {path[-1]}: {cpu / len(moved) * 1000:.1f} ms")
-
-
 if __name__ == "__main__":
     opening = next(iter(presets().values())).scenario
-    after_a_slider(opening)
     sys.exit(not all([simulate_against_its_start(), growth(opening), marks_against_single_runs(opening)]))
