@@ -125,11 +125,13 @@ def restore(page: Page) -> Message | None:
         address = _absent(page, stored_too=True) | st.query_params.to_dict()
     elif exchange.page != page:
         address = _absent(page, stored_too=False) | st.query_params.to_dict()
-    for name in [name for name in _listed() if name in exchange.unloaded]:
+    # A copy, since a script that a second click has cut short may still be doing the same.
+    unloaded = exchange.unloaded.copy()
+    for name in [name for name in _listed() if name in unloaded]:
         # What an earlier release stored may no longer be valid, and nobody asked for it.
         with contextlib.suppress(InputError, ValueError):
-            _load(name, exchange.unloaded[name])
-        del exchange.unloaded[name]
+            _load(name, unloaded[name])
+        exchange.unloaded.pop(name, None)
     problem = None if address is None else _follow(address)
     # Last, so that a script that a click cuts short begins again.
     exchange.page, exchange.has_heard = page, exchange.has_heard or bool(report)
