@@ -23,7 +23,8 @@ class _Follower:
     leader: Leader
     draw: Callable[[Place], None]
     subject: Callable[[], object]
-    shown: object
+    at_first: object
+    has_changed: bool = False
     place: Place = field(default_factory=Place)
 
 
@@ -46,7 +47,7 @@ def _surroundings() -> _Surroundings:
 
 
 def follow(subject: Callable[[], object], draw: Callable[[Place], None], leader: Leader = "stage") -> None:
-    """Draws one element here, and again with its `leader` whenever its `subject` has changed."""
+    """Draws one element here, and again with its `leader` once its `subject` has changed."""
     follower = _Follower(leader, draw, subject, subject())
     _surroundings().followers.append(follower)
     draw(follower.place)
@@ -54,8 +55,9 @@ def follow(subject: Callable[[], object], draw: Callable[[Place], None], leader:
 
 def update_followers(leader: Leader) -> None:
     for follower in _surroundings().followers:
-        if follower.leader == leader and (subject := follower.subject()) != follower.shown:
-            follower.shown = subject
+        if follower.leader == leader and (follower.has_changed or follower.subject() != follower.at_first):
+            # Every time from now on: when clicks queue, the browser may not get what one of them drew.
+            follower.has_changed = True
             follower.draw(follower.place)
 
 
